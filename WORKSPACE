@@ -1,0 +1,5 @@
+workspace(name = "penstock")
+
+load("//third_party:repositories.bzl", "penstock_repositories")
+
+penstock_repositories()
