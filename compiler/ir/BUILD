@@ -1,0 +1,135 @@
+load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:proto.bzl", "penstock_cc_proto_library")
+
+package(default_visibility = ["//:above_ir"])
+
+penstock_cc_proto_library(
+    name = "proto",
+    srcs = [
+        "kubernetes_executor_config.proto",
+        "pipeline_spec.proto",
+    ],
+    visibility = ["//visibility:public"],
+)
+
+penstock_cc_library(
+    name = "yaml",
+    srcs = ["yaml.cc"],
+    hdrs = ["yaml.h"],
+    deps = [
+        "//compiler/diagnostics",
+        "@abseil-cpp//absl/container:flat_hash_set",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+        "@yaml-cpp",
+    ],
+)
+
+penstock_cc_library(
+    name = "document",
+    srcs = ["document.cc"],
+    hdrs = ["document.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":proto",
+        "@protobuf",
+    ],
+)
+
+penstock_cc_library(
+    name = "source_map",
+    srcs = ["source_map.cc"],
+    hdrs = ["source_map.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//compiler/diagnostics"],
+)
+
+penstock_cc_library(
+    name = "reader",
+    srcs = ["reader.cc"],
+    hdrs = ["reader.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":document",
+        ":proto",
+        ":source_map",
+        ":yaml",
+        "//compiler/diagnostics",
+        "@abseil-cpp//absl/strings",
+        "@protobuf",
+    ],
+)
+
+penstock_cc_library(
+    name = "writer",
+    srcs = ["writer.cc"],
+    hdrs = ["writer.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":document",
+        "//compiler/diagnostics:files",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@protobuf",
+    ],
+)
+
+penstock_cc_library(
+    name = "values",
+    srcs = ["values.cc"],
+    hdrs = ["values.h"],
+    deps = [
+        ":proto",
+        "@nlohmann_json//:json",
+        "@protobuf",
+    ],
+)
+
+penstock_cc_library(
+    name = "expression",
+    srcs = ["expression.cc"],
+    hdrs = ["expression.h"],
+    deps = [
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
+    name = "placeholder",
+    srcs = ["placeholder.cc"],
+    hdrs = ["placeholder.h"],
+    deps = [
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
+    name = "verifier",
+    srcs = ["verifier.cc"],
+    hdrs = ["verifier.h"],
+    deps = [
+        ":document",
+        ":source_map",
+        "//compiler/diagnostics",
+    ],
+)
+
+penstock_cc_library(
+    name = "host_access",
+    srcs = ["host_access.cc"],
+    hdrs = ["host_access.h"],
+    deps = [
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:files",
+        "//compiler/diagnostics:status_macros",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+)

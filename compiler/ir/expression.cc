@@ -1,0 +1,1 @@
+#include "penstock/compiler/ir/expression.h"
