@@ -8,14 +8,17 @@ dependencies:
   - gxx_linux-64=14.4.0
   - sysroot_linux-64=2.34
   - pkg-config=0.29.2
+  - cmake=4.4.4
   # Libraries
   - cli11=2.7.2
   - gmock=1.17.0
   - gtest=1.17.0
   - libabseil=20260107.1
+  - libarchive=3.8.9
   - libarrow=24.0.0
   - libcrc32c=1.1.2
   - libcurl=8.23.0
+  - libhwy=1.4.0
   - libparquet=24.0.0
   - libpng=1.6.59
   - libprotobuf=6.33.5
