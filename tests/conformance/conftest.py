@@ -1,0 +1,59 @@
+"""Fixtures for every conformance test: the public files, and programs built from this checkout."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public components, pipelines and tables."""
+    folder = Path(os.environ.get("PENSTOCK_SHARED", CHECKOUT.parent / "shared")).resolve()
+    if not folder.is_dir():
+        pytest.fail(f"{folder} is missing; set PENSTOCK_SHARED to the folder of public files")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def built():
+    """built("//pkg:program", ...) builds the targets and returns the path of the first."""
+
+    @functools.cache
+    def build(*labels):
+        result = subprocess.run(
+            [CHECKOUT / "tools/bazel", "build", "--show_result=0", *labels],
+            cwd=CHECKOUT,
+            capture_output=True,
+            text=True,
+        )
+        if result.returncode:
+            pytest.fail(f"cannot build {' '.join(labels)}:\n{result.stderr}", pytrace=False)
+        package, _, name = labels[0].removeprefix("//").partition(":")
+        return (CHECKOUT / "bazel-bin").resolve() / package / (name or Path(package).name)
+
+    return build
+
+
+@pytest.fixture
+def run(tmp_path):
+    """run(program, *arguments, **options) runs it in tmp_path and returns the completed process.
+
+    Output is captured as text, the exit status is not checked, and options go to subprocess.run.
+    """
+
+    def run_program(*command, **options):
+        defaults = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 300}
+        return subprocess.run([str(word) for word in command], **(defaults | options))
+
+    return run_program
+
+
+@pytest.fixture
+def penstock(built, run):
+    """penstock(*arguments, **options) is `run` with the penstock program."""
+    return functools.partial(run, built("//tools:penstock"))
