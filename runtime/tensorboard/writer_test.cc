@@ -1,0 +1,228 @@
+#include "penstock/runtime/tensorboard/writer.h"
+
+#include <sys/resource.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/escaping.h"
+#include "gtest/gtest.h"
+#include "penstock/runtime/tensorboard/internal/events.h"
+#include "penstock/runtime/tensorboard/internal/record.h"
+#include "penstock/runtime/tensorboard/internal/sink.h"
+#include "penstock/runtime/tensorboard/internal/wire.h"
+
+namespace penstock::tensorboard::internal {
+namespace {
+
+namespace fs = std::filesystem;
+using Events = std::vector<std::string>;
+
+// Framing and wall time come before the part of an event that tests compare.
+constexpr size_t kHeader = 12;
+constexpr size_t kWallTime = 9;
+constexpr WriterOptions kNoTimer = {std::chrono::milliseconds::max()};
+
+// The whole records of `bytes`, without their wall times.
+Events Parse(std::string_view bytes) {
+  Events events;
+  while (bytes.size() >= kHeader) {
+    uint64_t length = 0;
+    uint32_t crc = 0;
+    std::memcpy(&length, bytes.data(), sizeof length);
+    if (bytes.size() < kHeader + length + sizeof crc) break;
+    const std::string_view payload = bytes.substr(kHeader, length);
+    std::memcpy(&crc, payload.data() + length, sizeof crc);
+    EXPECT_EQ(crc, MaskedCrc(payload));
+    events.emplace_back(payload.substr(kWallTime));
+    bytes.remove_prefix(kHeader + length + sizeof crc);
+  }
+  return events;
+}
+
+std::string Version() { return "\x1a\x0d" + std::string("brain.Event:2"); }
+
+std::string Point(std::string_view tag, int64_t step, float value) {
+  std::string record;
+  AppendScalar(record, 0, tag, step, value);
+  return Parse(record).at(0);
+}
+
+bool Says(const absl::Status& status, std::string_view text) {
+  return status.message().find(text) != std::string_view::npos;
+}
+
+class WriterTest : public testing::Test {
+ protected:
+  // In the order in which TensorBoard loads them.
+  std::vector<Events> Files() const {
+    std::vector<Events> files;
+    for (const fs::path& path : std::set<fs::path>(
+             fs::directory_iterator(folder_), fs::directory_iterator())) {
+      EXPECT_TRUE(path.filename().string().starts_with("events.out.tfevents."));
+      std::ostringstream bytes;
+      bytes << std::ifstream(path).rdbuf();
+      files.push_back(Parse(bytes.str()));
+    }
+    return files;
+  }
+
+  std::string folder_ =
+      testing::TempDir() +
+      testing::UnitTest::GetInstance()->current_test_info()->name();
+};
+
+TEST(FormatTest, MasksChecksums) {
+  EXPECT_EQ(MaskedCrc(""), 0xa282ead8);
+  EXPECT_EQ(MaskedCrc("123456789"), 0xc78ab0e5);
+  EXPECT_EQ(MaskedCrc(std::string(32, '\xff')), 0xf909b029);
+}
+
+TEST(FormatTest, WritesTheBytesThatTensorBoardDoes) {
+  std::string records;
+  AppendFileVersion(records, 1);
+  AppendScalar(records, 1, "loss", 1, 0.5);
+  EXPECT_EQ(absl::BytesToHexString(records),
+            "1800000000000000a37f4b22"
+            "09000000000000f03f1a0d627261696e2e4576656e743a3286bf577a"
+            "1a00000000000000129bd82d"
+            "09000000000000f03f10012a0d0a0b0a046c6f7373150000003f27f95db1");
+}
+
+TEST(FormatTest, EncodesLongMessagesAndNegativeIntegers) {
+  std::string out;
+  WireEncoder wire(out);
+  wire.Integer(1, -1);
+  wire.Message(2, [&] { wire.Bytes(1, std::string(126, 'x')); });
+  EXPECT_EQ(absl::BytesToHexString(out.substr(0, 17)),
+            "08ffffffffffffffffff011280010a7e78");
+  EXPECT_EQ(out.size(), 11 + 3 + 128);
+}
+
+TEST(FormatTest, KnowsUtf8) {
+  for (const char* text : {"", "loss", "é", "損失", "\xf4\x8f\xbf\xbf"}) {
+    EXPECT_TRUE(IsUtf8(text)) << text;
+  }
+  for (const char* text : {"\x80", "\xc3", "\xc3(", "\xc0\x80", "\xe0\x9f\xbf",
+                           "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xff"}) {
+    EXPECT_FALSE(IsUtf8(text)) << absl::CHexEscape(text);
+  }
+}
+
+TEST_F(WriterTest, FlushesOnRequestAndOnDestruction) {
+  {
+    Writer writer(folder_, kNoTimer);
+    writer.Scalar("a", 1, 0.5);
+    EXPECT_EQ(Files().at(0), Events{Version()});
+    EXPECT_EQ(writer.Flush(), absl::OkStatus());
+    EXPECT_EQ(Files().at(0).size(), 2);
+    writer.Scalar("b", 2, 0);
+  }
+  EXPECT_EQ(Files().at(0),
+            (Events{Version(), Point("a", 1, 0.5), Point("b", 2, 0)}));
+}
+
+TEST_F(WriterTest, FlushesWhileIdle) {
+  Writer writer(folder_, {.flush_interval = std::chrono::milliseconds(1)});
+  writer.Scalar("a", 1, 1);
+  for (int i = 0; i < 20000 && Files().at(0).size() < 2; ++i) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  EXPECT_EQ(Files().at(0).size(), 2);
+}
+
+TEST_F(WriterTest, WritesOutAFullBuffer) {
+  Writer writer(folder_, kNoTimer);
+  writer.Scalar(std::string(Sink::kBufferBytes, 'x'), 1, 1);
+  EXPECT_EQ(Files().at(0).size(), 2);
+}
+
+TEST_F(WriterTest, KeepsEveryPointOfEveryThread) {
+  constexpr int kSteps = 5000;
+  {
+    Writer writer(folder_, {.flush_interval = std::chrono::milliseconds(1)});
+    std::vector<std::jthread> threads;
+    for (const char* tag : {"a", "b", "c", "d"}) {
+      threads.emplace_back([&writer, tag] {
+        for (int step = 0; step < kSteps; ++step) writer.Scalar(tag, step, 1);
+      });
+    }
+  }
+  const Events events = Files().at(0);
+  EXPECT_EQ(events.size(), 1 + 4 * kSteps);
+  EXPECT_EQ(std::set(events.begin(), events.end()).size(), events.size());
+}
+
+TEST_F(WriterTest, GivesEachWriterAFileThatSortsLast) {
+  for (int i = 0; i < 12; ++i) Writer(folder_).Scalar("a", i, 1);
+  const std::vector<Events> files = Files();
+  ASSERT_EQ(files.size(), 12);
+  for (int i = 0; i < 12; ++i) EXPECT_EQ(files[i].at(1), Point("a", i, 1));
+}
+
+TEST_F(WriterTest, DropsOnlyThePointWithABadTag) {
+  Writer writer(folder_);
+  writer.Scalar("caf\xe9", 1, 1);
+  writer.Scalar("good", 1, 1);
+  EXPECT_TRUE(Says(writer.Flush(), R"('caf\xe9' is not UTF-8)"));
+  EXPECT_EQ(writer.Flush(), absl::OkStatus());
+  EXPECT_TRUE(Says(LogScalar(folder_, "", 1, 1), "is empty"));
+  EXPECT_EQ(Files(), (std::vector<Events>{{Version(), Point("good", 1, 1)}}));
+}
+
+TEST_F(WriterTest, NamesAFolderThatItCannotUse) {
+  std::ofstream(folder_) << "a file";
+  EXPECT_TRUE(Says(Writer(folder_).Flush(), folder_));
+  EXPECT_TRUE(Says(LogScalar(folder_, "a", 1, 1), folder_));
+  EXPECT_TRUE(Says(Writer("").Flush(), "is empty"));
+  EXPECT_TRUE(Says(Writer("gs://bucket/logs").Flush(), "is a URI"));
+
+  testing::internal::CaptureStderr();
+  Writer(folder_).Scalar("a", 1, 1);
+  EXPECT_NE(testing::internal::GetCapturedStderr().find(folder_),
+            std::string::npos);
+}
+
+TEST_F(WriterTest, GoesOnInANewFileAfterATornWrite) {
+  Writer writer(folder_, kNoTimer);
+  writer.Scalar("kept", 1, 1);
+  writer.Scalar(std::string(100, 'x'), 2, 1);
+
+  rlimit usual = {};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
+  const rlimit tight = {100, usual.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &tight), 0);
+  const absl::Status failure = writer.Flush();
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &usual), 0);
+  EXPECT_TRUE(Says(failure, "File too large")) << failure;
+
+  writer.Scalar("later", 3, 1);
+  EXPECT_EQ(writer.Flush(), absl::OkStatus());
+  EXPECT_EQ(Files(), (std::vector<Events>{{Version(), Point("kept", 1, 1)},
+                                          {Version(), Point("later", 3, 1)}}));
+}
+
+TEST_F(WriterTest, OneCallFormSharesAFileAndSurvivesItsRemoval) {
+  EXPECT_EQ(LogScalar(folder_, "gone", 0, 0), absl::OkStatus());
+  fs::remove_all(folder_);
+  EXPECT_EQ(LogScalar(folder_, "a", 1, 2), absl::OkStatus());
+  EXPECT_EQ(LogScalar(folder_, "a", 2, 3), absl::OkStatus());
+  EXPECT_EQ(
+      Files(),
+      (std::vector<Events>{{Version(), Point("a", 1, 2), Point("a", 2, 3)}}));
+}
+
+}  // namespace
+}  // namespace penstock::tensorboard::internal
