@@ -38,3 +38,8 @@ package_group(
         "//runtime/runner/...",
     ],
 )
+
+exports_files(
+    [".clang-tidy"],
+    visibility = ["//tools/clang_tidy:__pkg__"],
+)

@@ -34,7 +34,7 @@ class TensorBoard:
         self._url = url
         self._opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
-    def get(self, route: str, **query: str) -> Any:
+    def get(self, route: str, **query: str) -> Any:  # noqa: ANN401
         url = f"{self._url}/data/plugin/{route}?{urllib.parse.urlencode(query)}"
         with self._opener.open(url, timeout=60) as response:
             return json.load(response)
@@ -55,7 +55,7 @@ def serve(logdir: Path | str, reader: str) -> Iterator[TensorBoard]:
     with tempfile.TemporaryDirectory() as scratch:
         log = Path(scratch, "log")
         command = [
-            Path(sys.executable).with_name("tensorboard"),
+            str(Path(sys.executable).with_name("tensorboard")),
             f"--logdir={logdir}",
             "--host=127.0.0.1",
             "--port=0",

@@ -1,0 +1,1 @@
+# aspects.bzl serves tools/lint and tools/compile_commands.

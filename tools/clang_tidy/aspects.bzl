@@ -1,0 +1,106 @@
+"""Aspects that give Clang's tools the command line of each C++ source file.
+
+As Bazel actions, runs of clang-tidy are parallel and are served by the disk cache.
+"""
+
+load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+
+def _is_handwritten(file):
+    return file.is_source and not file.owner.workspace_name and "testdata" not in file.path.split("/")
+
+def _sources(target, ctx):
+    if CcInfo not in target:
+        return []
+    files = getattr(ctx.rule.files, "srcs", [])
+    return [file for file in files if file.extension == "cc" and _is_handwritten(file)]
+
+def _compilation_context(target, ctx):
+    private = getattr(ctx.rule.attr, "implementation_deps", [])
+    return cc_common.merge_compilation_contexts(
+        compilation_contexts = [dep[CcInfo].compilation_context for dep in [target] + private],
+    )
+
+def _flags(ctx, context):
+    flags = ["-xc++", "-DNDEBUG", "-nostdlibinc", "-Wno-unknown-warning-option"] + ctx.fragments.cpp.cxxopts
+
+    # The C and C++ libraries are GCC's, but Clang's own intrinsics must come before GCC's.
+    for folder in find_cpp_toolchain(ctx).built_in_include_directories:
+        flags += ["-isystem" if "/c++" in folder else "-idirafter", folder]
+    for flag, values in [
+        ("-D", context.defines.to_list() + getattr(ctx.rule.attr, "local_defines", [])),
+        ("-iquote", context.quote_includes.to_list()),
+        ("-I", context.includes.to_list()),
+        ("-isystem", context.system_includes.to_list() + context.external_includes.to_list()),
+    ]:
+        for value in values:
+            flags += [flag, value]
+
+    # Warnings are GCC's to judge.
+    return flags + [flag for flag in getattr(ctx.rule.attr, "copts", []) if not flag.startswith("-W")]
+
+def _clang_tidy_impl(target, ctx):
+    sources = _sources(target, ctx)
+    if not sources:
+        return []
+    context = _compilation_context(target, ctx)
+
+    # A header is checked with each file that includes it.
+    headers = [file.path for file in context.headers.to_list() if _is_handwritten(file)]
+    header_filter = "(^|/)(%s)$" % "|".join(headers or ["no header"])
+    stamps = []
+    for source in sources:
+        stamp = ctx.actions.declare_file("%s.clang_tidy/%s.passed" % (ctx.label.name, source.path))
+        ctx.actions.run_shell(
+            command = 'stamp="$1"; shift; "$@" >"$stamp" 2>&1 || { cat "$stamp"; exit 1; }',
+            arguments = [
+                stamp.path,
+                ctx.file._clang_tidy.path,
+                "--quiet",
+                "--config-file=" + ctx.file._config.path,
+                "--header-filter=" + header_filter,
+                source.path,
+                "--",
+            ] + _flags(ctx, context),
+            inputs = depset([source, ctx.file._clang_tidy, ctx.file._config], transitive = [context.headers]),
+            outputs = [stamp],
+            mnemonic = "ClangTidy",
+            progress_message = "Linting " + source.short_path,
+            use_default_shell_env = True,
+        )
+        stamps.append(stamp)
+    return [OutputGroupInfo(clang_tidy = depset(stamps))]
+
+clang_tidy = aspect(
+    implementation = _clang_tidy_impl,
+    attrs = {
+        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
+        "_clang_tidy": attr.label(default = "@clang-tools//:clang-tidy", allow_single_file = True),
+        "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
+    },
+    fragments = ["cpp"],
+    toolchains = use_cpp_toolchain(),
+)
+
+def _compile_commands_impl(target, ctx):
+    sources = _sources(target, ctx)
+    if not sources:
+        return []
+    context = _compilation_context(target, ctx)
+    entries = ctx.actions.declare_file(ctx.label.name + ".compile_commands.jsonl")
+    ctx.actions.write(entries, "".join([
+        json.encode({
+            "arguments": ["clang++"] + _flags(ctx, context) + ["-c", source.path],
+            "file": source.path,
+        }) + "\n"
+        for source in sources
+    ]))
+
+    # An editor needs the generated headers too.
+    return [OutputGroupInfo(compile_commands = depset([entries], transitive = [context.headers]))]
+
+compile_commands = aspect(
+    implementation = _compile_commands_impl,
+    attrs = {"_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain")},
+    fragments = ["cpp"],
+    toolchains = use_cpp_toolchain(),
+)
