@@ -14,13 +14,21 @@ penstock_cc_proto_library(
 
 penstock_cc_library(
     name = "yaml",
-    srcs = ["yaml.cc"],
-    hdrs = ["yaml.h"],
+    srcs = [
+        "internal/yaml_builder.cc",
+        "yaml.cc",
+    ],
+    hdrs = [
+        "internal/yaml_builder.h",
+        "yaml.h",
+    ],
     deps = [
         "//compiler/diagnostics",
+        "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/container:flat_hash_set",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",
+        "@protobuf",
         "@yaml-cpp",
     ],
 )
@@ -51,12 +59,15 @@ penstock_cc_library(
     visibility = ["//visibility:public"],
     deps = [
         ":document",
+        ":maps",
         ":proto",
         ":source_map",
+        ":spelling",
         ":yaml",
         "//compiler/diagnostics",
         "@abseil-cpp//absl/strings",
         "@protobuf",
+        "@re2",
     ],
 )
 
@@ -67,11 +78,12 @@ penstock_cc_library(
     visibility = ["//visibility:public"],
     deps = [
         ":document",
+        ":spelling",
+        ":walk",
         "//compiler/diagnostics:files",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
-        "@protobuf",
     ],
 )
 
@@ -88,12 +100,24 @@ penstock_cc_library(
 
 penstock_cc_library(
     name = "expression",
-    srcs = ["expression.cc"],
-    hdrs = ["expression.h"],
+    srcs = [
+        "expression.cc",
+        "internal/cel_evaluator.cc",
+        "internal/cel_parser.cc",
+    ],
+    hdrs = [
+        "expression.h",
+        "internal/cel.h",
+    ],
     deps = [
+        ":values",
+        ":yaml",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",
+        "@re2",
     ],
 )
 
@@ -102,6 +126,8 @@ penstock_cc_library(
     srcs = ["placeholder.cc"],
     hdrs = ["placeholder.h"],
     deps = [
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",
@@ -131,5 +157,41 @@ penstock_cc_library(
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
+    name = "maps",
+    srcs = ["internal/maps.cc"],
+    hdrs = ["internal/maps.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":proto",
+        "@protobuf",
+    ],
+)
+
+penstock_cc_library(
+    name = "walk",
+    srcs = ["internal/walk.cc"],
+    hdrs = ["internal/walk.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":document",
+        ":maps",
+        "@abseil-cpp//absl/strings",
+        "@protobuf",
+    ],
+)
+
+penstock_cc_library(
+    name = "spelling",
+    srcs = ["internal/spelling.cc"],
+    hdrs = ["internal/spelling.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "@abseil-cpp//absl/strings",
+        "@protobuf",
+        "@re2",
     ],
 )

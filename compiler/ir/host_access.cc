@@ -1,1 +1,87 @@
 #include "penstock/compiler/ir/host_access.h"
+
+#include <filesystem>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "nlohmann/json.hpp"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/diagnostics/files.h"
+#include "penstock/compiler/diagnostics/status_macros.h"
+
+namespace penstock::ir {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kVersion = 1;
+
+template <typename... Parts>
+absl::Status Invalid(const std::string& path, const Parts&... parts) {
+  return absl::InvalidArgumentError(absl::StrCat(path, ": ", parts...));
+}
+
+bool HoldsOnlyNames(const json& values) {
+  for (const json& value : values) {
+    if (!value.is_string() || value == "") return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+absl::StatusOr<HostAccess> ReadHostAccess(const std::string& path) {
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string text,
+                            penstock::internal::ReadFile(path));
+  json file;
+  try {
+    file = json::parse(text);
+  } catch (const json::exception& error) {
+    return Invalid(path, "a host access file is JSON: ", error.what());
+  }
+  if (!file.contains("version") || !file["version"].is_number_integer()) {
+    return Invalid(path, "not a host access file: it has no 'version' number");
+  }
+  if (file["version"] != kVersion) {
+    return Invalid(path, "the file has version ", file["version"].dump(),
+                   ", but this Penstock reads version ", kVersion);
+  }
+  std::error_code error;
+  const auto folder = std::filesystem::absolute(path, error).parent_path();
+  if (error) return Invalid(path, error.message());
+
+  HostAccess access;
+  for (const auto& [key, value] : file.items()) {
+    if (key == "programs") {
+      if (!value.is_object() || !HoldsOnlyNames(value)) {
+        return Invalid(path, "'programs' must map names to paths");
+      }
+      for (const auto& [name, program] : value.items()) {
+        access.programs[name] = folder / program.get<std::string>();
+      }
+    } else if (key == "on_host") {
+      if (!value.is_array() || !HoldsOnlyNames(value)) {
+        return Invalid(path, "'on_host' must be a list of executor labels");
+      }
+      value.get_to(access.on_host);
+    } else if (key != "version") {
+      return Invalid(path, "unknown key ", Quoted(key), "; ",
+                     DidYouMean(key, {"on_host", "programs", "version"}));
+    }
+  }
+  return access;
+}
+
+absl::Status WriteHostAccess(const HostAccess& access,
+                             const std::string& path) {
+  const json file = {{"version", kVersion},
+                     {"programs", access.programs},
+                     {"on_host", access.on_host}};
+  try {
+    return penstock::internal::ReplaceFile(path, file.dump(2) + "\n");
+  } catch (const json::type_error&) {
+    return Invalid(path, "a program's name or path is not UTF-8");
+  }
+}
+
+}  // namespace penstock::ir
