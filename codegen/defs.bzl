@@ -1,0 +1,148 @@
+"""Bazel rules for components and pipelines. See docs/components.md."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
+# Attributes that every target of one component gets.
+_SHARED = ["compatible_with", "tags", "target_compatible_with", "testonly", "visibility"]
+
+def _program_path(ctx):
+    parts = [ctx.label.workspace_name or ctx.workspace_name, ctx.label.package, ctx.attr.program]
+    return "/".join([part for part in parts if part])
+
+def _generate_impl(ctx):
+    children = {}
+    for target, references in ctx.attr.children.items():
+        files = target.files.to_list()
+        if len(files) != 1:
+            fail("the child %s must be one file" % target.label)
+        for reference in json.decode(references):
+            children[reference] = files[0].path
+
+    ctx.actions.run(
+        executable = ctx.executable._generator,
+        arguments = [json.encode({
+            "children": children,
+            "file": ctx.file.spec.path,
+            "include_prefix": ctx.label.package,
+            "namespace": ctx.attr.namespace,
+            "on_host": ctx.attr.on_host,
+            "out": ctx.outputs.outs[0].dirname,
+            "program_path": _program_path(ctx) if ctx.attr.program else "",
+            "stem": ctx.attr.stem,
+            "types": ctx.attr.types,
+        })],
+        inputs = [ctx.file.spec] + ctx.files.children,
+        outputs = ctx.outputs.outs,
+        mnemonic = "PenstockGenerate",
+        progress_message = "Generating C++ from %{input}",
+    )
+
+_generate = rule(
+    implementation = _generate_impl,
+    attrs = {
+        # From a file to the JSON list of the references that it stands for.
+        "children": attr.label_keyed_string_dict(allow_files = True),
+        "namespace": attr.string(),
+        "on_host": attr.bool(),
+        "outs": attr.output_list(),
+        # A name and no label, since the program is built from the generated files.
+        "program": attr.string(),
+        "spec": attr.label(allow_single_file = True, mandatory = True),
+        "stem": attr.string(),
+        "types": attr.string_dict(),
+        # Pipeline programs link the same libraries, which an "exec" tool would compile again.
+        "_generator": attr.label(default = Label("//codegen:rule_main"), executable = True, cfg = "target"),
+    },
+)
+
+def _references_by_file(children):
+    references = {}
+    for reference, file in children.items():
+        references.setdefault(native.package_relative_label(file), []).append(reference)
+    return {file: json.encode(names) for file, names in references.items()}
+
+def penstock_component(
+        name,
+        spec,
+        srcs = [],
+        deps = [],
+        copts = [],
+        on_host = False,
+        namespace = "",
+        types = {},
+        children = {},
+        **kwargs):
+    """Makes the library `name`, whose header `<name>.h` has a component's task class.
+
+    With `srcs` there are also the library `<name>_body`, whose header is `<name>.body.h`, and the
+    binary `<name>_program`, which a pipeline gets as data and never links.
+
+    Args:
+      name: The name of the library and of its header.
+      spec: A component.yaml, or compiled IR.
+      srcs: The C++ body of a spec that has no `implementation`.
+      deps: What the body depends on.
+      copts: Compiler options for the body.
+      on_host: Whether a local run may start the component's command outside a container.
+      namespace: The C++ namespace of the generated code.
+      types: From "NAME", "inputs.NAME" or "outputs.NAME" to a type that replaces the spec's.
+      children: From the url, name or digest of a graph's child to the label of its file.
+      **kwargs: Common attributes, such as `visibility`, and further ones of the body's cc_library.
+    """
+    if "/" in name:
+        fail("the name of a penstock_component cannot hold '/': " + name)
+    shared = {key: kwargs.pop(key) for key in _SHARED if key in kwargs}
+    if not srcs and (deps or copts):
+        fail("'%s' has deps or copts, which are for a body in C++, but no srcs" % name)
+    program = name + "_program" if srcs else ""
+
+    _generate(
+        name = name + "_generated",
+        spec = spec,
+        outs = [name + suffix for suffix in ([".h", ".body.h", ".main.cc"] if srcs else [".h"])],
+        stem = name,
+        program = program,
+        on_host = on_host,
+        namespace = namespace,
+        types = types,
+        children = _references_by_file(children),
+        **shared
+    )
+    if srcs:
+        cc_library(
+            name = name + "_body",
+            srcs = srcs,
+            hdrs = [name + ".body.h"] + kwargs.pop("hdrs", []),
+            copts = copts,
+            deps = [Label("//codegen:body_deps")] + deps,
+            **(shared | kwargs)
+        )
+        cc_binary(
+            name = program,
+            srcs = [name + ".main.cc"],
+            copts = copts,
+            deps = [name + "_body", Label("//codegen:body_deps")],
+            **shared
+        )
+    cc_library(
+        name = name,
+        hdrs = [name + ".h"],
+        deps = [Label("//codegen:binding_deps")],
+        **(shared | ({"data": [program]} if srcs else kwargs))
+    )
+
+def penstock_pipeline(name, srcs, deps = [], **kwargs):
+    """Makes a program that compiles and runs the pipeline that `srcs` name in PENSTOCK_PIPELINE.
+
+    Args:
+      name: The name of the program.
+      srcs: Its C++ sources.
+      deps: The components that it uses, and any other libraries.
+      **kwargs: Further attributes of the cc_binary.
+    """
+    cc_binary(
+        name = name,
+        srcs = srcs,
+        deps = [Label("//codegen:binding_deps"), Label("//tools/cli:pipeline_main")] + deps,
+        **kwargs
+    )
