@@ -1,0 +1,209 @@
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
+
+penstock_cc_library(
+    name = "runner",
+    srcs = ["run.cc"],
+    hdrs = ["run.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":arguments",
+        ":driver",
+        ":plan",
+        ":process_launcher",
+        ":records",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
+        "//compiler/ir:host_access",
+        "//compiler/ir:verifier",
+        "//compiler/ir:writer",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+    ],
+)
+
+penstock_cc_library(
+    name = "records",
+    srcs = ["records.cc"],
+    hdrs = ["records.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "@abseil-cpp//absl/time",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
+    name = "values",
+    srcs = [
+        "internal/templates.cc",
+        "internal/values.cc",
+    ],
+    hdrs = [
+        "internal/context.h",
+        "internal/templates.h",
+        "internal/values.h",
+    ],
+    deps = [
+        ":records",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
+        "//compiler/ir:placeholder",
+        "//compiler/ir:values",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
+    name = "plan",
+    srcs = ["internal/plan.cc"],
+    hdrs = ["internal/plan.h"],
+    deps = [
+        ":values",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
+        "//compiler/ir:document",
+        "//compiler/ir:expression",
+        "//compiler/ir:placeholder",
+        "//compiler/ir:values",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+    ],
+)
+
+penstock_cc_library(
+    name = "arguments",
+    srcs = ["internal/arguments.cc"],
+    hdrs = ["internal/arguments.h"],
+    deps = [
+        ":plan",
+        ":values",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "scheduler",
+    srcs = [
+        "internal/dataflow.cc",
+        "internal/scheduler.cc",
+    ],
+    hdrs = [
+        "internal/dataflow.h",
+        "internal/scheduler.h",
+    ],
+    deps = [
+        ":plan",
+        ":records",
+        ":values",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "launcher",
+    srcs = [
+        "internal/executor_input.cc",
+        "internal/executor_output.cc",
+    ],
+    hdrs = [
+        "internal/executor_contract.h",
+        "internal/launcher.h",
+    ],
+    deps = [
+        ":plan",
+        ":records",
+        ":scheduler",
+        ":values",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:files",
+        "//compiler/diagnostics:status_macros",
+        "//compiler/ir:values",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+    ],
+)
+
+penstock_cc_library(
+    name = "process_pool",
+    srcs = ["internal/process_pool.cc"],
+    hdrs = ["internal/process_pool.h"],
+    deps = [
+        "@abseil-cpp//absl/cleanup",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+    ],
+)
+
+penstock_cc_library(
+    name = "process_launcher",
+    srcs = ["internal/process_launcher.cc"],
+    hdrs = ["internal/process_launcher.h"],
+    deps = [
+        ":launcher",
+        ":process_pool",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
+        "//compiler/ir:host_access",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "driver",
+    srcs = ["internal/driver.cc"],
+    hdrs = ["internal/driver.h"],
+    deps = [
+        ":launcher",
+        ":plan",
+        ":records",
+        ":scheduler",
+        ":values",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+    ],
+)
+
+penstock_cc_test(
+    name = "driver_test",
+    srcs = ["internal/driver_test.cc"],
+    deps = [
+        ":driver",
+        ":launcher",
+        "//compiler/diagnostics",
+        "//compiler/ir:reader",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_test(
+    name = "run_test",
+    srcs = ["run_test.cc"],
+    deps = [
+        ":runner",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:files",
+        "//compiler/ir:reader",
+        "@abseil-cpp//absl/strings",
+    ],
+)

@@ -1,0 +1,75 @@
+// A run's event loop: takes tasks from the scheduler, gives them to a launcher,
+// retries them, and reports each change.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_INTERNAL_DRIVER_H_
+#define PENSTOCK_RUNTIME_RUNNER_INTERNAL_DRIVER_H_
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "penstock/runtime/runner/internal/context.h"
+#include "penstock/runtime/runner/internal/launcher.h"
+#include "penstock/runtime/runner/internal/plan.h"
+#include "penstock/runtime/runner/internal/scheduler.h"
+#include "penstock/runtime/runner/records.h"
+
+namespace penstock::runner::internal {
+
+class Driver {
+ public:
+  struct Options {
+    int jobs = 1;
+    std::function<absl::Time()> now;
+    std::function<void(const TaskRecord&)> on_task;
+  };
+
+  // `plan`, `context` and `launcher` must outlive it.
+  Driver(const Plan& plan, const RunContext& context, Bindings arguments,
+         Launcher& launcher, Options options);
+
+  // Runs the pipeline to its end. Call it once.
+  RunResult Execute();
+
+  // See Run::Cancel(). Safe from any thread and in a signal handler.
+  void Cancel();
+
+ private:
+  // A task that the scheduler gave, until it is finished.
+  struct Job {
+    Launch launch;
+    const RetryPolicy* retry = nullptr;
+    bool in_exit_task = false;
+  };
+
+  void ApplyCancel();
+  bool StartOne();
+  void Dispatch(ReadyTask task);
+  absl::StatusOr<Ports> Import(const ReadyTask& task) const;
+  void Attempt(Job& job);
+  void OnExit(Job& job, absl::StatusOr<Ports> outputs);
+  void Finish(Job& job, absl::StatusOr<Ports> outputs);
+  void Report(const TaskRecord& record) const;
+
+  const RunContext& context_;
+  Launcher& launcher_;
+  const Options options_;
+  Scheduler scheduler_;
+
+  std::map<TaskId, Job> jobs_;
+  // The jobs that wait for another attempt, by when it is due.
+  std::multimap<absl::Time, TaskId> retries_;
+  int running_ = 0;
+  size_t containers_seen_ = 0;
+  std::atomic<int> cancels_asked_ = 0;
+  int cancels_applied_ = 0;
+};
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_INTERNAL_DRIVER_H_

@@ -1,0 +1,32 @@
+// Kubeflow's contract with a task: how its command learns of its inputs and
+// outputs, and how its outputs are read back.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_INTERNAL_EXECUTOR_CONTRACT_H_
+#define PENSTOCK_RUNTIME_RUNNER_INTERNAL_EXECUTOR_CONTRACT_H_
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/runner/internal/dataflow.h"
+#include "penstock/runtime/runner/internal/launcher.h"
+#include "penstock/runtime/runner/internal/templates.h"
+#include "penstock/runtime/runner/records.h"
+
+namespace penstock::runner::internal {
+
+// Sets the command and the image of a launch that has its component and its
+// folder. Touches no file.
+absl::Status ExpandCommand(const TaskIdentity& task, const LeafInputs& inputs,
+                           Launch& launch);
+
+// The output artifacts as the task is told of them.
+Ports PlannedOutputs(const Launch& launch);
+
+// Gives an attempt an empty folder, unless it has nothing to put there.
+absl::Status PrepareFolder(const Launch& launch);
+
+// The outputs of an attempt that exited with status 0.
+absl::StatusOr<Ports> ReadOutputs(const Launch& launch);
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_INTERNAL_EXECUTOR_CONTRACT_H_

@@ -1,0 +1,63 @@
+// What runs the attempts of container tasks, for the driver.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_INTERNAL_LAUNCHER_H_
+#define PENSTOCK_RUNTIME_RUNNER_INTERNAL_LAUNCHER_H_
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "penstock/runtime/runner/internal/plan.h"
+#include "penstock/runtime/runner/internal/templates.h"
+#include "penstock/runtime/runner/records.h"
+
+namespace penstock::runner::internal {
+
+// A task with every placeholder filled in.
+struct Launch {
+  TaskId id = 0;
+  const Component* component = nullptr;
+  // Its command, inputs and log, and the number of this attempt.
+  TaskRecord record;
+  std::string image;
+  // On top of the launcher's own.
+  std::map<std::string, std::string> environment;
+  // Where its outputs go. The launcher creates it if it needs it.
+  std::string folder;
+};
+
+struct Exit {
+  TaskId id = 0;
+  // The task's outputs, or why the attempt failed.
+  absl::StatusOr<Ports> outputs;
+};
+
+// Used from one thread, except for Wake().
+class Launcher {
+ public:
+  virtual ~Launcher() = default;
+
+  // Adds a mistake for each task of `plan` that it could never start.
+  virtual void Check(const Plan& plan, Mistakes& mistakes) const = 0;
+
+  // Starts an attempt. On success Wait() gives its Exit in time, and `launch`
+  // stays valid until then.
+  virtual absl::Status Start(const Launch& launch) = 0;
+
+  // Asks an attempt to end. Asking twice ends it by force.
+  virtual void Stop(TaskId id) = 0;
+
+  // Blocks until an attempt ends, `timeout` passes or Wake() is called. May
+  // return early.
+  virtual std::vector<Exit> Wait(absl::Duration timeout) = 0;
+
+  // Ends the current Wait(), or else the next. Safe in a signal handler.
+  virtual void Wake() = 0;
+};
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_INTERNAL_LAUNCHER_H_

@@ -1,0 +1,373 @@
+#include "penstock/runtime/runner/internal/plan.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/compiler/ir/document.h"
+#include "penstock/compiler/ir/values.h"
+
+namespace penstock::runner::internal {
+namespace {
+
+namespace pb = ml_pipelines;
+using Kind = ir::Placeholder::Kind;
+using Sources = std::vector<std::pair<std::string, Source>>;
+
+std::string Title(const pb::ArtifactTypeSchema& type) {
+  return type.schema_title().empty() ? "system.Artifact" : type.schema_title();
+}
+
+absl::Duration ToDuration(const google::protobuf::Duration& duration) {
+  return absl::Seconds(duration.seconds()) +
+         absl::Nanoseconds(duration.nanos());
+}
+
+RetryPolicy ReadRetry(const pb::PipelineTaskSpec::RetryPolicy& spec) {
+  RetryPolicy retry{.max_retries = spec.max_retry_count(),
+                    .backoff = ToDuration(spec.backoff_duration())};
+  if (spec.backoff_factor() > 0) retry.factor = spec.backoff_factor();
+  const absl::Duration window = ToDuration(spec.backoff_max_duration());
+  if (window > absl::ZeroDuration()) retry.window = window;
+  return retry;
+}
+
+void ReadInterface(const pb::ComponentSpec& spec, Component& component) {
+  for (const auto& [name, port] : spec.input_definitions().parameters()) {
+    Input& input = component.input_parameters[name];
+    input.type = static_cast<Type>(ir::TypeOf(port));
+    input.optional = port.is_optional();
+    Json value = ir::ToJson(port.default_value());
+    // There are no pod settings to describe.
+    if (input.type == Type::kTaskConfig) value = Json::object();
+    if (!value.is_null()) {
+      input.default_value = Share({.parameter = std::move(value)});
+    }
+    for (const auto& literal : port.literals()) {
+      input.literals.push_back(ir::ToJson(literal));
+    }
+  }
+  for (const auto& [name, port] : spec.input_definitions().artifacts()) {
+    component.input_artifacts[name] = {
+        .artifact_type = Title(port.artifact_type()),
+        .is_list = port.is_artifact_list(),
+        .optional = port.is_optional()};
+  }
+  for (const auto& [name, port] : spec.output_definitions().parameters()) {
+    component.output_parameters[name].type =
+        static_cast<Type>(ir::TypeOf(port));
+  }
+  for (const auto& [name, port] : spec.output_definitions().artifacts()) {
+    Output& output = component.output_artifacts[name];
+    output.artifact_type = Title(port.artifact_type());
+    output.is_list = port.is_artifact_list();
+    output.metadata = ir::ToJson(port.metadata());
+  }
+}
+
+void NameOutputFiles(Component& component) {
+  std::set<std::string> taken = {kExecutorOutputFile};
+  for (auto* outputs :
+       {&component.output_artifacts, &component.output_parameters}) {
+    for (auto& [name, output] : *outputs) {
+      output.file = SafeFileName(name);
+      if (!taken.insert(output.file).second) {
+        // A safe name has no '~', so this one is free.
+        absl::StrAppend(&output.file, "~", taken.size());
+        taken.insert(output.file);
+      }
+    }
+  }
+}
+
+bool SeesOutputFile(const ir::Placeholder& part) {
+  return part.kind == Kind::kExecutorInput ||
+         part.kind == Kind::kExecutorOutputFile ||
+         std::ranges::any_of(part.items, SeesOutputFile) ||
+         std::ranges::any_of(part.else_items, SeesOutputFile);
+}
+
+absl::StatusOr<Container> ReadContainer(
+    const std::string& label,
+    const pb::PipelineDeploymentConfig::PipelineContainerSpec& spec) {
+  Container container{.executor_label = label};
+  PENSTOCK_ASSIGN_OR_RETURN(container.image, ir::ParseElement(spec.image()));
+  for (const auto* elements : {&spec.command(), &spec.args()}) {
+    for (const std::string& element : *elements) {
+      PENSTOCK_ASSIGN_OR_RETURN(container.command.emplace_back(),
+                                ir::ParseElement(element));
+    }
+  }
+  for (const auto& variable : spec.env()) {
+    container.environment[variable.name()] = variable.value();
+  }
+  container.sees_output_file =
+      std::ranges::any_of(container.command, SeesOutputFile);
+  return container;
+}
+
+Importer ReadImporter(const pb::PipelineDeploymentConfig::ImporterSpec& spec) {
+  const pb::ValueOrRuntimeParameter& uri = spec.artifact_uri();
+  return {.uri = uri.has_runtime_parameter()
+                     ? absl::StrCat("{{$.inputs.parameters['",
+                                    uri.runtime_parameter(), "']}}")
+                     : ir::ParameterText(ir::ToJson(uri)),
+          .type = Title(spec.type_schema()),
+          .metadata = ir::ToJson(spec.metadata())};
+}
+
+void FindPlaceholders(const Json& constant, Source& source) {
+  if (constant.is_string()) {
+    for (const ir::Placeholder& part :
+         ir::ParseText(constant.get_ref<const std::string&>())) {
+      source.is_template |= part.kind != Kind::kText;
+      if (part.kind == Kind::kInputParameter) source.embedded.insert(part.name);
+    }
+  } else if (constant.is_structured()) {
+    for (auto item = constant.begin(); item != constant.end(); ++item) {
+      if (constant.is_object()) FindPlaceholders(item.key(), source);
+      FindPlaceholders(*item, source);
+    }
+  }
+}
+
+// Puts each template after the inputs that it embeds. A placeholder that names
+// no other input of the task is only text.
+absl::StatusOr<Sources> InEvaluationOrder(
+    std::map<std::string, Source> sources) {
+  std::map<std::string, std::vector<std::string>> readers;
+  std::map<std::string, size_t> waiting;
+  std::vector<std::string> order;
+  for (auto& [name, source] : sources) {
+    source.embedded.erase(name);
+    std::erase_if(source.embedded,
+                  [&](const auto& other) { return !sources.contains(other); });
+    for (const std::string& other : source.embedded) {
+      readers[other].push_back(name);
+    }
+    waiting[name] = source.embedded.size();
+    if (source.embedded.empty()) order.push_back(name);
+  }
+  Sources result;
+  for (size_t i = 0; i < order.size(); ++i) {
+    result.emplace_back(order[i], std::move(sources[order[i]]));
+    for (const std::string& reader : readers[order[i]]) {
+      if (--waiting[reader] == 0) order.push_back(reader);
+    }
+  }
+  if (result.size() < sources.size()) {
+    return Invalid("its constants embed each other");
+  }
+  return result;
+}
+
+absl::StatusOr<Iterator> ReadIterator(const pb::PipelineTaskSpec& spec) {
+  Iterator iterator;
+  iterator.parallelism =
+      std::max(0, spec.iterator_policy().parallelism_limit());
+  if (spec.has_artifact_iterator()) {
+    iterator.over_artifacts = true;
+    iterator.items_input = spec.artifact_iterator().items().input_artifact();
+    iterator.item_input = spec.artifact_iterator().item_input();
+    return iterator;
+  }
+  const auto& items = spec.parameter_iterator().items();
+  iterator.items_input = items.input_parameter();
+  iterator.item_input = spec.parameter_iterator().item_input();
+  if (items.has_raw()) {
+    absl::StatusOr<Json> list = ParseParameter(items.raw(), Type::kList);
+    if (!list.ok()) return Invalid("its items ", list.status().message());
+    iterator.items = Share({.parameter = *std::move(list)});
+  }
+  return iterator;
+}
+
+// The index of a task that the verifier has seen to exist.
+size_t IndexOf(const Component& dag, const std::string& task) {
+  return std::ranges::lower_bound(dag.tasks, task, {}, &Task::name) -
+         dag.tasks.begin();
+}
+
+absl::StatusOr<Source> ReadSource(
+    const pb::TaskInputsSpec::InputParameterSpec& spec, const Component& dag) {
+  Source source;
+  if (spec.has_task_output_parameter()) {
+    source.kind = Source::Kind::kTaskOutput;
+    source.from = {IndexOf(dag, spec.task_output_parameter().producer_task()),
+                   spec.task_output_parameter().output_parameter_key()};
+  } else if (spec.has_task_final_status()) {
+    source.kind = Source::Kind::kFinalStatus;
+    source.from.task = IndexOf(dag, spec.task_final_status().producer_task());
+  } else if (spec.has_component_input_parameter()) {
+    source.kind = Source::Kind::kDagInput;
+    source.from.name = spec.component_input_parameter();
+  } else {
+    source.constant = Share({.parameter = ir::ToJson(spec.runtime_value())});
+    FindPlaceholders(source.constant->parameter, source);
+  }
+  if (!spec.parameter_expression_selector().empty()) {
+    PENSTOCK_ASSIGN_OR_RETURN(
+        source.selector,
+        ir::Expression::Parse(spec.parameter_expression_selector()));
+  }
+  return source;
+}
+
+Source ReadSource(const pb::TaskInputsSpec::InputArtifactSpec& spec,
+                  const Component& dag) {
+  if (!spec.has_task_output_artifact()) {
+    return {.kind = Source::Kind::kDagInput,
+            .from = {.name = spec.component_input_artifact()}};
+  }
+  const auto& output = spec.task_output_artifact();
+  return {.kind = Source::Kind::kTaskOutput,
+          .from = {IndexOf(dag, output.producer_task()),
+                   output.output_artifact_key()}};
+}
+
+absl::Status ReadTask(const pb::PipelineTaskSpec& spec, const Component& dag,
+                      Task& task) {
+  std::map<std::string, Source> parameters;
+  for (const auto& [name, input] : spec.inputs().parameters()) {
+    PENSTOCK_ASSIGN_OR_RETURN(parameters[name], ReadSource(input, dag));
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(task.parameters,
+                            InEvaluationOrder(std::move(parameters)));
+  for (const auto& [name, input] : spec.inputs().artifacts()) {
+    task.artifacts.emplace_back(name, ReadSource(input, dag));
+  }
+
+  std::set<size_t> upstream;
+  for (const std::string& name : spec.dependent_tasks()) {
+    upstream.insert(IndexOf(dag, name));
+  }
+  for (const Sources* sources : {&task.parameters, &task.artifacts}) {
+    for (const auto& [name, source] : *sources) {
+      if (source.kind == Source::Kind::kTaskOutput ||
+          source.kind == Source::Kind::kFinalStatus) {
+        upstream.insert(source.from.task);
+      }
+    }
+  }
+  task.upstream.assign(upstream.begin(), upstream.end());
+
+  const auto& trigger = spec.trigger_policy();
+  task.is_exit_task =
+      trigger.strategy() ==
+      pb::PipelineTaskSpec::TriggerPolicy::ALL_UPSTREAM_TASKS_COMPLETED;
+  if (!trigger.condition().empty()) {
+    PENSTOCK_ASSIGN_OR_RETURN(ir::Expression expression,
+                              ir::Expression::Parse(trigger.condition()));
+    task.condition = Condition{trigger.condition(), std::move(expression)};
+  }
+  if (spec.has_parameter_iterator() || spec.has_artifact_iterator()) {
+    PENSTOCK_ASSIGN_OR_RETURN(task.iterator, ReadIterator(spec));
+  }
+  if (spec.has_retry_policy()) task.retry = ReadRetry(spec.retry_policy());
+  return absl::OkStatus();
+}
+
+void ReadDagOutputs(const pb::DagOutputsSpec& spec, Component& dag) {
+  for (const auto& [name, output] : spec.parameters()) {
+    std::vector<OutputRef>& choices = dag.output_parameters[name].choices;
+    const auto add = [&](const auto& selector) {
+      choices.push_back({IndexOf(dag, selector.producer_subtask()),
+                         selector.output_parameter_key()});
+    };
+    if (output.has_value_from_parameter()) add(output.value_from_parameter());
+    std::ranges::for_each(output.value_from_oneof().parameter_selectors(), add);
+  }
+  for (const auto& [name, output] : spec.artifacts()) {
+    for (const auto& selector : output.artifact_selectors()) {
+      dag.output_artifacts[name].choices.push_back(
+          {IndexOf(dag, selector.producer_subtask()),
+           selector.output_artifact_key()});
+    }
+  }
+}
+
+class Planner {
+ public:
+  explicit Planner(const ir::Document& document) : document_(document) {}
+
+  absl::StatusOr<Plan> Build() && {
+    if (!document_.spec.root().has_dag()) {
+      return Invalid("the pipeline's root is not a DAG");
+    }
+    plan_.name = document_.spec.pipeline_info().name();
+    Reach(document_.spec.root());
+    // Reading a DAG appends the components that it is the first to reach.
+    for (size_t i = 0; i < specs_.size(); ++i) {
+      const pb::ComponentSpec& spec = *specs_[i];
+      Component& component = plan_.components[i];
+      ReadInterface(spec, component);
+      PENSTOCK_RETURN_IF_ERROR(
+          spec.has_dag() ? ReadDag(spec.dag(), component)
+                         : ReadExecutor(spec.executor_label(), component));
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  const Component* Reach(const pb::ComponentSpec& spec) {
+    const auto [entry, is_new] = reached_.try_emplace(&spec);
+    if (is_new) {
+      entry->second = &plan_.components.emplace_back();
+      specs_.push_back(&spec);
+    }
+    return entry->second;
+  }
+
+  absl::Status ReadDag(const pb::DagSpec& spec, Component& dag) {
+    std::set<std::string> names;
+    for (const auto& [name, task] : spec.tasks()) names.insert(name);
+    for (const std::string& name : names) dag.tasks.push_back({.name = name});
+
+    for (size_t i = 0; i < dag.tasks.size(); ++i) {
+      Task& task = dag.tasks[i];
+      const pb::PipelineTaskSpec& task_spec = spec.tasks().at(task.name);
+      task.component = Reach(
+          document_.spec.components().at(task_spec.component_ref().name()));
+      if (absl::Status status = ReadTask(task_spec, dag, task); !status.ok()) {
+        return Invalid("task ", Quoted(task.name), ": ", status.message());
+      }
+      for (size_t other : task.upstream) {
+        dag.tasks[other].downstream.push_back(i);
+      }
+    }
+    ReadDagOutputs(spec.outputs(), dag);
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadExecutor(const std::string& label, Component& component) {
+    const auto& executor = document_.deployment.executors().at(label);
+    if (executor.has_importer()) {
+      component.importer = ReadImporter(executor.importer());
+    } else if (executor.has_container()) {
+      PENSTOCK_ASSIGN_OR_RETURN(component.container,
+                                ReadContainer(label, executor.container()));
+      NameOutputFiles(component);
+    } else {
+      return Invalid("executor ", Quoted(label),
+                     " is a resolver or a custom job, which needs a cloud "
+                     "service; only containers and importers run here");
+    }
+    return absl::OkStatus();
+  }
+
+  const ir::Document& document_;
+  Plan plan_;
+  // In step with plan_.components.
+  std::vector<const pb::ComponentSpec*> specs_;
+  std::map<const pb::ComponentSpec*, const Component*> reached_;
+};
+
+}  // namespace
+
+absl::StatusOr<Plan> MakePlan(const ir::Document& document) {
+  return Planner(document).Build();
+}
+
+}  // namespace penstock::runner::internal

@@ -1,0 +1,25 @@
+#include "penstock/runtime/runner/records.h"
+
+namespace penstock::runner {
+
+std::string_view StateName(State state) {
+  switch (state) {
+    case State::kRunning:
+      return "RUNNING";
+    case State::kRetrying:
+      return "RETRYING";
+    case State::kSucceeded:
+      return "SUCCEEDED";
+    case State::kFailed:
+      return "FAILED";
+    case State::kCanceled:
+      return "CANCELED";
+    case State::kSkipped:
+      return "SKIPPED";
+    case State::kPlanned:
+      return "PLANNED";
+  }
+  return "UNKNOWN";
+}
+
+}  // namespace penstock::runner

@@ -1,0 +1,82 @@
+// What a local run reports of itself and of its tasks, as plain data.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_RECORDS_H_
+#define PENSTOCK_RUNTIME_RUNNER_RECORDS_H_
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "nlohmann/json.hpp"
+
+namespace penstock::runner {
+
+enum class State {
+  kRunning,
+  kRetrying,  // An attempt failed, and another will follow.
+  kSucceeded,
+  kFailed,
+  kCanceled,
+  kSkipped,  // A condition was false, or a task before it did not succeed.
+  kPlanned,  // A dry run reached it.
+};
+
+// Such as "SUCCEEDED".
+std::string_view StateName(State state);
+
+struct Artifact {
+  // An absolute path, or a remote URI such as gs://bucket/model.
+  std::string uri;
+  // Such as "system.Dataset".
+  std::string type;
+  nlohmann::json metadata = nlohmann::json::object();
+};
+
+// What one input or output holds: one artifact, unless it is a list.
+struct Artifacts {
+  std::vector<Artifact> items;
+  bool is_list = false;
+};
+
+// Inputs or outputs by name. One that has no value is left out.
+struct Ports {
+  std::map<std::string, nlohmann::json> parameters;
+  std::map<std::string, Artifacts> artifacts;
+};
+
+// One instance of a task. A group of tasks has a record only if it fails by
+// itself, as on a condition that cannot be evaluated.
+struct TaskRecord {
+  // The task's key in its DAG, such as "train".
+  std::string name;
+  // Unique in the run, such as "for-loop-1[3]/train". In a dry run, a loop of
+  // unknown length has the one index "[*]".
+  std::string path;
+  State state = State::kRunning;
+  // Why it failed or did not run.
+  std::string message;
+  // In a dry run, what is not known yet stays a placeholder.
+  std::vector<std::string> command;
+  Ports inputs;
+  Ports outputs;
+  // The file with the output of all attempts. Empty if there is none.
+  std::string log;
+  int attempts = 0;
+  // From the start of the first attempt to the end of the latest.
+  absl::Time start_time;
+  absl::Duration duration;
+};
+
+struct RunResult {
+  // kSucceeded, kFailed or kCanceled.
+  State state = State::kSucceeded;
+  // Unless it succeeded: the first task that failed, and why.
+  std::string message;
+  Ports outputs;
+};
+
+}  // namespace penstock::runner
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_RECORDS_H_

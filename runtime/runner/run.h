@@ -1,0 +1,81 @@
+// Runs IR on this machine. It installs no signal handlers and prints nothing.
+//
+//   auto run = Run::Start(document, {.params = {{"rate", "0.1"}}});
+//   if (!run.ok()) return run.status();
+//   const RunResult& result = (*run)->Wait();
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_RUN_H_
+#define PENSTOCK_RUNTIME_RUNNER_RUN_H_
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "penstock/compiler/ir/host_access.h"
+#include "penstock/runtime/runner/records.h"
+
+namespace penstock::ir {
+struct Document;
+}  // namespace penstock::ir
+
+namespace penstock::runner {
+
+struct RunOptions {
+  // The pipeline's inputs by name, as text that is parsed by their type.
+  std::vector<std::pair<std::string, std::string>> params;
+  // The run gets a new folder under `root`/runs.
+  std::string root = ".penstock";
+  // How many tasks run at once. 0 means one for each processor.
+  int jobs = 0;
+  // Starts and writes nothing, and reports tasks as kPlanned.
+  bool dry_run = false;
+  ir::HostAccess host_access;
+  // Lets every command run on this machine, not only those of `host_access`.
+  bool on_host = false;
+  // Called on the run's own thread whenever a task changes state, possibly
+  // before Start() returns. The run waits for it, and keeps no records itself.
+  std::function<void(const TaskRecord&)> on_task;
+};
+
+// One run, on a thread of its own. All methods are thread-safe. The process
+// must not ignore SIGCHLD or reap children that it did not start.
+class Run {
+ public:
+  // Fails, having started and written nothing, if the IR is invalid, an input
+  // is wrong or a command may not run here; the message has a line for each
+  // mistake. Keeps no reference to `document`. Relative paths are relative to
+  // the working directory, which tasks inherit.
+  static absl::StatusOr<std::unique_ptr<Run>> Start(
+      const ir::Document& document, RunOptions options);
+
+  // Stops whatever still runs, exit tasks too, and waits for it.
+  ~Run();
+
+  const std::string& id() const;
+  // Absolute paths, which a dry run does not create.
+  const std::string& ir_file() const;
+  const std::string& tasks_folder() const;
+
+  // The first call stops all tasks but exit tasks, which still run. A second
+  // stops those too. Returns at once, and is safe in a signal handler.
+  void Cancel();
+
+  // Whether the run ended within `timeout`.
+  bool WaitFor(absl::Duration timeout) const;
+  // The result is valid while this object lives.
+  const RunResult& Wait() const;
+
+ private:
+  struct Parts;
+  explicit Run(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace penstock::runner
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_RUN_H_
