@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 load("//third_party:proto.bzl", "penstock_cc_proto_library")
 
 package(default_visibility = ["//:above_ir"])
@@ -139,9 +139,14 @@ penstock_cc_library(
     srcs = ["verifier.cc"],
     hdrs = ["verifier.h"],
     deps = [
+        ":cycles",
         ":document",
+        ":maps",
         ":source_map",
+        ":values",
+        ":verification",
         "//compiler/diagnostics",
+        "@re2",
     ],
 )
 
@@ -193,5 +198,74 @@ penstock_cc_library(
         "@abseil-cpp//absl/strings",
         "@protobuf",
         "@re2",
+    ],
+)
+
+penstock_cc_library(
+    name = "cycles",
+    srcs = ["internal/cycles.cc"],
+    hdrs = ["internal/cycles.h"],
+    visibility = ["//visibility:private"],
+    deps = ["//compiler/diagnostics"],
+)
+
+penstock_cc_library(
+    name = "verification",
+    srcs = [
+        "internal/reporter.cc",
+        "internal/verification.cc",
+        "internal/verify_dag.cc",
+        "internal/verify_encoding.cc",
+        "internal/verify_executors.cc",
+        "internal/verify_platform.cc",
+    ],
+    hdrs = [
+        "internal/reporter.h",
+        "internal/verification.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":cycles",
+        ":document",
+        ":expression",
+        ":maps",
+        ":placeholder",
+        ":proto",
+        ":source_map",
+        ":values",
+        ":walk",
+        ":yaml",
+        "//compiler/diagnostics",
+        "@abseil-cpp//absl/container:flat_hash_map",
+        "@abseil-cpp//absl/container:flat_hash_set",
+        "@abseil-cpp//absl/container:inlined_vector",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+        "@protobuf",
+    ],
+)
+
+penstock_cc_test(
+    name = "ir_test",
+    srcs = [
+        "document_test.cc",
+        "expression_test.cc",
+        "host_access_test.cc",
+        "placeholder_test.cc",
+        "verifier_test.cc",
+        "yaml_test.cc",
+    ],
+    deps = [
+        ":expression",
+        ":host_access",
+        ":placeholder",
+        ":reader",
+        ":values",
+        ":verifier",
+        ":writer",
+        ":yaml",
+        "//compiler/diagnostics:files",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
     ],
 )
