@@ -68,7 +68,9 @@ void Progress::OnTask(const runner::TaskRecord& task) {
   running_.erase(task.path);
   if (task.state != State::kRetrying) ++ended_[task.state];
   // A plan is a result, so it goes to standard output instead.
-  if (task.state != State::kPlanned) Write(EventText(task));
+  if (task.state != State::kPlanned || !task.message.empty()) {
+    Write(EventText(task));
+  }
 }
 
 void Progress::Say(const std::string& line) {
@@ -80,10 +82,8 @@ void Progress::Tick() {
   const std::lock_guard lock(mutex_);
   if (!live_) return;
   std::string line = absl::StrCat(
-      "[",
-      absl::FormatDuration(
-          absl::Floor(absl::Now() - start_time_, absl::Seconds(1))),
-      "] ", ended_.empty() ? "" : Counts() + ", ", running_.size(), " running",
+      "[", absl::ToInt64Seconds(absl::Now() - start_time_), "s] ",
+      ended_.empty() ? "" : Counts() + ", ", running_.size(), " running",
       running_.empty() ? "" : ": ", absl::StrJoin(running_, ", "));
   // A line that wraps cannot be rewritten, so each byte must be one column.
   line = line.substr(0, Columns(stream_) - 1);
@@ -93,9 +93,10 @@ void Progress::Tick() {
   absl::FPrintF(stream_, "%s%s", kClearLine, line);
 }
 
-void Progress::Finish(const std::string& id, const runner::RunResult& result) {
+void Progress::Finish(const std::string& title,
+                      const runner::RunResult& result) {
   const std::lock_guard lock(mutex_);
-  Write(absl::StrCat("Run ", id, " ", Word(result.state), " after ",
+  Write(absl::StrCat(title, " ", Word(result.state), " after ",
                      DurationText(absl::Now() - start_time_), ": ",
                      ended_.empty() ? "no tasks" : Counts(), "\n"));
   if (result.state == State::kFailed) {

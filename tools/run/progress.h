@@ -26,8 +26,8 @@ class Progress {
   void Say(const std::string& line);
   // Redraws the live line, if there is one.
   void Tick();
-  // Removes the live line, and says how the run ended.
-  void Finish(const std::string& id, const runner::RunResult& result);
+  // Removes the live line, and says how the run called `title` ended.
+  void Finish(const std::string& title, const runner::RunResult& result);
 
  private:
   std::string Counts() const;

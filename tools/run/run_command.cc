@@ -14,6 +14,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/runner/run.h"
@@ -26,6 +27,9 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kBadUsage = 2;
 constexpr absl::Duration kTick = absl::Milliseconds(50);
+// A wrapper such as timeout(1) signals its child and then its whole group. So
+// soon after the first, a signal is no second request.
+constexpr absl::Duration kEcho = absl::Milliseconds(200);
 
 // Counts the signals that ask the program to stop, while it lives.
 class Interrupts {
@@ -81,13 +85,17 @@ void Print(const std::string& text) {
 // Waits for the end of the run, and passes interrupts on to it.
 const runner::RunResult& Follow(runner::Run& run, const Interrupts& interrupts,
                                 Progress& progress) {
-  int handled = 0;
+  int seen = 0;
+  absl::Time last_cancel = absl::InfinitePast();
   while (!run.WaitFor(kTick)) {
-    for (; handled < interrupts.count(); ++handled) {
+    const int count = interrupts.count();
+    if (std::exchange(seen, count) < count &&
+        absl::Now() > last_cancel + kEcho) {
       progress.Say(
-          handled == 0
+          last_cancel == absl::InfinitePast()
               ? "Canceling. Exit tasks still run; interrupt again to stop them."
               : "Stopping all tasks.");
+      last_cancel = absl::Now();
       run.Cancel();
     }
     progress.Tick();
@@ -143,7 +151,7 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
   const runner::RunResult& result = Follow(run, interrupts, progress);
 
   std::fflush(stdout);
-  progress.Finish(run.id(), result);
+  progress.Finish(flags.dry_run ? "Dry run" : "Run " + run.id(), result);
   if (flags.json) {
     Print(RunJson(run.id(), result, tasks_json));
   } else if (!flags.dry_run) {

@@ -126,6 +126,11 @@ void Driver::Dispatch(ReadyTask task) {
     record.inputs.parameters.erase(name);
     record.inputs.artifacts.erase(name);
   }
+  if (!outputs.ok() && task.in_doubt) {
+    record.message =
+        absl::StrCat("fails if it runs: ", outputs.status().message());
+    outputs = Ports();
+  }
   if (!outputs.ok() || launch.component->importer || context_.dry_run) {
     Finish(job, std::move(outputs));
     return;

@@ -409,6 +409,17 @@ TEST_F(DriverTest, ADryRunListsWhatItCannotDecide) {
   EXPECT_EQ(launcher_.most_running, 0);
 }
 
+TEST_F(DriverTest, ADryRunOnlyWarnsOfACommandInABranchThatMayNotRun) {
+  context_.dry_run = true;
+  Define("branch", Dag(Call("import", "remote") +
+                       Read("t", "cat", "import", "artifact")));
+  Output(Dag(Call("a", "any") +
+             Call("maybe", "branch", "x: " + FromTask("a"), If("== 1"))));
+  EXPECT_EQ(tasks_.at("maybe/t").state, State::kPlanned);
+  EXPECT_TRUE(tasks_.at("maybe/t").message.starts_with("fails if it runs"));
+  EXPECT_EQ(Execute(Dag(Call("sure", "branch"))).state, State::kFailed);
+}
+
 TEST_F(DriverTest, NestsThousandsDeep) {
   std::string inner = "any";
   for (int i = 0; i < 5000; ++i) {

@@ -71,6 +71,7 @@ struct Scheduler::Frame {
   const RetryPolicy* retry = nullptr;
   bool in_exit_task = false;
   bool has_upstream = false;
+  bool in_doubt = false;
   Bindings inputs;
   Outcome outcome;
   // The tasks, or the open iterations, that have not ended.
@@ -149,6 +150,7 @@ Scheduler::Frame& Scheduler::NewFrame(Frame* parent, size_t slot,
   frame.component = task->component;
   frame.retry = task->retry ? &*task->retry : parent->retry;
   frame.in_exit_task = parent->in_exit_task || task->is_exit_task;
+  frame.in_doubt = parent->in_doubt;
   frame.has_upstream = parent->has_upstream || !task->upstream.empty();
   return frame;
 }
@@ -204,6 +206,7 @@ absl::Status Scheduler::Begin(Frame& frame) {
     }
     frame.outcome.undecided |= verdict == Verdict::kUndecided;
   }
+  frame.in_doubt |= frame.outcome.undecided;
   return task.iterator ? OpenLoop(frame) : Enter(frame);
 }
 
@@ -294,7 +297,8 @@ std::optional<ReadyTask> Scheduler::Prepare(Frame& leaf) {
                    .inputs = *std::move(inputs),
                    .retry = leaf.retry,
                    .in_exit_task = leaf.in_exit_task,
-                   .has_upstream = leaf.has_upstream};
+                   .has_upstream = leaf.has_upstream,
+                   .in_doubt = leaf.in_doubt};
 }
 
 void Scheduler::Fail(Frame& frame, const absl::Status& status) {

@@ -37,6 +37,8 @@ struct ReadyTask {
   bool in_exit_task = false;
   // Whether it, or a group around it, waited for another task.
   bool has_upstream = false;
+  // In a dry run: whether a real run might never reach it.
+  bool in_doubt = false;
 };
 
 // What has been canceled. Each includes the one before.
