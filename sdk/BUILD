@@ -1,0 +1,40 @@
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+# Generated classes, in any workspace, include the headers under internal/.
+penstock_cc_library(
+    name = "sdk",
+    srcs = [
+        "internal/definition.cc",
+        "internal/expression.cc",
+        "internal/nodes.cc",
+        "internal/record_graph_component.cc",
+        "internal/record_scopes.cc",
+        "internal/record_tasks.cc",
+        "internal/recorder.cc",
+        "json.cc",
+        "types.cc",
+        "value.cc",
+    ],
+    hdrs = [
+        "argument.h",
+        "call.h",
+        "component.h",
+        "condition.h",
+        "internal/definition.h",
+        "internal/expression.h",
+        "internal/graph.h",
+        "internal/implementation.h",
+        "internal/nodes.h",
+        "internal/recorder.h",
+        "internal/results.h",
+        "json.h",
+        "options.h",
+        "pipeline.h",
+        "settings.h",
+        "task.h",
+        "types.h",
+        "value.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = ["@nlohmann_json//:json"],
+)

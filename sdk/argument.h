@@ -1,0 +1,74 @@
+// The members of a generated task class. `Port` is a tag that carries the
+// input's name, so that the C++ compiler's first message has it:
+//
+//   error: use of deleted function 'penstock::Arg<T, Port>::Arg(
+//   penstock::MissingRequiredInput) [with T = penstock::Dataset;
+//   Port = TrainModel::Input::data]'
+
+#ifndef PENSTOCK_SDK_ARGUMENT_H_
+#define PENSTOCK_SDK_ARGUMENT_H_
+
+#include <concepts>
+
+#include "penstock/sdk/internal/expression.h"
+#include "penstock/sdk/value.h"
+
+namespace penstock {
+
+// These two only name a mistake in such messages.
+struct MissingRequiredInput {};
+struct WrongTypeForInput {};
+
+// Leaves an optional input out, so that it gets its default.
+inline constexpr struct Absent {
+} kAbsent;
+
+// A required input. An empty list must be spelt out, as in `List{}`.
+template <typename T, typename Port>
+class Arg : public internal::AnyValue {
+ public:
+  using Type = T;
+
+  Arg(MissingRequiredInput = {}) = delete;
+
+  template <internal::ConvertsTo<T> U>
+  Arg(const U& value) : AnyValue(Value<T>(value)) {}
+
+  template <typename Given>
+    requires(!internal::ConvertsTo<Given, T>)
+  Arg(const Given&, WrongTypeForInput = {}) = delete;
+
+  Arg(internal::Braces<T> braces)
+    requires internal::HasBraces<T>
+      : AnyValue(internal::BracesToExpr<T>(braces)) {}
+};
+
+// An optional input. For a list or a dict, `{}` is the empty one.
+template <typename T, typename Port>
+class OptionalArg {
+ public:
+  OptionalArg(Absent) {}
+
+  template <internal::ConvertsTo<T> U>
+  OptionalArg(const U& value) : expr_(ExprOf(Value<T>(value))) {}
+
+  template <typename Given>
+    requires(!internal::ConvertsTo<Given, T>)
+  OptionalArg(const Given&, WrongTypeForInput = {}) = delete;
+
+  OptionalArg(internal::Braces<T> braces)
+    requires internal::HasBraces<T>
+      : expr_(internal::BracesToExpr<T>(braces)) {}
+
+  // Null if it is absent.
+  friend const internal::ExprPtr& ExprOf(const OptionalArg& argument) {
+    return argument.expr_;
+  }
+
+ private:
+  internal::ExprPtr expr_;
+};
+
+}  // namespace penstock
+
+#endif  // PENSTOCK_SDK_ARGUMENT_H_

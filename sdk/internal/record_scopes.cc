@@ -1,0 +1,129 @@
+// Records groups, loops, branches and exit scopes.
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "penstock/sdk/internal/nodes.h"
+#include "penstock/sdk/internal/recorder.h"
+
+namespace penstock::internal {
+namespace {
+
+void Fill(const NodeRef& ref, const Body& body) {
+  const ScopeGuard scope(ref);
+  if (!scope.entered()) return;
+  Node& node = NodeAt(ref);
+  for (BodyResult& result : body()) {
+    const bool flatten = result.is_collected ||
+                         result.value->type.kind == Type::Kind::kArtifactList;
+    node.results.push_back({.value = std::move(result.value),
+                            .site = node.site,
+                            .flatten = flatten});
+  }
+}
+
+void SetDisplayName(const NodeRef& ref, std::string_view name) {
+  if (name.empty()) return;
+  AddSetting(ref, {Setting::Kind::kDisplayName, "", MakeConstant(name),
+                   NodeAt(ref).site});
+}
+
+// Constant items tell more than the type `List` does.
+Type TypeOfItems(const Expr& items) {
+  Type type = ItemType(items.type);
+  if (type.kind != Type::Kind::kJson ||
+      items.constant.kind() != Json::Kind::kList) {
+    return type;
+  }
+  const List& list = items.constant.list();
+  for (const Type& candidate :
+       {list.empty() ? type : TypeOfConstant(list[0]), TypeOf<double>()}) {
+    if (Holds(ListType(candidate), items.constant)) return candidate;
+  }
+  return type;
+}
+
+// Keeps what ParallelFor needs off the stack while its body runs.
+[[gnu::noinline]] ExprPtr StartLoop(const NodeRef& ref, ExprPtr items,
+                                    const LoopOptions& options) {
+  Node& node = NodeAt(ref);
+  if (!items->type.is_artifact()) items = Convert(items, TypeOf<List>());
+  node.arguments = {items};
+  node.parallelism = options.parallelism;
+  SetDisplayName(ref, options.display_name);
+  return std::make_shared<const Expr>(Expr{.kind = Expr::Kind::kItem,
+                                           .type = TypeOfItems(*items),
+                                           .node = ref.id,
+                                           .graph = ref.graph->identity,
+                                           .scope_depth = node.depth});
+}
+
+}  // namespace
+
+NodeRef RecordGroup(const GraphPtr& graph, std::string name, const Body& body,
+                    Site site) {
+  NodeRef group = AddNode(graph, Node::Kind::kGroup, site);
+  NodeAt(group).name = std::move(name);
+  Fill(group, body);
+  return group;
+}
+
+NodeRef RecordLoop(const GraphPtr& graph, ExprPtr items,
+                   const std::function<std::vector<BodyResult>(ExprPtr)>& body,
+                   const LoopOptions& options, Site site) {
+  NodeRef loop = AddNode(graph, Node::Kind::kLoop, site);
+  const ExprPtr item = StartLoop(loop, std::move(items), options);
+  Fill(loop, [&] { return body(item); });
+  return loop;
+}
+
+NodeRef RecordChoice(const GraphPtr& graph, Site site) {
+  return AddNode(graph, Node::Kind::kChoice, site);
+}
+
+void RecordBranch(const NodeRef& choice, ExprPtr condition, const Body& body,
+                  std::string_view display_name, Site site) {
+  Graph& graph = *choice.graph;
+  const Node& node = NodeAt(choice);
+  if (graph.scope != node.parent) {
+    graph.mistakes.push_back(
+        {site, "this branch is not in the same scope as its If"});
+  } else if (!node.children.empty() &&
+             graph.nodes[node.children.back()].condition == nullptr) {
+    graph.mistakes.push_back({site, "this branch comes after an Else"});
+  }
+  const ScopeGuard scope(choice);
+  const NodeRef branch = AddNode(choice.graph, Node::Kind::kBranch, site);
+  NodeAt(branch).condition = std::move(condition);
+  SetDisplayName(branch, display_name);
+  Fill(branch, body);
+}
+
+NodeRef RecordExitScope(const GraphPtr& graph,
+                        const std::function<void()>& add_exit_task,
+                        const Body& body, const ExitOptions& options,
+                        Site site) {
+  NodeRef outer = AddNode(graph, Node::Kind::kExitScope, site);
+  SetDisplayName(outer, options.display_name);
+  Fill(outer, [&] {
+    const NodeRef guarded = AddNode(graph, Node::Kind::kGuarded, site);
+    Fill(guarded, body);
+    {
+      const SettingsScope settings(*graph, options.settings);
+      add_exit_task();
+    }
+    std::vector<BodyResult> results(NodeAt(guarded).results.size());
+    for (size_t i = 0; i < results.size(); ++i) {
+      results[i].value = OutputOf(guarded, static_cast<int>(i));
+    }
+    return results;
+  });
+  return outer;
+}
+
+}  // namespace penstock::internal

@@ -1,0 +1,64 @@
+// The options of a pipeline and of what it holds.
+
+#ifndef PENSTOCK_SDK_OPTIONS_H_
+#define PENSTOCK_SDK_OPTIONS_H_
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "penstock/sdk/json.h"
+#include "penstock/sdk/settings.h"
+
+namespace penstock {
+
+// A volume that all tasks of a run share, at WorkspacePath().
+struct Workspace {
+  // Such as "10Gi".
+  std::string size;
+  std::vector<std::string> access_modes = {"ReadWriteOnce"};
+  // Empty means the cluster's default.
+  std::string storage_class = {};
+};
+
+struct PipelineConfig {
+  std::string display_name = {};
+  std::string description = {};
+  // Where a cluster stores artifacts, such as "s3://bucket/runs".
+  std::string root = {};
+  // How long a cluster lets a run take, and how long it keeps a finished one's
+  // pods. Zero means the cluster's default.
+  std::chrono::seconds deadline{0};
+  std::chrono::seconds ttl{0};
+  std::chrono::seconds ttl_on_success{0};
+  std::chrono::seconds ttl_on_failure{0};
+  std::optional<Workspace> workspace = {};
+  // The image of the steps that the compiler adds. It needs sh, cp and awk.
+  std::string shell_image = "busybox:1.37.0";
+};
+
+struct LoopOptions {
+  std::string display_name = {};
+  // How many iterations may run at once; 0 means all.
+  int parallelism = 0;
+};
+
+struct ExitOptions {
+  // Of the scope.
+  std::string display_name = {};
+  // Of the exit task.
+  Settings settings = {};
+};
+
+struct ImportOptions {
+  // Registers a new artifact even if an equal one was imported before, so that
+  // a cluster does not reuse its consumers' results.
+  bool reimport = false;
+  Dict metadata = {};
+  bool download_to_workspace = false;
+};
+
+}  // namespace penstock
+
+#endif  // PENSTOCK_SDK_OPTIONS_H_
