@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_binary", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_binary", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = ["//:above_compiler"])
 
@@ -66,5 +66,21 @@ penstock_cc_library(
         "//runtime/component",
         "@abseil-cpp//absl/status",
         "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_test(
+    name = "generate_test",
+    srcs = ["generate_test.cc"],
+    data = ["//codegen/testdata:goldens"],
+    deps = [
+        ":generate",
+        ":generate_command",
+        "//codegen/testdata:awkward",
+        "//codegen/testdata:graph",
+        "//compiler/diagnostics:files",
+        "//compiler/spec",
+        "//sdk",
+        "@abseil-cpp//absl/strings",
     ],
 )

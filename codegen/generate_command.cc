@@ -1,0 +1,56 @@
+#include "penstock/codegen/generate_command.h"
+
+#include <filesystem>
+#include <iostream>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/diagnostics/files.h"
+#include "penstock/sdk/internal/implementation.h"
+
+namespace penstock::codegen {
+namespace {
+
+void CheckSrcs(const GenerateFlags& flags, const Component& component,
+               Diagnostics& diagnostics) {
+  const bool needs_body =
+      !component.implementation->container.program_name.empty();
+  if (flags.has_srcs.value_or(needs_body) == needs_body) return;
+  if (needs_body) {
+    diagnostics
+        .Error({flags.file},
+               "the spec has no 'implementation', and its rule has no 'srcs'")
+        .AddNote("add a container to the spec, or a body in C++ to the rule");
+  } else {
+    diagnostics
+        .Error({flags.file},
+               "the spec has an implementation, and its rule has 'srcs' too")
+        .AddNote("for a body in C++, leave 'implementation' out of the spec");
+  }
+}
+
+void WriteFiles(const GenerateFlags& flags, Diagnostics& diagnostics) {
+  const auto component = LoadComponent(flags.file, diagnostics, flags.load);
+  if (component == nullptr) return;
+  CheckSrcs(flags, *component, diagnostics);
+  const std::vector<GeneratedFile> files =
+      Generate(*component, flags.file, flags.generate, diagnostics);
+  for (const GeneratedFile& file : files) {
+    if (diagnostics.has_errors()) return;
+    const absl::Status status = internal::ReplaceFile(
+        std::filesystem::path(flags.out) / file.name, file.content);
+    if (!status.ok()) diagnostics.Error({}, std::string(status.message()));
+  }
+}
+
+}  // namespace
+
+int GenerateCommand(const GenerateFlags& flags) {
+  Diagnostics diagnostics;
+  WriteFiles(flags, diagnostics);
+  std::cerr << diagnostics.ToString(Severity::kWarning);
+  return diagnostics.has_errors() ? 1 : 0;
+}
+
+}  // namespace penstock::codegen

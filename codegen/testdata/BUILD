@@ -1,0 +1,34 @@
+load("//codegen:defs.bzl", "penstock_component")
+load("//third_party:cc.bzl", "WARNINGS")
+
+package(
+    default_testonly = True,
+    default_visibility = ["//codegen:__pkg__"],
+)
+
+filegroup(
+    name = "goldens",
+    srcs = ["train.yaml"] + glob(["*.golden"]),
+)
+
+penstock_component(
+    name = "awkward",
+    srcs = ["awkward.cc"],
+    copts = WARNINGS + [
+        "-O0",
+        "-U_FORTIFY_SOURCE",
+    ],
+    namespace = "acme::steps",
+    spec = "awkward.yaml",
+)
+
+penstock_component(
+    name = "graph",
+    children = {
+        "echo": "child.yaml",
+        "https://example.com/echo.yaml": ":child.yaml",
+    },
+    on_host = True,
+    spec = "graph.yaml",
+    types = {"who": "String"},
+)

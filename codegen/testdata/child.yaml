@@ -1,0 +1,3 @@
+name: Echo
+inputs: [{name: text}]
+implementation: {container: {image: busybox, command: [echo, {inputValue: text}]}}

@@ -1,0 +1,51 @@
+// The inputs and outputs of a v1 spec: as they are declared, and as their use
+// in the command settles them.
+
+#ifndef PENSTOCK_COMPILER_SPEC_INTERNAL_PORTS_H_
+#define PENSTOCK_COMPILER_SPEC_INTERNAL_PORTS_H_
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "penstock/compiler/spec/internal/spec_reader.h"
+#include "penstock/sdk/component.h"
+
+namespace penstock::internal {
+
+// The spec of a body in C++ is new, so it is held to stricter rules.
+enum class Dialect { kV1, kBody };
+
+// Fills the ports of `component` with their declared types, or those of
+// `overrides`. They have no delivery yet.
+void ReadPorts(const SpecReader& reader, const YamlNode& spec, Dialect dialect,
+               const std::map<std::string, std::string>& overrides,
+               Component& component);
+
+// What a command does with a port.
+struct Use {
+  // It takes the input's value, or writes the output as a parameter.
+  bool value = false;
+  // It takes the input's path or URI, or needs the output to be an artifact.
+  bool file = false;
+  // It writes the output to a path, which serves a parameter or an artifact.
+  bool path = false;
+};
+
+struct Uses {
+  std::vector<Use> inputs;
+  std::vector<Use> outputs;
+  // The command can reach every port through {{$}}.
+  bool executor_input = false;
+};
+
+// Gives each port its delivery and its final type. Ports past the end of
+// `uses` are unused.
+void SettlePorts(const SpecReader& reader, Uses uses, Component& component);
+
+// Reports ports that would have one name in the IR.
+void CheckPortKeys(const SpecReader& reader, const Component& component);
+
+}  // namespace penstock::internal
+
+#endif  // PENSTOCK_COMPILER_SPEC_INTERNAL_PORTS_H_
