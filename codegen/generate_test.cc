@@ -113,11 +113,11 @@ TEST(RuleTest, BuildsAProgramThatRunsTheBody) {
   const std::string command = absl::StrReplaceAll(
       R"("$TEST_SRCDIR/PROGRAM" --executor-input '{
         "inputs": {"parameterValues": {"3d": [false], "on": {"state": "FAILED"}}},
-        "outputs": {"outputFile": "DIR/result.json", "parameters": {
-          "assert": {"outputFile": "DIR/a"}, "task": {"outputFile": "DIR/b"}}}}')",
+        "outputs": {"outputFile": "OUT/result.json", "parameters": {
+          "assert": {"outputFile": "OUT/a"}, "task": {"outputFile": "OUT/b"}}}}')",
       {{"PROGRAM",
         TaskComponent::Definition()->implementation->container.program_path},
-       {"DIR/", folder}});
+       {"OUT/", folder}});
   ASSERT_EQ(std::system(command.c_str()), 0);
   const auto result = ParseJson(ReadFile(folder + "result.json").value_or(""));
   ASSERT_TRUE(result.has_value());

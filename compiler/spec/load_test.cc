@@ -81,6 +81,8 @@ TEST(LoadTest, InfersInputsFromTypeAndUse) {
       {"type: Bool, default: 'False'", "", "Boolean value optional false"},
       {"type: Float, default: '3'", "", "Float value optional 3.0"},
       {"type: List, default: '[1]'", "", "List value optional [1]"},
+      {"type: List, default: '{}'", "{inputValue: x}",
+       "Open value optional \"{}\""},
       {"type: Dict, default: ''", "", "Dict value optional"},
       {"type: Integer, default: 2.7", "", "Integer value optional"},
       {"type: PipelineTaskFinalStatus", "",

@@ -17,6 +17,15 @@ namespace {
 using Delivery = Port::Delivery;
 using Kind = Type::Kind;
 
+bool IsListOrDict(const Type& type) {
+  return type.kind == Kind::kList || type.kind == Kind::kDict;
+}
+
+bool IsListOrDict(const YamlNode& node) {
+  return ParseConstant(node, {.kind = Kind::kList}) ||
+         ParseConstant(node, {.kind = Kind::kDict});
+}
+
 class PortReader {
  public:
   PortReader(const SpecReader& reader, Dialect dialect,
@@ -161,6 +170,11 @@ class PortReader {
                              node.text == "null" || node.text == "None");
     if (dialect_ == Dialect::kBody) {
       reader_.Error(node, message);
+    } else if (IsListOrDict(port.type) && IsListOrDict(node)) {
+      // Public specs declare a list, default to '{}' and need that very text.
+      reader_.Warning(node, message + ", so the input takes any type");
+      port.type = {.kind = Kind::kOpen};
+      port.default_value = ParseConstant(node, port.type);
     } else if (!means_none) {
       reader_.Warning(node, message + ", so it is ignored");
     }

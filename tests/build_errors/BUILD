@@ -1,0 +1,18 @@
+load("//codegen:defs.bzl", "penstock_component")
+load(":defs.bzl", "build_errors_test")
+
+penstock_component(
+    name = "train",
+    testonly = True,
+    spec = "testdata/train.yaml",
+)
+
+# A file costs one run of the compiler, however many cases it has.
+[
+    build_errors_test(
+        name = src.removeprefix("testdata/").removesuffix(".cc") + "_test",
+        src = src,
+        deps = [":train"],
+    )
+    for src in glob(["testdata/*.cc"])
+]

@@ -1,0 +1,56 @@
+// Mistakes in the arguments of a task.
+
+#include "tests/build_errors/train.h"
+
+using penstock::Dataset;
+using penstock::Model;
+using penstock::Pipeline;
+using penstock::Value;
+
+void Correct(Pipeline& p, const Value<Dataset>& data) {
+  p.Add(Train{.data = data, .epochs = 3});
+  auto train =
+      p.Add(Train{.data = data, .epochs = 3, .shuffle = false, .rate = 1});
+  p.Output("model", train.Retry(2).model());
+}
+
+// error: MissingRequiredInput.*Train::Input::epochs
+void MissingInput(Pipeline& p, const Value<Dataset>& data) {
+  p.Add(Train{.data = data});
+}
+
+// error: MissingRequiredInput.*Train::Input::data
+void MissingFirstInput(Pipeline& p) { p.Add(Train{.epochs = 3}); }
+
+// error: no non-static data member named 'rat'
+void MisspeltOptionalInput(Pipeline& p, const Value<Dataset>& data) {
+  p.Add(Train{.data = data, .epochs = 3, .rat = 0.5});
+}
+
+// error: no non-static data member named 'epoch'
+void MisspeltRequiredInput(Pipeline& p, const Value<Dataset>& data) {
+  p.Add(Train{.data = data, .epoch = 3});
+}
+
+// error: WrongTypeForInput.*Given = double.*Train::Input::epochs
+void FractionForInteger(Pipeline& p, const Value<Dataset>& data) {
+  p.Add(Train{.data = data, .epochs = 2.7});
+}
+
+// error: WrongTypeForInput.*Given = char.*Train::Input::shuffle
+void TextForBoolean(Pipeline& p, const Value<Dataset>& data) {
+  p.Add(Train{.data = data, .epochs = 3, .shuffle = "false"});
+}
+
+// error: WrongTypeForInput.*Given = .*Model.*Train::Input::data
+void ModelForDataset(Pipeline& p, const Value<Model>& model) {
+  p.Add(Train{.data = model, .epochs = 3});
+}
+
+// error: WrongTypeForInput.*Given = char.*Train::Input::data
+void ConstantForArtifact(Pipeline& p) {
+  p.Add(Train{.data = "data.csv", .epochs = 3});
+}
+
+// error: no member named 'modle'; did you mean 'model'
+void MisspeltOutput(Train::Task train) { train.modle(); }
