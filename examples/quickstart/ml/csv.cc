@@ -51,6 +51,11 @@ arrow::Result<std::vector<Column>> ReadColumns(const std::string& path) {
   // Only on one thread do Arrow's errors give the row.
   read.use_threads = false;
   parse.newlines_in_values = true;
+  parse.invalid_row_handler = [](const arrow::csv::InvalidRow& row) {
+    return absl::StripAsciiWhitespace(row.text).empty()
+               ? arrow::csv::InvalidRowResult::Skip
+               : arrow::csv::InvalidRowResult::Error;
+  };
   const auto& io = arrow::io::default_io_context();
 
   // Arrow takes types by name, so the header is read first.

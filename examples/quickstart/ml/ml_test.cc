@@ -41,7 +41,7 @@ std::string Clean() { return std::string("x,colour,y\n") + kRows; }
 
 TEST(ReadTest, TakesColumnsOfNumbersAndRowsWithALabel) {
   const Table table = Read(
-                          "\xef\xbb\xbfx , colour, Y\r\n\r\n,,\r\n 7 "
+                          "\xef\xbb\xbfx , colour, Y\r\n\r\n  \r\n,,\r\n 7 "
                           ",\"a,\nb\", a \r\n9,red,\n" +
                           std::string(kRows))
                           .value();

@@ -1,0 +1,24 @@
+#include <algorithm>
+
+#include "absl/status/status.h"
+#include "examples/quickstart/steps/pick_best.body.h"
+#include "penstock/examples/quickstart/ml/softmax.h"
+#include "penstock/examples/quickstart/ml/storage.h"
+#include "penstock/examples/quickstart/ml/table.h"
+
+absl::Status RunPickBest(const PickBestArgs& in, PickBestResults& out) {
+  if (in.losses.empty()) {
+    return absl::InvalidArgumentError("there is no model to pick from");
+  }
+  const auto best = std::ranges::min_element(in.losses) - in.losses.begin();
+
+  quickstart::Softmax model;
+  quickstart::Table test;
+  absl::Status status = quickstart::Load(in.models.at(best).path, model);
+  status.Update(quickstart::Load(in.test.path, test));
+  if (!status.ok()) return status;
+
+  out.accuracy = Evaluate(model, test).accuracy;
+  out.model.metadata.Set("accuracy", out.accuracy.value());
+  return quickstart::Save(model, out.model.path);
+}

@@ -1,0 +1,9 @@
+name: Pick best
+description: Keeps the model with the least loss, and tests it.
+inputs:
+- {name: models, type: 'List[Model]'}
+- {name: losses, type: 'List[Float]', description: One for each model.}
+- {name: test, type: Dataset, description: Rows that had no part in the models or their losses.}
+outputs:
+- {name: model, type: Model}
+- {name: accuracy, type: Float, description: The share of the test rows that it gets right.}

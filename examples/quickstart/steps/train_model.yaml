@@ -1,0 +1,11 @@
+name: Train model
+description: Trains a softmax classifier by gradient descent.
+inputs:
+- {name: train, type: Dataset}
+- {name: validation, type: Dataset}
+- {name: rate, type: Float, description: The learning rate.}
+- {name: epochs, type: Integer, default: 200}
+outputs:
+- {name: model, type: Model}
+- {name: logs, type: Artifact, description: 'A TensorBoard folder with one run, named for the rate.'}
+- {name: loss, type: Float, description: The final loss on the validation rows.}
