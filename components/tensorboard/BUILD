@@ -1,0 +1,12 @@
+load("//codegen:defs.bzl", "penstock_component")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["tensorboard.yaml"])
+
+penstock_component(
+    name = "tensorboard",
+    namespace = "penstock",
+    on_host = True,
+    spec = "tensorboard.yaml",
+)

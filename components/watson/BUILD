@@ -1,0 +1,11 @@
+load("//codegen:defs.bzl", "penstock_component")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["train.yaml"])
+
+penstock_component(
+    name = "train",
+    namespace = "penstock",
+    spec = "train.yaml",
+)
