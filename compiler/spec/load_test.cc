@@ -113,10 +113,11 @@ TEST(LoadTest, InfersOutputsFromTypeAndUse) {
 }
 
 TEST(LoadTest, MakesKeysOfAnyName) {
-  const auto component = Load(Spec(
-      "inputs: [{name: ' Log dir (URI)'}, {name: no}, {name: null}, {name: é}, "
-      "{name: '%'}]",
-      ""));
+  const auto component =
+      Load(Spec("inputs: [{name: ' Log\u00A0dir\u2013(URI)'}, {name: no}, "
+                "{name: null}, {name: é}, "
+                "{name: '%'}]",
+                ""));
   std::vector<std::string> keys;
   for (const Port& port : component->inputs) keys.push_back(port.key);
   EXPECT_EQ(keys, (std::vector<std::string>{"log_dir_uri", "no", "null",

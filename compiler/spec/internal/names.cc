@@ -28,19 +28,23 @@ char32_t TakeCodePoint(std::string_view& text) {
 }
 
 std::string AsciiName(std::string_view name) {
-  const bool only_signs = std::ranges::all_of(name, [](unsigned char c) {
-    return absl::ascii_isascii(c) && !absl::ascii_isalnum(c);
-  });
   std::string ascii;
+  std::string spelt;
   while (!name.empty()) {
     const uint32_t code = TakeCodePoint(name);
-    if (code < 0x80 && !only_signs) {
+    const std::string word =
+        absl::StrCat(" u", absl::Hex(code, absl::kZeroPad4), " ");
+    spelt += word;
+    if (code < 0x80) {
       ascii += static_cast<char>(code);
     } else {
-      absl::StrAppend(&ascii, " u", absl::Hex(code, absl::kZeroPad4), " ");
+      // Word processors and web pages put these for spaces, dashes and quotes.
+      const bool is_sign =
+          code == 0xA0 || code == 0x3000 || (code >= 0x2000 && code <= 0x206F);
+      ascii += is_sign ? " " : word;
     }
   }
-  return ascii;
+  return std::ranges::any_of(ascii, absl::ascii_isalnum) ? ascii : spelt;
 }
 
 std::string SanitizedName(std::string_view name) {

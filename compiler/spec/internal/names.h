@@ -12,8 +12,9 @@ namespace penstock::internal {
 // byte that is not UTF-8 gives U+FFFD.
 char32_t TakeCodePoint(std::string_view& text);
 
-// `name` with each character outside ASCII as a word, such as "u00e9". If that
-// leaves no letter or digit, every character is spelt so.
+// `name` with each character outside ASCII as a word, such as "u00e9", or
+// as a space if it is one or is punctuation. If that leaves no letter or digit,
+// every character is spelt so.
 std::string AsciiName(std::string_view name);
 
 // The Python SDK's form of a name: "Log dir URI" gives "log_dir_uri".
