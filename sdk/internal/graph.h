@@ -73,7 +73,7 @@ struct Node {
   int scope_settings = 0;
 
   int parallelism = 0;
-  // Of an importer.
+  // Of what an importer makes, or of a loop's item.
   Type type;
   std::shared_ptr<const ImportOptions> import_options;
 };

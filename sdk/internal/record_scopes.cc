@@ -54,10 +54,11 @@ Type TypeOfItems(const Expr& items) {
   Node& node = NodeAt(ref);
   if (!items->type.is_artifact()) items = Convert(items, TypeOf<List>());
   node.arguments = {items};
+  node.type = TypeOfItems(*items);
   node.parallelism = options.parallelism;
   SetDisplayName(ref, options.display_name);
   return std::make_shared<const Expr>(Expr{.kind = Expr::Kind::kItem,
-                                           .type = TypeOfItems(*items),
+                                           .type = node.type,
                                            .node = ref.id,
                                            .graph = ref.graph->identity,
                                            .scope_depth = node.depth});

@@ -1,0 +1,138 @@
+#include "penstock/compiler/compiler.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <source_location>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "penstock/compiler/internal/lower.h"
+#include "penstock/compiler/internal/passes.h"
+#include "penstock/compiler/ir/verifier.h"
+#include "penstock/compiler/ir/writer.h"
+
+namespace penstock {
+namespace {
+
+using internal::Plan;
+
+// Where Bazel puts the `data` of this program: beside it, or for a program that
+// is itself data, in the folder of the one that started it.
+std::filesystem::path RunfilesFolder() {
+  std::error_code error;
+  const std::filesystem::path own =
+      std::filesystem::read_symlink("/proc/self/exe", error) += ".runfiles";
+  const char* inherited = std::getenv("RUNFILES_DIR");
+  return inherited == nullptr || std::filesystem::exists(own, error)
+             ? own
+             : std::filesystem::absolute(inherited, error);
+}
+
+// The passes should leave nothing for the verifier to find.
+void VerifyResult(const Plan& plan, const ir::Document& document) {
+  Diagnostics found;
+  ir::Verify(document, found);
+  for (const Diagnostic& error : found.Sorted(Severity::kError)) {
+    plan.Error(plan.graph.site,
+               "the compiled IR is not valid: " + error.message);
+  }
+}
+
+std::optional<CompiledPipeline> CompileGraph(const internal::Graph& graph,
+                                             const std::string& file,
+                                             Diagnostics& diagnostics,
+                                             const CompileOptions& options) {
+  Diagnostics found;
+  auto document = std::make_shared<ir::Document>();
+  auto host_access = std::make_shared<ir::HostAccess>();
+  Plan plan(graph, found);
+  plan.file = file;
+  internal::RunPasses(plan);
+  if (!found.has_errors()) {
+    internal::Lower(plan, options.image, *document, *host_access);
+  }
+  if (!found.has_errors()) VerifyResult(plan, *document);
+  for (Diagnostic& diagnostic : found.Sorted()) {
+    diagnostics.Add(std::move(diagnostic));
+  }
+  if (found.has_errors()) return std::nullopt;
+
+  for (auto& [name, path] : host_access->programs) {
+    path = RunfilesFolder() / path;
+  }
+  return CompiledPipeline(std::move(document), std::move(host_access));
+}
+
+// The input of a lone component's pipeline that feeds `port`.
+Port RootInputFor(Port port) {
+  using Delivery = Port::Delivery;
+  const bool is_value =
+      port.delivery == Delivery::kValue || port.delivery == Delivery::kBoth ||
+      port.default_value || (port.type.is_parameter() && !port.optional);
+  if (is_value && !port.type.is_parameter()) {
+    port.type = internal::TypeOf<std::string>();
+  } else if (!is_value && !port.type.is_artifact()) {
+    port.type = internal::TypeOf<Artifact>();
+  }
+  port.name = port.key;
+  return port;
+}
+
+}  // namespace
+
+std::string CompiledPipeline::ToYaml() const { return ir::ToYaml(*document_); }
+
+absl::Status CompiledPipeline::Write(const std::string& path) const {
+  return ir::WriteDocument(*document_, path);
+}
+
+std::optional<CompiledPipeline> Compile(const Pipeline& pipeline,
+                                        Diagnostics& diagnostics,
+                                        const CompileOptions& options) {
+  return CompileGraph(*GraphOf(pipeline), "", diagnostics, options);
+}
+
+std::optional<CompiledPipeline> CompileComponent(
+    const std::shared_ptr<const Component>& component, const std::string& file,
+    Diagnostics& diagnostics, const CompileOptions& options) {
+  if (component == nullptr) {
+    diagnostics.Error({.file = file}, "the component did not load");
+    return std::nullopt;
+  }
+  const internal::Site site = std::source_location::current();
+  const internal::GraphPtr graph =
+      internal::NewGraph(internal::TaskNameFor(component->name), site);
+  graph->is_component = true;
+  graph->config.description = component->description;
+
+  std::vector<internal::ExprPtr> arguments;
+  for (const Port& port : component->inputs) {
+    internal::ExprPtr& argument = arguments.emplace_back();
+    if (port.type.kind == Type::Kind::kFinalStatus ||
+        port.type.kind == Type::Kind::kTaskConfig) {
+      continue;
+    }
+    const auto input = std::make_shared<Port>(RootInputFor(port));
+    argument = internal::RecordInput(*graph, input, nullptr, site);
+    if (!internal::Assignable(input->type, port.type)) {
+      argument = internal::MakeCast(argument, internal::TypeOf<Open>());
+    }
+  }
+  const internal::NodeRef task =
+      internal::RecordTask(graph, component, std::move(arguments), site);
+  for (int i = 0; std::cmp_less(i, component->outputs.size()); ++i) {
+    const Port& port = component->outputs[i];
+    internal::ExprPtr value = internal::OutputOf(task, i);
+    if (port.delivery == Port::Delivery::kFile && port.type.is_parameter()) {
+      value = internal::MakeCast(value, internal::TypeOf<Artifact>());
+    }
+    internal::RecordOutput(*graph, port.key, value, port.description, site);
+  }
+  return CompileGraph(*graph, file, diagnostics, options);
+}
+
+}  // namespace penstock

@@ -1,0 +1,70 @@
+// Checks a pipeline and turns it into Kubeflow's IR.
+//
+//   Diagnostics diagnostics;
+//   std::optional<CompiledPipeline> compiled = Compile(pipeline, diagnostics);
+//   std::cerr << diagnostics.ToString();
+//   if (compiled) status = compiled->Write("pipeline.yaml");
+//
+// The same pipeline gives the same bytes. Threads may compile at once.
+
+#ifndef PENSTOCK_COMPILER_COMPILER_H_
+#define PENSTOCK_COMPILER_COMPILER_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/sdk/component.h"
+#include "penstock/sdk/pipeline.h"
+
+namespace penstock {
+namespace ir {
+struct Document;
+struct HostAccess;
+}  // namespace ir
+
+struct CompileOptions {
+  // The image that holds the programs of C++ components. Without one, the IR
+  // can run only on this machine.
+  std::string image;
+};
+
+// Immutable and cheap to copy.
+class CompiledPipeline {
+ public:
+  CompiledPipeline(std::shared_ptr<const ir::Document> document,
+                   std::shared_ptr<const ir::HostAccess> host_access)
+      : document_(std::move(document)), host_access_(std::move(host_access)) {}
+
+  std::string ToYaml() const;
+
+  // Replaces the file, in the form that its name gives: .yaml, .yml or .json.
+  absl::Status Write(const std::string& path) const;
+
+  const ir::Document& document() const { return *document_; }
+
+  // What a local run needs beside the IR. The paths of programs are absolute.
+  const ir::HostAccess& host_access() const { return *host_access_; }
+
+ private:
+  std::shared_ptr<const ir::Document> document_;
+  std::shared_ptr<const ir::HostAccess> host_access_;
+};
+
+// Adds every mistake to `diagnostics`. Returns nothing if one is an error.
+std::optional<CompiledPipeline> Compile(const Pipeline& pipeline,
+                                        Diagnostics& diagnostics,
+                                        const CompileOptions& options = {});
+
+// A pipeline of one task that passes on all of the component's ports: the form
+// in which the Python SDK loads a component. Diagnostics point at `file`.
+std::optional<CompiledPipeline> CompileComponent(
+    const std::shared_ptr<const Component>& component, const std::string& file,
+    Diagnostics& diagnostics, const CompileOptions& options = {});
+
+}  // namespace penstock
+
+#endif  // PENSTOCK_COMPILER_COMPILER_H_

@@ -1,0 +1,11 @@
+#ifndef PENSTOCK_COMPILER_INTERNAL_VERSION_H_
+#define PENSTOCK_COMPILER_INTERNAL_VERSION_H_
+
+namespace penstock::internal {
+
+// Of Penstock as a whole.
+inline constexpr char kVersion[] = "0.1.0";
+
+}  // namespace penstock::internal
+
+#endif  // PENSTOCK_COMPILER_INTERNAL_VERSION_H_

@@ -1,0 +1,76 @@
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = ["//tools:__subpackages__"])
+
+penstock_cc_library(
+    name = "verb",
+    srcs = ["verb.cc"],
+    hdrs = ["verb.h"],
+    # Optimising the parser triples the time that it takes to compile.
+    copts = [
+        "-O0",
+        "-U_FORTIFY_SOURCE",
+    ],
+    deps = [
+        "//compiler/diagnostics",
+        "//compiler/internal:version",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@cli11",
+    ],
+)
+
+penstock_cc_library(
+    name = "source",
+    srcs = ["source.cc"],
+    hdrs = ["source.h"],
+    deps = [
+        ":verb",
+        "//compiler",
+        "//compiler/diagnostics",
+    ],
+)
+
+penstock_cc_library(
+    name = "pipeline_verbs",
+    srcs = [
+        "compile_verb.cc",
+        "run_verb.cc",
+    ],
+    hdrs = ["pipeline_verbs.h"],
+    deps = [
+        ":source",
+        ":verb",
+        "//compiler/ir:host_access",
+        "//tools/run:run_command",
+    ],
+)
+
+penstock_cc_library(
+    name = "file_verbs",
+    srcs = ["file_verbs.cc"],
+    hdrs = ["file_verbs.h"],
+    deps = [
+        ":source",
+        ":verb",
+        "//codegen:generate_command",
+        "//compiler/diagnostics:files",
+        "//compiler/ir:host_access",
+        "//compiler/ir:reader",
+        "//compiler/ir:verifier",
+        "//compiler/spec",
+        "//sdk",
+    ],
+)
+
+# penstock_pipeline links this, in any workspace.
+penstock_cc_library(
+    name = "pipeline_main",
+    srcs = ["pipeline_main.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":pipeline_verbs",
+        "//compiler",
+        "//sdk",
+    ],
+)

@@ -1,0 +1,147 @@
+#include "penstock/tools/cli/verb.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <limits>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "absl/strings/str_cat.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/internal/version.h"
+
+namespace penstock::cli {
+namespace {
+
+CLI::Option* AddOption(CLI::App& app, const Flag& flag, bool* target) {
+  return app.add_flag(flag.names, *target, flag.help);
+}
+
+CLI::Option* AddOption(CLI::App& app, const Flag& flag, int* target) {
+  return app.add_option(flag.names, *target, flag.help)
+      ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
+}
+
+CLI::Option* AddOption(CLI::App& app, const Flag& flag, std::string* target) {
+  CLI::Option* option =
+      app.add_option(flag.names, *target, flag.help)->capture_default_str();
+  return flag.choices.empty() ? option
+                              : option->check(CLI::IsMember(flag.choices));
+}
+
+// A named flag takes one value each time, so it cannot swallow a file's name.
+CLI::Option* AddOption(CLI::App& app, const Flag& flag,
+                       std::vector<std::string>* target) {
+  return app.add_option(flag.names, *target, flag.help)
+      ->allow_extra_args(!flag.names.starts_with('-'));
+}
+
+CLI::Option* AddOption(CLI::App& app, const Flag& flag,
+                       std::map<std::string, std::string>* target) {
+  const auto take = [&flag, target](const std::vector<std::string>& pairs) {
+    for (const std::string& pair : pairs) {
+      // The name may be a URL with a query.
+      const size_t split = pair.rfind('=');
+      if (split == std::string::npos) {
+        throw CLI::ValidationError(
+            flag.names,
+            absl::StrCat("expected ", flag.value_name, ", not ", Quoted(pair)));
+      }
+      (*target)[pair.substr(0, split)] = pair.substr(split + 1);
+    }
+  };
+  return app
+      .add_option_function<std::vector<std::string>>(flag.names, take,
+                                                     flag.help)
+      ->allow_extra_args(false);
+}
+
+void AddVerb(const Verb& verb, CLI::App& app) {
+  for (const Flag& flag : verb.flags) {
+    std::visit([&](auto* target) { return AddOption(app, flag, target); },
+               flag.target)
+        ->type_name(flag.value_name)
+        ->required(flag.required);
+  }
+  for (const Verb& inner : verb.verbs) {
+    AddVerb(inner, *app.add_subcommand(inner.name, inner.help));
+  }
+  if (!verb.verbs.empty()) app.require_subcommand(1);
+}
+
+// Finds the verb that `words` name, and inserts default verbs on the way. Null,
+// with the reason printed, if a word is no verb.
+const Verb* FindVerb(const Verb& program, std::vector<std::string>& words) {
+  const Verb* verb = &program;
+  for (size_t i = 0; !verb->verbs.empty(); ++i) {
+    if (i == words.size() || words[i].starts_with('-')) {
+      const bool asks_for_text =
+          i < words.size() &&
+          (words[i] == "-h" || words[i] == "--help" || words[i] == "--version");
+      if (asks_for_text || verb->default_verb.empty()) break;
+      words.insert(words.begin() + static_cast<int>(i), verb->default_verb);
+    }
+    const auto inner = std::ranges::find(verb->verbs, words[i], &Verb::name);
+    if (inner == verb->verbs.end()) {
+      std::vector<std::string> names;
+      for (const Verb& known : verb->verbs) names.push_back(known.name);
+      const std::string way_out = DidYouMean(words[i], names);
+      std::cerr << "error: " << verb->name << " has no verb "
+                << Quoted(words[i]) << "; "
+                << (way_out.empty() ? "see --help" : way_out) << "\n";
+      return nullptr;
+    }
+    verb = &*inner;
+  }
+  return verb;
+}
+
+}  // namespace
+
+int RunProgram(const Verb& program, int argc, const char* const* argv) {
+  CLI::App app(program.help, program.name);
+  app.set_version_flag("--version",
+                       absl::StrCat("Penstock ", internal::kVersion));
+  AddVerb(program, app);
+
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const Verb* verb = FindVerb(program, words);
+  if (verb == nullptr) return kExitBadUsage;
+  if (words.empty()) {
+    std::cerr << app.help();
+    return kExitBadUsage;
+  }
+  try {
+    std::ranges::reverse(words);
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    std::cerr << "error: " << error.what() << "; see --help\n";
+    return kExitBadUsage;
+  }
+
+  // `bazel run` starts a program among its runfiles.
+  if (const char* folder = std::getenv("BUILD_WORKING_DIRECTORY")) {
+    if (chdir(folder) != 0) {
+      return ExitStatus(absl::ErrnoToStatus(errno, folder));
+    }
+    unsetenv("BUILD_WORKING_DIRECTORY");
+  }
+  const int status = verb->run();
+  if (std::cout.flush()) return status;
+  return ExitStatus(absl::DataLossError("cannot write to standard output"));
+}
+
+int ExitStatus(const absl::Status& status) {
+  if (status.ok()) return 0;
+  std::cerr << "error: " << status.message() << "\n";
+  return kExitFailure;
+}
+
+}  // namespace penstock::cli

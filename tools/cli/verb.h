@@ -1,0 +1,56 @@
+// A program's command line, as data. Only verb.cc includes the parser, whose
+// header is slow to compile.
+
+#ifndef PENSTOCK_TOOLS_CLI_VERB_H_
+#define PENSTOCK_TOOLS_CLI_VERB_H_
+
+#include <functional>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace penstock::cli {
+
+inline constexpr int kExitFailure = 1;
+inline constexpr int kExitBadUsage = 2;
+
+struct Flag {
+  // "-o,--output", or a bare "FILE" for a positional argument.
+  std::string names;
+  // What the help calls its value, such as "DIR".
+  std::string value_name;
+  std::string help;
+  // What the verb's `run` owns. A vector or a map takes the flag many times; a
+  // map takes NAME=VALUE. An int is never negative.
+  std::variant<bool*, int*, std::string*, std::vector<std::string>*,
+               std::map<std::string, std::string>*>
+      target;
+  bool required = false;
+  // If there are any, the only values of a string.
+  std::vector<std::string> choices;
+};
+
+struct Verb {
+  std::string name;
+  std::string help;
+  std::vector<Flag> flags;
+  // Returns the exit status. A verb has this or verbs of its own.
+  std::function<int()> run;
+  std::vector<Verb> verbs;
+  // The one of `verbs` that is meant if the command line names none.
+  std::string default_verb;
+};
+
+// Parses the command line and runs the verb that it names, in the folder where
+// the user typed it. Returns the exit status.
+int RunProgram(const Verb& program, int argc, const char* const* argv);
+
+// Prints a failure on standard error, and returns the exit status.
+int ExitStatus(const absl::Status& status);
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_VERB_H_

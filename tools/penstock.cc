@@ -1,0 +1,15 @@
+// The `penstock` program.
+
+#include "penstock/tools/cli/file_verbs.h"
+#include "penstock/tools/cli/pipeline_verbs.h"
+
+int main(int argc, char** argv) {
+  namespace cli = penstock::cli;
+  const cli::Source file = cli::FileSource();
+  return cli::RunProgram(
+      {.name = "penstock",
+       .help = "Penstock: Kubeflow Pipelines in C++.",
+       .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
+                 cli::RunVerb(file)}},
+      argc, argv);
+}
