@@ -1,0 +1,27 @@
+load("//codegen:defs.bzl", "penstock_pipeline")
+load("//third_party:cc.bzl", "WARNINGS", "penstock_cc_test")
+
+penstock_pipeline(
+    name = "quickstart",
+    srcs = ["quickstart.cc"],
+    copts = WARNINGS,
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//components/tensorboard",
+        "//examples/quickstart/steps:make_sample",
+        "//examples/quickstart/steps:merge_logs",
+        "//examples/quickstart/steps:notify",
+        "//examples/quickstart/steps:pick_best",
+        "//examples/quickstart/steps:publish",
+        "//examples/quickstart/steps:reject",
+        "//examples/quickstart/steps:split_csv",
+        "//examples/quickstart/steps:train_model",
+    ],
+)
+
+penstock_cc_test(
+    name = "quickstart_test",
+    srcs = ["quickstart_test.cc"],
+    data = [":quickstart"],
+    deps = ["//tests/program"],
+)

@@ -1,0 +1,64 @@
+// Trains a classifier on a CSV file at several learning rates, and publishes
+// the best one if it is good enough.
+//
+//   tools/bazel run //examples/quickstart
+//   tools/bazel run //examples/quickstart -- run --param data=F --param label=C
+
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "components/tensorboard/tensorboard.h"
+#include "examples/quickstart/steps/make_sample.h"
+#include "examples/quickstart/steps/merge_logs.h"
+#include "examples/quickstart/steps/notify.h"
+#include "examples/quickstart/steps/pick_best.h"
+#include "examples/quickstart/steps/publish.h"
+#include "examples/quickstart/steps/reject.h"
+#include "examples/quickstart/steps/split_csv.h"
+#include "examples/quickstart/steps/train_model.h"
+#include "penstock/sdk/pipeline.h"
+
+void Quickstart(penstock::Pipeline& p) {
+  auto data = p.Input<std::string>("data", "").Describe("A CSV file, if any.");
+  auto label =
+      p.Input<std::string>("label", "label").Describe("Its column to predict.");
+  auto rates = p.Input<std::vector<double>>("rates", {0.01, 0.1, 1.0});
+  auto min_accuracy = p.Input<double>("min_accuracy", 0.8);
+
+  auto split = [&](auto csv) {
+    auto parts = p.Add(SplitCsv{.csv = csv, .label = label});
+    return std::tuple(parts.train(), parts.validation(), parts.test());
+  };
+
+  auto job = [&] {
+    auto [train, validation, test] =
+        p.If(data == "", [&] {
+           return split(p.Add(MakeSample{}).csv());
+         }).Else([&] { return split(p.Import<penstock::Dataset>(data)); });
+
+    auto [models, losses, runs] = p.ParallelFor(rates, [&](auto rate) {
+      auto fit = p.Add(
+          TrainModel{.train = train, .validation = validation, .rate = rate});
+      return std::tuple(fit.model(), fit.loss(), fit.logs());
+    });
+
+    auto logs = p.Add(MergeLogs{.parts = runs}).logs();
+    p.Add(penstock::CreateTensorboardVisualization{.log_dir_uri = UriOf(logs)});
+
+    auto best =
+        p.Add(PickBest{.models = models, .losses = losses, .test = test});
+    p.If(best.accuracy() >= min_accuracy, [&] {
+       p.Add(Publish{.model = best.model()});
+     }).Else([&] { p.Add(Reject{.accuracy = best.accuracy()}); });
+    return std::tuple(best.accuracy(), best.model(), logs);
+  };
+
+  auto [accuracy, model, logs] =
+      p.WithExitTask(Notify{.status = penstock::FinalStatus()}, job);
+  p.Output("accuracy", accuracy);
+  p.Output("model", model);
+  p.Output("logs", logs);
+}
+
+PENSTOCK_PIPELINE("quickstart", Quickstart);

@@ -1,0 +1,67 @@
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "penstock/tests/program/program.h"
+
+namespace penstock::test {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+Outcome Quickstart(const std::vector<std::string>& arguments) {
+  return RunProgram(Runfile("examples/quickstart/quickstart"), arguments);
+}
+
+// How the JSON of a run shows that the task succeeded.
+auto Ran(const std::string& task) {
+  return testing::ContainsRegex(R"("name":")" + task +
+                                R"(","path":"[^"]*","state":"SUCCEEDED")");
+}
+
+TEST(QuickstartTest, LearnsTheSampleAndSaysWhereEverythingIs) {
+  const Outcome run = Quickstart({});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_GE(std::stod(Printed(run.out, "accuracy")), 0.9);
+  EXPECT_THAT(Contents(Printed(run.out, "model")),
+              HasSubstr(R"("classes":["left","right","top"])"));
+  EXPECT_THAT(Contents(Printed(run.err, "IR")), HasSubstr("name: quickstart"));
+  for (const char* curve : {"/rate-0.01", "/rate-0.1", "/rate-1"}) {
+    EXPECT_FALSE(std::filesystem::is_empty(Printed(run.out, "logs") + curve));
+  }
+}
+
+TEST(QuickstartTest, PublishesAGoodModelOfAFile) {
+  std::ofstream csv(testing::TempDir() + "sizes.csv");
+  csv << "size,kind\n";
+  for (int i = 0; i < 20; ++i) csv << i << ",small\n" << 90 + i << ",big\n";
+  csv.close();
+  const Outcome run = Quickstart({"run", "--no-cache", "--json", "--param",
+                                  "data=sizes.csv", "--param", "label=kind"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.out, Ran("publish"));
+  EXPECT_THAT(run.out, Not(Ran("reject")));
+}
+
+TEST(QuickstartTest, RejectsAModelBelowTheBar) {
+  const Outcome run =
+      Quickstart({"run", "--no-cache", "--json", "--param", "min_accuracy=1"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.out, Ran("reject"));
+  EXPECT_THAT(run.out, Not(Ran("publish")));
+}
+
+TEST(QuickstartTest, ListsTheColumnsForAWrongLabelAndStillNotifies) {
+  const Outcome run =
+      Quickstart({"run", "--no-cache", "--json", "--param", "label=z"});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.err, HasSubstr("the columns are 'x', 'y', 'label'"));
+  EXPECT_THAT(run.out, Ran("notify"));
+}
+
+}  // namespace
+}  // namespace penstock::test
