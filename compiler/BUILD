@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 penstock_cc_library(
     name = "compiler",
@@ -26,5 +26,34 @@ penstock_cc_library(
         "//compiler/internal:passes",
         "//sdk",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "test_components",
+    testonly = True,
+    srcs = ["test_components.cc"],
+    hdrs = ["test_components.h"],
+    visibility = ["//:above_compiler"],
+    deps = [
+        "//compiler/spec",
+        "//sdk",
+        "@abseil-cpp//absl/strings",
+        "@googletest//:gtest",
+    ],
+)
+
+penstock_cc_test(
+    name = "compiler_test",
+    srcs = [
+        "compiler_test.cc",
+        "mistakes_test.cc",
+    ],
+    deps = [
+        ":compiler",
+        ":outline",
+        ":test_components",
+        "//compiler/ir:document",
+        "//compiler/ir:host_access",
     ],
 )

@@ -121,8 +121,8 @@ std::string Quoted(std::string_view text) {
   }
   std::string quoted = "'";
   for (const char c : text.substr(0, length)) {
-    quoted += absl::ascii_iscntrl(c) ? absl::CHexEscape({&c, 1})
-                                     : std::string(1, c);
+    quoted +=
+        absl::ascii_iscntrl(c) ? absl::CHexEscape({&c, 1}) : std::string(1, c);
   }
   return quoted + (length < text.size() ? "...'" : "'");
 }

@@ -45,7 +45,8 @@ absl::StatusOr<std::string> ReadFile(const std::string& path,
 }
 
 absl::Status ReplaceFile(const std::string& path, std::string_view content) {
-  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  const std::filesystem::path folder =
+      std::filesystem::path(path).parent_path();
   std::error_code error;
   if (!folder.empty()) std::filesystem::create_directories(folder, error);
   if (error) return Failure(error.value(), "create the folder of", path);

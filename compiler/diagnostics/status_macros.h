@@ -7,11 +7,11 @@
 
 #include "absl/status/status.h"
 
-#define PENSTOCK_RETURN_IF_ERROR(expression)                       \
-  do {                                                             \
-    if (::absl::Status failure = (expression); !failure.ok()) {    \
-      return failure;                                              \
-    }                                                              \
+#define PENSTOCK_RETURN_IF_ERROR(expression)                    \
+  do {                                                          \
+    if (::absl::Status failure = (expression); !failure.ok()) { \
+      return failure;                                           \
+    }                                                           \
   } while (false)
 
 #define PENSTOCK_ASSIGN_OR_RETURN(target, ...) \

@@ -105,7 +105,8 @@ class ProcessLauncher final : public Launcher {
       if (found == access_.programs.end()) {
         return Invalid("the C++ component ", Quoted(*program),
                        " has no local program; run the pipeline's own program, "
-                       "or name one in a host access file");
+                       "or give --host-access the file that its `compile "
+                       "--write-host-access` writes");
       }
       if (access(found->second.c_str(), X_OK) == 0) return absl::OkStatus();
       return absl::ErrnoToStatus(errno, found->second);
