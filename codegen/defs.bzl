@@ -131,18 +131,20 @@ def penstock_component(
         **(shared | ({"data": [program]} if srcs else kwargs))
     )
 
-def penstock_pipeline(name, srcs, deps = [], **kwargs):
+def penstock_pipeline(name, srcs, deps = [], copts = [], **kwargs):
     """Makes a program that compiles and runs the pipeline that `srcs` name in PENSTOCK_PIPELINE.
 
     Args:
       name: The name of the program.
       srcs: Its C++ sources.
       deps: The components that it uses, and any other libraries.
+      copts: Further flags. The sources only describe a graph, so by default they are not optimised.
       **kwargs: Further attributes of the cc_binary.
     """
     cc_binary(
         name = name,
         srcs = srcs,
+        copts = ["-O0", "-U_FORTIFY_SOURCE"] + copts,
         deps = [Label("//codegen:binding_deps"), Label("//tools/cli:pipeline_main")] + deps,
         **kwargs
     )

@@ -22,7 +22,7 @@ outputs:
   description: The description of the viewer, which the UI finds by this name.
 implementation:
   container:
-    image: docker.io/library/busybox:1.37.0
+    image: busybox:1.37.0
     command:
     - sh
     - -euc

@@ -4,6 +4,7 @@ As Bazel actions, runs of clang-tidy are parallel and are served by the disk cac
 """
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("//third_party:cc.bzl", "USE_PRECOMPILED")
 
 def _is_handwritten(file):
     return file.is_source and not file.owner.workspace_name and "testdata" not in file.path.split("/")
@@ -35,8 +36,9 @@ def _flags(ctx, context):
         for value in values:
             flags += [flag, value]
 
-    # Warnings are GCC's to judge.
-    return flags + [flag for flag in getattr(ctx.rule.attr, "copts", []) if not flag.startswith("-W")]
+    # Warnings are GCC's to judge, and precompiled headers are in its own format.
+    copts = getattr(ctx.rule.attr, "copts", [])
+    return flags + [flag for flag in copts if not flag.startswith("-W") and flag != USE_PRECOMPILED]
 
 def _clang_tidy_impl(target, ctx):
     sources = _sources(target, ctx)

@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library")
 
 package(default_visibility = ["//tools:__subpackages__"])
 
@@ -7,10 +7,7 @@ penstock_cc_library(
     srcs = ["verb.cc"],
     hdrs = ["verb.h"],
     # Optimising the parser triples the time that it takes to compile.
-    copts = [
-        "-O0",
-        "-U_FORTIFY_SOURCE",
-    ],
+    copts = UNOPTIMIZED,
     deps = [
         "//compiler/diagnostics",
         "//compiler/internal:version",

@@ -164,8 +164,8 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
     return kFailure;
   }
   if (!flags.dry_run) {
-    progress.Say(
-        absl::StrCat("IR:   ", run.ir_file(), "\nLogs: ", run.tasks_folder()));
+    progress.Say(absl::StrCat("IR: ", run.ir_file(),
+                              "\nTask logs: ", run.tasks_folder()));
   }
   return result.state == runner::State::kSucceeded ? 0 : kFailure;
 }

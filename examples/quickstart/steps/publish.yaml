@@ -6,5 +6,5 @@ outputs:
 - {name: release, type: Model}
 implementation:
   container:
-    image: docker.io/library/busybox:1.37.0
+    image: busybox:1.37.0
     command: [cp, {inputPath: model}, {outputPath: release}]

@@ -4,5 +4,5 @@ inputs:
 - {name: accuracy, type: Float}
 implementation:
   container:
-    image: docker.io/library/busybox:1.37.0
+    image: busybox:1.37.0
     command: [echo, 'Not published; the accuracy is only', {inputValue: accuracy}]

@@ -33,7 +33,7 @@ absl::Status WrongKind(const Json& json, std::string_view wanted) {
   if (json.is_object()) return Invalid("is an object, not ", wanted);
   constexpr size_t kMaxShown = 60;
   std::string shown = json.dump(-1, ' ', /*ensure_ascii=*/true);
-  if (shown.size() > kMaxShown) shown = shown.substr(0, kMaxShown) + "...";
+  if (shown.size() > kMaxShown) shown.replace(kMaxShown, shown.size(), "...");
   return Invalid("is ", shown, ", not ", wanted);
 }
 

@@ -1,0 +1,13 @@
+load("//third_party:cc.bzl", "penstock_cc_test")
+
+penstock_cc_test(
+    name = "language_test",
+    srcs = ["language_test.cc"],
+    deps = [
+        "//compiler",
+        "//compiler:test_components",
+        "//compiler/spec",
+        "//runtime/runner",
+        "@nlohmann_json//:json",
+    ],
+)
