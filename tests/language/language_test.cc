@@ -116,14 +116,15 @@ TEST_F(LanguageTest, NestedLoopsCollectWhatTheirTypeSays) {
 }
 
 TEST_F(LanguageTest, LoopsOverInputsAndRunTimeParts) {
-  const auto rates = p.Input<std::vector<double>>("rates", {0.5, 2});
+  const auto rates = p.Input<std::vector<double>>("rates", {0.5, 1.5});
   const auto [same, all] = p.ParallelFor(
       rates, [&](auto rate) { return std::tuple(rate, Pass(p, rates)); });
   p.Output("same", same);
   p.Output("all", all);
   p.Output("parts", p.ParallelFor({Pass(p, 1), Pass(p, 2)},
                                   [&](auto n) { return Pass(p, n); }));
-  EXPECT_EQ(Run(), R"({"all":[[0.5,2],[0.5,2]],"parts":[1,2],"same":[0.5,2]})");
+  EXPECT_EQ(Run(),
+            R"({"all":[[0.5,1.5],[0.5,1.5]],"parts":[1,2],"same":[0.5,1.5]})");
   EXPECT_EQ(Run({{"rates", "[]"}}), R"({"all":[],"parts":[1,2],"same":[]})");
 }
 
