@@ -43,6 +43,7 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//compiler/ir:expression",
         "//sdk",
+        "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/strings",
         "@protobuf",
         "@re2",

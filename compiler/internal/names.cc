@@ -38,11 +38,12 @@ std::string ParameterPlaceholder(std::string_view input) {
 std::string UniqueNames::Claim(const std::string& name) {
   const auto [entry, is_new] = suffixes_.try_emplace(name, 1);
   if (is_new) return name;
-  int& suffix = entry->second;
-  while (true) {
-    std::string candidate = absl::StrCat(name, "-", ++suffix);
-    if (suffixes_.try_emplace(candidate, 1).second) return candidate;
-  }
+  std::string candidate;
+  do {
+    candidate = absl::StrCat(name, "-", ++entry->second);
+  } while (suffixes_.contains(candidate));
+  suffixes_.emplace(candidate, 1);
+  return candidate;
 }
 
 }  // namespace penstock::internal

@@ -5,7 +5,8 @@
 
 #include <string>
 #include <string_view>
-#include <unordered_map>
+
+#include "absl/container/flat_hash_map.h"
 
 namespace penstock::internal {
 
@@ -25,7 +26,7 @@ class UniqueNames {
 
  private:
   // The last suffix tried for each name that is taken.
-  std::unordered_map<std::string, int> suffixes_;
+  absl::flat_hash_map<std::string, int> suffixes_;
 };
 
 }  // namespace penstock::internal
