@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_binary")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary")
 
 # Programs that the tests of this folder start. tools/conformance runs the tests.
 
@@ -9,5 +9,17 @@ penstock_cc_binary(
     deps = [
         "//runtime/tensorboard:writer",
         "@abseil-cpp//absl/status",
+    ],
+)
+
+penstock_cc_binary(
+    name = "add_as_step",
+    testonly = True,
+    srcs = ["add_as_step.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//compiler",
+        "//compiler/spec",
+        "//sdk",
     ],
 )
