@@ -10,6 +10,6 @@ int main(int argc, char** argv) {
       {.name = "penstock",
        .help = "Penstock: Kubeflow Pipelines in C++.",
        .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
-                 cli::RunVerb(file)}},
+                 cli::GraphVerb(file), cli::RunVerb(file)}},
       argc, argv);
 }

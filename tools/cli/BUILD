@@ -32,14 +32,18 @@ penstock_cc_library(
     name = "pipeline_verbs",
     srcs = [
         "compile_verb.cc",
+        "graph_verb.cc",
         "run_verb.cc",
     ],
     hdrs = ["pipeline_verbs.h"],
     deps = [
         ":source",
         ":verb",
+        "//compiler/diagnostics:files",
         "//compiler/ir:host_access",
+        "//tools/graph",
         "//tools/run:run_command",
+        "@abseil-cpp//absl/strings",
     ],
 )
 

@@ -22,7 +22,8 @@ int main(int argc, char** argv) {
       {.name = std::filesystem::path(argv[0]).filename(),
        .help =
            "A Kubeflow pipeline, written with Penstock. With no verb it runs.",
-       .verbs = {cli::RunVerb(source), check, cli::CompileVerb(source)},
+       .verbs = {cli::RunVerb(source), check, cli::CompileVerb(source),
+                 cli::GraphVerb(source)},
        .default_verb = "run"},
       argc, argv);
 }

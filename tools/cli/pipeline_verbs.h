@@ -9,6 +9,7 @@
 namespace penstock::cli {
 
 Verb CompileVerb(const Source& source);
+Verb GraphVerb(const Source& source);
 Verb RunVerb(const Source& source);
 
 }  // namespace penstock::cli
