@@ -186,6 +186,109 @@ TEST_F(MistakesTest, ChecksSettings) {
           "WorkspacePath() needs a workspace", "download_to_workspace needs"});
 }
 
+// A component in IR, with one input of a schema's second version.
+constexpr char kIrComponent[] = R"(
+pipelineInfo: {name: serve}
+schemaVersion: 2.1.0
+components:
+  comp-serve:
+    executorLabel: exec-serve
+    taskConfigPassthroughs: [{field: ENV, applyToTask: true}]
+    inputDefinitions: &inputs
+      artifacts:
+        model:
+          artifactType: {schemaTitle: system.Model, schemaVersion: 2.0.0}
+          isOptional: true
+deploymentSpec: {executors: {exec-serve: {container: {image: i, command: [c]}}}}
+root:
+  inputDefinitions: *inputs
+  dag:
+    tasks:
+      serve:
+        taskInfo: {name: serve}
+        cachingOptions: {enableCache: true}
+        componentRef: {name: comp-serve}
+        inputs: {artifacts: {model: {componentInputArtifact: model}}}
+)";
+
+TEST_F(MistakesTest, ChecksSchemaVersionsAndPassthroughs) {
+  const auto serve = test::Load(kIrComponent);
+  p.Add(Call{serve}).Env("A", "b");
+  p.Add(Call{serve}).CpuLimit("1");
+  p.Add(Call{serve, {{"model", p.Import<Artifact>("uri")}}});
+  p.Add(Call{serve, {{"model", p.Import<Model>("uri")}}});
+  Expect(
+      {"RESOURCES is not among them", "takes Model@2.0.0, but is given Model"});
+}
+
+TEST_F(MistakesTest, RefusesContainerSettingsOnALoadedPipeline) {
+  Pipeline inner("inner");
+  Pass(inner, Pass(inner, "x"));
+  Diagnostics diagnostics;
+  p.Add(Call{test::Load(Compile(inner, diagnostics).value().ToYaml())})
+      .Retry(1)
+      .MemoryLimit("1Gi");
+  Expect({"this setting is for a container, but task 'inner' is a pipeline"});
+}
+
+TEST_F(MistakesTest, ChecksTheConfiguration) {
+  p.Configure({.deadline = std::chrono::seconds(int64_t{1} << 31),
+               .workspace = Workspace{.size = "10 GB"}});
+  Add("a");
+  Expect({"'deadline' must be", "'10 GB', is not a quantity"});
+}
+
+TEST_F(MistakesTest, ChecksKindsThatAreKnownOnlyAtRunTime) {
+  const auto many =
+      test::Load("name: many\ninputs: [{name: in, type: 'List[Model]'}]");
+  const auto model = p.Import<Model>("uri");
+  const auto models = p.ParallelFor({"a"}, [&](auto x) {
+    return p.Add(Call{Write("Model"), {{"in", x}}})
+        .template Output<Model>("out");
+  });
+  const auto number = p.Add(Call{Echo("Integer"), {{"in", 1}}}).Output("out");
+  const auto list = p.Add(Call{Echo("List"), {{"in", List{}}}}).Output("out");
+  p.Add(Call{many, {{"in", model}}});
+  p.Add(Call{Read("Model"), {{"in", models}}});
+  p.Add(Call{Echo("String"), {{"in", model}}});
+  p.If(list == "x", [&] { Add("a"); });
+  p.If(number == "x", [&] { Add("b"); });
+  p.ParallelFor(number, [&](auto) { Add("c"); });
+  p.Add(Call{Echo("String"), {{"in", FinalStatus()}}});
+  Expect({"takes List[Model], but is given Model",
+          "takes Model, but is given List[Model]",
+          "takes String, but is given Model", "cannot compare List == String",
+          "cannot compare Integer == String", "needs a List, not Integer",
+          "takes String, but is given PipelineTaskFinalStatus"});
+}
+
+TEST_F(MistakesTest, ACommandsFormCannotDependOnARunTimeValue) {
+  const auto tool = test::Load(R"(
+name: tool
+inputs: [{name: loud}]
+implementation:
+  container: {image: i, command: [c, {if: {cond: {inputValue: loud}, then: -v}}]}
+)");
+  p.Add(Call{tool, {{"loud", true}}});
+  p.Add(Call{tool, {{"loud", p.Input<bool>("loud")}}});
+  p.Add(Call{tool, {{"loud", "very"}}});
+  Expect({"must be a constant", "must be true or false, not 'very'"});
+}
+
+TEST_F(MistakesTest, AcceptsWhatThePythonSdkRefuses) {
+  const auto name = p.Input<std::string>("name");
+  const auto clash = p.Input<std::string>("pipelinechannel--name");
+  const auto job = p.Input<Dict>("job");
+  p.WithGroup("group", [&] {
+    Pass(p, name + clash + Field<std::string>(job, "no \"identifier\""));
+    Add("a").Image(name + ":" + clash).MemoryLimit("1.5Gi");
+  });
+  p.ParallelFor(List{}, [&](auto) { Add("b"); });
+  p.Import<CustomArtifact<"acme.Table">>("uri");
+  Diagnostics diagnostics;
+  EXPECT_TRUE(Compile(p, diagnostics)) << diagnostics.ToString();
+}
+
 TEST_F(MistakesTest, OptionalInputsReachOnlyOptionalPorts) {
   const auto name = p.OptionalInput<std::string>("name");
   Pass(p, name);
@@ -278,6 +381,17 @@ TEST_F(MistakesTest, WarnsOfWhatAClusterIsSureToGetWrong) {
           "only one step", "never retries", "a task can get 128",
           "expects 'CSV', but is given 'TSV'"},
          Severity::kWarning);
+}
+
+TEST_F(MistakesTest, WarnsOfEachTaskThatIsLeftWithoutAnImage) {
+  const auto bare = test::Load(
+      "{name: bare, implementation: {container: {image: '', command: [c]}}}");
+  p.Add(Call{bare}).Image("mine");
+  p.Add(Call{bare});
+  const int line = __LINE__;
+  const Diagnostic warning =
+      Expect({"'bare' has an empty image"}, Severity::kWarning)[0];
+  EXPECT_EQ(warning.location.line, line - 1);
 }
 
 TEST_F(MistakesTest, NotesWhatAClusterMayGetWrong) {

@@ -165,11 +165,18 @@ void CheckContainers(const Plan& plan) {
   std::set<const Component*> seen;
   bool noted_tag = false;
   for (const PlanStep& step : plan.steps) {
-    if (step.node == nullptr || !step.is_container() ||
-        !seen.insert(step.component.get()).second) {
+    if (step.node == nullptr || !step.is_container()) continue;
+    const Container& container = step.component->implementation->container;
+    if (container.image.empty() &&
+        step.FindSetting(Setting::Kind::kImage) == nullptr) {
+      plan.Warning(step.site,
+                   absl::StrCat("component ", Quoted(step.component->name),
+                                " has an empty image, so no container can "
+                                "start"))
+          .AddNote("name one in its spec, or with Image() on the task");
       continue;
     }
-    const Container& container = step.component->implementation->container;
+    if (!seen.insert(step.component.get()).second) continue;
     if (container.command.empty()) {
       plan.Warning(step.site,
                    absl::StrCat("component ", Quoted(step.component->name),

@@ -18,6 +18,9 @@ namespace {
 using ContainerSpec =
     ml_pipelines::PipelineDeploymentConfig::PipelineContainerSpec;
 
+// Some specs leave the image to their users, but the IR must name one.
+constexpr char kNoImage[] = "penstock.invalid/no-image";
+
 void DeclarePorts(const Plan& plan, const PlanStep& step,
                   ml_pipelines::ComponentSpec& spec) {
   const Component& component = *step.component;
@@ -122,6 +125,7 @@ Leaf LowerContainer(const Plan& plan, int id,
   spec.set_image(container.program_name.empty() || program_image.empty()
                      ? container.image
                      : program_image);
+  if (spec.image().empty()) spec.set_image(kNoImage);
   const Command command = BuildCommand(plan, id);
   spec.mutable_command()->Assign(command.command.begin(),
                                  command.command.end());

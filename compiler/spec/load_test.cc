@@ -170,6 +170,10 @@ implementation:
                          "{inputValue: x}, {inputPath: x}")),
              "'x' and 'x_file' both become 'x_file'");
   EXPECT_HAS(Errors("implementation: {container: {}}"), "has no 'image'");
+  EXPECT_HAS(Errors(Spec("inputs: [{name: x}, {name: x}]", "")),
+             "1:28: error:");
+  EXPECT_HAS(Errors(Spec("inputs: x", "")), "'inputs' must be a list");
+  EXPECT_HAS(Errors(Spec("", "") + "---\nname: b"), "4:1: error:");
   EXPECT_HAS(Errors("- a"), "a component must be a map");
   EXPECT_HAS(Errors(""), "the file is empty");
 }
@@ -251,7 +255,9 @@ b: {componentRef: {url: u}, arguments: {n: {taskOutput: {taskId: a, outputName: 
 c: {componentRef: {url: elsewhere}},
 d: {componentRef: {}},
 e: {componentRef: {url: u}},
-f: {componentRef: {url: u}, arguments: {n: many}})"),
+f: {componentRef: {url: u}, arguments: {n: many}},
+g: {componentRef: {url: u}, arguments: {n: {graphInput: {inputName: x}}}},
+h: {componentRef: {url: u}, arguments: {n: {taskOutput: {taskId: z, outputName: n}}}})"),
                                     options_);
   EXPECT_HAS(errors, "3:1: error: task 'a' depends on itself");
   EXPECT_HAS(errors, "'m' names no output of task 'a'");
@@ -259,6 +265,8 @@ f: {componentRef: {url: u}, arguments: {n: many}})"),
   EXPECT_HAS(errors, "task 'd' has no 'url'");
   EXPECT_HAS(errors, "input 'n' of task 'e' has no argument");
   EXPECT_HAS(errors, "input 'n' of task 'f' needs type 'Integer'");
+  EXPECT_HAS(errors, "'x' names no input");
+  EXPECT_HAS(errors, "'z' names no task");
 }
 
 TEST_F(GraphTest, RefusesRecursiveAndExponentialChildren) {

@@ -7,12 +7,21 @@ penstock_component(
     spec = "testdata/train.yaml",
 )
 
+penstock_component(
+    name = "summarize",
+    testonly = True,
+    spec = "testdata/summarize.yaml",
+)
+
 # A file costs one run of the compiler, however many cases it has.
 [
     build_errors_test(
         name = src.removeprefix("testdata/").removesuffix(".cc") + "_test",
         src = src,
-        deps = [":train"],
+        deps = [
+            ":summarize",
+            ":train",
+        ],
     )
     for src in glob(["testdata/*.cc"])
 ]

@@ -1,5 +1,6 @@
 // Mistakes in the arguments of a task.
 
+#include "tests/build_errors/summarize.h"
 #include "tests/build_errors/train.h"
 
 using penstock::Dataset;
@@ -54,3 +55,27 @@ void ConstantForArtifact(Pipeline& p) {
 
 // error: no member named 'modle'; did you mean 'model'
 void MisspeltOutput(Train::Task train) { train.modle(); }
+
+// error: WrongTypeForInput.*Given = .*double.*Train::Input::epochs
+void FloatValueForInteger(const Value<Dataset>& data, const Value<double>& n) {
+  Train{.data = data, .epochs = n};
+}
+
+// error: WrongTypeForInput.*Given = .*Model.*Summarize::Input::title
+void ArtifactForParameter(const Value<Model>& model) {
+  Summarize{.title = model};
+}
+
+// error: WrongTypeForInput.*Given = .*Model.*Summarize::Input::models
+void ArtifactForList(const Value<Model>& model) { Summarize{.models = model}; }
+
+// error: WrongTypeForInput.*Given = .*Collected.*Train::Input::data
+void ListForArtifact(const penstock::Collected<Dataset>& all) {
+  Train{.data = all, .epochs = 3};
+}
+
+// error: WrongTypeForInput.*Given = .*nullptr.*Summarize::Input::title
+void NullForText() { Summarize{.title = nullptr}; }
+
+// error: WrongTypeForInput.*Given = char.*Summarize::Input::status
+void TextForStatus() { Summarize{.status = "FAILED"}; }
