@@ -1,5 +1,6 @@
 #include "penstock/tools/graph/drawing.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <queue>
@@ -34,7 +35,7 @@ std::set<std::string> Upstream(const Task& task) {
   return names;
 }
 
-// The names of the tasks, each after those that it waits for, else sorted.
+// The names of the tasks, each after those that it waits for.
 std::vector<std::string> InOrder(const DagSpec& dag) {
   std::map<std::string, size_t> waits;
   for (const auto& [name, task] : dag.tasks()) waits[name] = 0;
@@ -47,6 +48,10 @@ std::vector<std::string> InOrder(const DagSpec& dag) {
     }
     if (count == 0) order.push_back(name);
   }
+  // A later branch of a chain has a longer condition.
+  std::ranges::stable_sort(order, {}, [&](const std::string& name) {
+    return dag.tasks().at(name).trigger_policy().condition().size();
+  });
   for (size_t i = 0; i < order.size(); ++i) {
     for (const std::string& later : downstream[order[i]]) {
       if (--waits[later] == 0) order.push_back(later);

@@ -141,7 +141,10 @@ std::string ToDot(const Drawing& drawing) {
         "n", id, " [", look,
         box.kind == Box::Kind::kImporter ? " shape=cylinder]" : "]");
   };
-  AppendBoxes(drawing, open, "}", out);
+  // Graphviz places clusters from right to left.
+  Drawing mirrored = drawing;
+  for (Box& box : mirrored) std::ranges::reverse(box.children);
+  AppendBoxes(mirrored, open, "}", out);
 
   const std::vector<Ends> ends = FindEnds(drawing);
   for (int id = 0; std::cmp_less(id, drawing.size()); ++id) {
