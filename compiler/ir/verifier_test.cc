@@ -139,6 +139,8 @@ TEST(VerifierTest, FindsEachKindOfMistake) {
        "takes one artifact, not a list"},
       {"['count']", "['cuont']", "'make' has no input parameter 'cuont'"},
       {"['model']", "['x']", "'make' has no output artifact 'x'"},
+      {"].path}}", "].pth}}",
+       "warning: executor 'exec-make': unknown placeholder"},
       {"['all']", "['x']",
        "task 'last': component 'use' has no input parameter 'x'"},
       {"values['extra']", "values['word']",

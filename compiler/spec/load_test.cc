@@ -336,6 +336,18 @@ TEST(IrTest, KeepsAPipelineWithSettingsWhole) {
   EXPECT_HAS(component->implementation->ir, "exec-echo");
 }
 
+TEST(IrTest, WarnsOfThePathOfAListOfArtifacts) {
+  const std::string text = absl::StrReplaceAll(
+      kLoneComponent,
+      {{"&inputs",
+        "&inputs\n      artifacts: {all: {isArtifactList: true, isOptional: "
+        "true}}"},
+       {"args: [", R"(args: ["{{$.inputs.artifacts['all'].path}}", )"}});
+  Diagnostics diagnostics;
+  ParseComponent(text, "c.yaml", diagnostics);
+  EXPECT_HAS(diagnostics.ToString(), "'all' is a list of artifacts");
+}
+
 TEST(IrTest, VerifiesFirst) {
   EXPECT_HAS(Errors(absl::StrReplaceAll(kLoneComponent,
                                         {{"name: comp-echo", "name: lost"}})),

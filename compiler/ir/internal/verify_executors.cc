@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cstddef>
 #include <map>
 #include <string>
 #include <string_view>
@@ -48,6 +50,15 @@ class ExecutorVerifier {
           .Warning(path, "IfPresent tests ", Quoted(name),
                    ", which is not an input of ", Quoted(component.name))
           .AddNote(report_.Suggest(name, inputs.parameters()));
+    }
+    for (const auto& [name, path] : read_singly_) {
+      const auto input = inputs.artifacts().find(name);
+      if (input != inputs.artifacts().end() &&
+          input->second.is_artifact_list()) {
+        report_.Warning(path, Quoted(name),
+                        " is a list of artifacts, which has no path, URI or "
+                        "metadata of its own");
+      }
     }
     if (executor_.has_importer() &&
         component.spec->output_definitions().artifacts().size() != 1) {
@@ -101,19 +112,38 @@ class ExecutorVerifier {
       const absl::StatusOr<Placeholder> element = ParseElement(elements[i]);
       if (!element.ok()) {
         report_.Error(path / i, element.status().message());
-      } else if (element->kind != Placeholder::Kind::kText) {
+      } else {
         const Path at = path / i;
         AddReferences(*element, at, references_);
-        AddTested(*element, at);
+        Inspect(*element, at);
       }
     }
   }
 
-  void AddTested(const Placeholder& placeholder, const Path& path) {
-    if (placeholder.kind == Placeholder::Kind::kIfPresent)
+  void Inspect(const Placeholder& placeholder, const Path& path) {
+    using enum Placeholder::Kind;
+    const Placeholder::Kind kind = placeholder.kind;
+    if (kind == kIfPresent) {
       tested_.emplace(placeholder.name, path);
-    for (const auto& item : placeholder.items) AddTested(item, path);
-    for (const auto& item : placeholder.else_items) AddTested(item, path);
+    } else if (kind == kInputPath || kind == kInputUri ||
+               kind == kInputMetadata) {
+      read_singly_.emplace(placeholder.name, path);
+    } else if (kind == kText) {
+      const std::string_view text = placeholder.text;
+      const size_t start =
+          std::min(text.find("{{$.inputs."), text.find("{{$.outputs."));
+      const size_t end = text.find("}}", start);
+      if (end != text.npos) {
+        report_
+            .Warning(path, "unknown placeholder ",
+                     Quoted(text.substr(start, end + 2 - start)))
+            .AddNote(
+                "an artifact has .path, .uri and .metadata, and an output "
+                "parameter .output_file");
+      }
+    }
+    for (const auto& item : placeholder.items) Inspect(item, path);
+    for (const auto& item : placeholder.else_items) Inspect(item, path);
   }
 
   void Text(std::string_view text, const Path& path) {
@@ -124,7 +154,8 @@ class ExecutorVerifier {
   const Deployment::ExecutorSpec& executor_;
   Reporter& report_;
   References references_;
-  std::map<std::string, Path> tested_;  // By IfPresent.
+  std::map<std::string, Path> tested_;       // By IfPresent.
+  std::map<std::string, Path> read_singly_;  // As one artifact.
 };
 
 }  // namespace
