@@ -145,9 +145,11 @@ class Lowering {
     std::string env_digest;
   };
 
+  // Python cannot use a lone container that has variables, but can a pipeline.
   bool IsLoneContainer(int id) const {
     return plan_.graph.is_component && id == 1 &&
-           plan_.steps[id].is_container();
+           plan_.steps[id].is_container() &&
+           plan_.steps[id].component->implementation->container.env.empty();
   }
 
   void WriteDag(int id, ComponentSpec& component) {
