@@ -62,12 +62,14 @@ bool CompilesAsStep(const std::string& path, Diagnostics& diagnostics) {
 
 int main(int argc, char** argv) {
   int compiled = 0;
-  for (const std::string& path : std::vector<std::string>(argv + 1, argv + argc)) {
+  for (const std::string& path :
+       std::vector<std::string>(argv + 1, argv + argc)) {
     penstock::Diagnostics diagnostics;
     if (penstock::CompilesAsStep(path, diagnostics)) {
       ++compiled;
     } else {
-      std::cerr << path << ":\n" << diagnostics.ToString(penstock::Severity::kError);
+      std::cerr << path << ":\n"
+                << diagnostics.ToString(penstock::Severity::kError);
     }
   }
   std::cout << compiled << "\n";
