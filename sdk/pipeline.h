@@ -195,7 +195,10 @@ class Pipeline {
         typename std::conditional_t<internal::kIsList<T>, T, List>::value_type>;
     using Results = internal::Results<internal::ResultOf<Body, Item>>;
     const auto record_body = [&](internal::ExprPtr item) {
-      return Results::Pack([&] { return body(Item(std::move(item))); });
+      // The graph's type of a list says nothing of the lists inside it.
+      const Item typed(internal::Convert(
+          std::move(item), internal::TypeOf<typename Item::Type>()));
+      return Results::Pack([&] { return body(Item(typed)); });
     };
     return Results::template Unpack<internal::FromLoop>(internal::RecordLoop(
         graph_, internal::ToExpr(items), record_body, options, site));

@@ -44,6 +44,16 @@ void AddWait(Plan& plan, int id, const Wait& wait) {
   plan.steps[later].dependencies.push_back({earlier, wait.site});
 }
 
+// A sub-pipeline waits for the producers of its arguments, as a task does, even
+// if nothing inside reads them.
+void WaitForProducers(Plan& plan, int id, const Expr& value) {
+  for (const ExprPtr& part : value.parts) WaitForProducers(plan, id, *part);
+  if (value.kind == Expr::Kind::kOutput && value.graph == plan.graph.identity &&
+      plan.Contains(plan.steps[plan.Outer(value.node)].parent, id)) {
+    AddWait(plan, id, {value.node, plan.steps[id].site});
+  }
+}
+
 // Each step of `cycle` has the dependency on the next one beside it.
 void ReportCycle(const Plan& plan,
                  std::vector<std::pair<int, Dependency>> cycle) {
@@ -150,6 +160,10 @@ void OrderSteps(Plan& plan) {
   for (int id = 0; std::cmp_less(id, plan.graph.nodes.size()); ++id) {
     const Node& node = plan.graph.nodes[id];
     for (const Wait& wait : node.waits) AddWait(plan, id, wait);
+    for (const ExprPtr& argument : node.arguments) {
+      if (node.kind == Kind::kGroup && argument != nullptr)
+        WaitForProducers(plan, id, *argument);
+    }
     if (node.kind == Kind::kExitScope) {
       plan.steps[node.children[1]].dependencies.push_back(
           {node.children[0], node.site});

@@ -91,8 +91,12 @@ ExprPtr OutputOf(const NodeRef& ref, int index) {
     type = result.value->type;
     if (node.kind == Node::Kind::kLoop) {
       if (!result.flatten) type = ListType(*type);
-    } else if (result.value->scope_depth < node.depth) {
-      return result.value;  // It needs nothing from inside.
+    } else if (result.value->scope_depth < node.depth &&
+               (!type->is_parameter() || type->kind == Type::Kind::kJson ||
+                MayBeAbsent(*ref.graph, *result.value))) {
+      // No step can pass it on unchanged. The readers of any other result wait
+      // for the scope.
+      return result.value;
     }
   }
   if (!type) return MakeInvalid();

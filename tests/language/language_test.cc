@@ -302,6 +302,39 @@ TEST_F(LanguageTest, SubPipelinesKeepTheirOwnBodies) {
                    R"("plus":[["a+1","a+2"],["b+1","b+2"]]})");
 }
 
+TEST_F(LanguageTest, ASubPipelineWaitsForAnArgumentThatItDoesNotRead) {
+  const Text late = p.Add(Call{Echo("String"), {{"in", "a"}}})
+                        .After(p.Add(Call{Exit(1, "fail")}))
+                        .Output<std::string>("out");
+  const auto inner = [](Pipeline& sub) {
+    sub.Input<std::string>("unread");
+    sub.Add(Call{Exit(0, "inside")});
+  };
+  p.Add(SubPipeline{"sub", inner, {{"unread", late + "!"}}});
+  Run({}, State::kFailed);
+  EXPECT_FALSE(tasks.contains("inside"));
+}
+
+TEST_F(LanguageTest, AReturnedInputWaitsForItsScope) {
+  const Text folder = p.Input<std::string>("folder", "data");
+  Pass(p, p.WithGroup("fill", [&] {
+    p.Add(Call{Exit(1, "fail")});
+    return folder;
+  }));
+  Run({}, State::kFailed);
+  EXPECT_FALSE(tasks.contains("echo"));
+}
+
+TEST_F(LanguageTest, ItemsOfInnerListsKeepTheirType) {
+  const auto rows = p.Input<std::vector<std::vector<std::string>>>("rows");
+  p.Output("out", p.ParallelFor(rows, [&](auto row) {
+    return p.ParallelFor(row, [&](auto cell) {
+      return Pass(p, Value<Dict>{{"cell", cell}, {"n", Pass(p, 1)}});
+    });
+  }));
+  EXPECT_EQ(Run({{"rows", R"([["7"]])"}}), R"({"out":[{"cell":"7","n":1}]})");
+}
+
 TEST_F(LanguageTest, AbsenceOrTheDefaultReachesASubPipeline) {
   const auto greet = test::Load(R"(
 name: greet
