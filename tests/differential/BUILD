@@ -1,0 +1,65 @@
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary", "penstock_cc_library", "penstock_cc_test")
+
+penstock_cc_library(
+    name = "programs",
+    testonly = True,
+    srcs = [
+        "evaluate.cc",
+        "generate.cc",
+        "program.cc",
+    ],
+    hdrs = [
+        "evaluate.h",
+        "generate.h",
+        "program.h",
+    ],
+    copts = UNOPTIMIZED,
+    precompiled = False,
+    deps = ["@nlohmann_json//:json"],
+)
+
+penstock_cc_library(
+    name = "harness",
+    testonly = True,
+    srcs = [
+        "build.cc",
+        "compare.cc",
+    ],
+    hdrs = [
+        "build.h",
+        "compare.h",
+    ],
+    copts = UNOPTIMIZED,
+    precompiled = False,
+    deps = [
+        ":programs",
+        "//compiler",
+        "//compiler/ir:reader",
+        "//compiler/spec",
+        "//runtime/runner",
+        "//sdk",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_binary(
+    name = "differential",
+    testonly = True,
+    srcs = ["main.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        ":harness",
+        ":programs",
+        "@cli11",
+    ],
+)
+
+penstock_cc_test(
+    name = "differential_test",
+    srcs = ["differential_test.cc"],
+    deps = [
+        ":harness",
+        ":programs",
+    ],
+)

@@ -1,0 +1,456 @@
+#include "penstock/tests/differential/generate.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <random>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace penstock::differential {
+namespace {
+
+using enum Sort;
+using Kind = Statement::Kind;
+
+constexpr char kTwoLines[] = "line\nbreak\n";
+constexpr int kMaxDepth = 4;
+constexpr int kScopesPerProgram = 7;
+
+const std::map<Sort, Sort> kItemOf = {{kTexts, kText},
+                                      {kIntegers, kInteger},
+                                      {kRecords, kRecord},
+                                      {kFiles, kFile},
+                                      {kTable, kTexts}};
+const std::map<Sort, Sort> kCollectsTo = {
+    {kText, kCollected}, {kOpen, kTexts},         {kInteger, kIntegers},
+    {kRecord, kRecords}, {kFile, kFiles},         {kFiles, kFiles},
+    {kTexts, kTable},    {kCollected, kCollected}};
+const std::map<Sort, std::string> kFieldOf = {
+    {kText, "label"}, {kInteger, "n"}, {kTexts, "tags"}};
+
+// What a statement can name.
+struct Visible {
+  std::vector<Variable> variables;
+  std::vector<int> statements;
+  // The items of the loops around it.
+  std::vector<Variable> items;
+};
+
+Term Read(const Variable& variable) {
+  return {"variable", variable.sort, variable.id};
+}
+
+class Generator {
+ public:
+  Generator(int seed, Dialect dialect)
+      : random_(seed),
+        python_(dialect == Dialect::kPython),
+        may_fail_(Chance(35)) {}
+
+  Program Root() {
+    Program program = {.kind = Kind::kPipeline, .id = next_id_++};
+    FillPipeline(program, {}, 0);
+    // Python lets a default's newline out of the comment that heads its file.
+    if (python_ && program.arguments[1].value == kTwoLines)
+      program.uses_defaults = false;
+    return program;
+  }
+
+ private:
+  // The standard's distributions differ among libraries; the engine does not.
+  int Below(size_t limit) { return static_cast<int>(random_() % limit); }
+  bool Chance(int percent) { return Below(100) < percent; }
+  template <typename T>
+  T Pick(const std::vector<T>& choices) {
+    return choices[Below(choices.size())];
+  }
+  Variable NewVariable(Sort sort) { return {next_id_++, sort}; }
+
+  // Prefers the latest, so that results of scopes are used.
+  std::optional<Term> Find(const std::vector<Variable>& variables, Sort sort) {
+    std::vector<Variable> found = variables;
+    std::erase_if(found, [&](const Variable& v) { return v.sort != sort; });
+    if (found.empty()) return std::nullopt;
+    return Read(Chance(50) ? found.back() : Pick(found));
+  }
+
+  std::string Word() { return Pick<std::string>({"a", "b", "a b", "é"}); }
+
+  Data Constant(Sort sort) {
+    switch (sort) {
+      case kText:
+        if (Chance(55)) return Word();
+        return Pick<std::string>({"", "it's", "\"q\"", "back\\slash\\n",
+                                  kTwoLines, " \t", "$HOME `x` %s", "null",
+                                  "true", "007", python_ ? "1.0" : "1e3", "[1]",
+                                  "- k: v #", "{{", "}}", "日本😀",
+                                  python_ ? "-n" : "{{$.pipeline_job_uuid}}"});
+      case kInteger:
+        return Below(kIntegerLimit);
+      case kReal:
+        return Pick<double>({0.1, -1.25, 2.5});
+      case kFlag:
+        return Chance(50);
+      case kRecord:
+        return {{"label", Constant(kText)},
+                {"n", Constant(kInteger)},
+                {"tags", Constant(kTexts)}};
+      default:
+        Data list = Data::array();
+        for (int n = Pick<int>({0, 1, 1, 2, 2, 2, 2, 3}); n > 0; --n) {
+          list.push_back(Constant(kItemOf.at(sort)));
+        }
+        return list;
+    }
+  }
+
+  // A term of a parameter's sort that is known only at run time.
+  std::optional<Term> Reference(const Visible& visible, Sort sort) {
+    if (kFieldOf.contains(sort) && Chance(35)) {
+      if (auto record =
+              Find(python_ ? visible.items : visible.variables, kRecord)) {
+        return Term{"field", sort, kFieldOf.at(sort), {*record}};
+      }
+    }
+    const Sort from = sort == kText               ? kOpen
+                      : sort == kTexts            ? kCollected
+                      : sort == kReal && !python_ ? kInteger
+                                                  : sort;
+    if (from != sort && Chance(50)) {
+      if (auto term = Find(visible.variables, from))
+        return Term{"convert", sort, {}, {*term}};
+    }
+    return Find(visible.variables, sort);
+  }
+
+  // A reference or a constant.
+  Term Plain(const Visible& visible, Sort sort) {
+    if (Chance(80)) {
+      if (auto term = Reference(visible, sort)) return *term;
+    }
+    return {"constant", sort, Constant(sort)};
+  }
+
+  // Any term of a parameter's sort.
+  Term Parameter(Visible visible, Sort sort, int depth = 0) {
+    if (depth > 1 || Chance(65)) return Plain(visible, sort);
+    if (python_) {
+      // Python loses track of an item or a scope's result inside another value.
+      visible.items.clear();
+      std::erase_if(visible.variables, [&](const Variable& v) {
+        return from_scopes_.contains(v.id);
+      });
+    }
+    const auto part = [&](Sort of) {
+      // Python would turn the part into text.
+      if (python_ && of == kInteger) return Term{"constant", of, Constant(of)};
+      if (python_ && of != kText) return Parameter({}, of, depth + 1);
+      return Parameter(visible, of, depth + 1);
+    };
+    if (sort == kText) {
+      const Sort other = python_ ? Pick<Sort>({kText, kInteger, kFlag})
+                                 : Pick<Sort>({kText, kText, kInteger, kReal,
+                                               kFlag, kTexts, kRecord});
+      return {"text",
+              sort,
+              {},
+              {part(kText),
+               python_ ? Plain(visible, other) : part(other),
+               {"constant", kText, Constant(kText)}}};
+    }
+    if (sort == kRecord)
+      return {"record", sort, {}, {part(kText), part(kInteger), part(kTexts)}};
+    if (!kItemOf.contains(sort)) return Plain(visible, sort);
+    return {"list", sort, {}, {part(kItemOf.at(sort)), part(kItemOf.at(sort))}};
+  }
+
+  static bool IsParameter(Sort sort) {
+    return sort != kFile && sort != kFiles && sort != kOpen &&
+           sort != kCollected;
+  }
+
+  Term Test(const Visible& visible, int depth = 0) {
+    if (!python_ && depth < 2 && Chance(35)) {
+      Term term = {Pick<std::string>({"&&", "||", "!"}),
+                   kFlag,
+                   {},
+                   {Test(visible, depth + 1)}};
+      if (term.op != "!") term.parts.push_back(Test(visible, depth + 1));
+      return term;
+    }
+    const Sort sort = Pick<Sort>({kText, kInteger, kInteger, kReal, kFlag});
+    // Every pipeline has an integer input.
+    Term left =
+        Reference(visible, sort).value_or(*Find(visible.variables, kInteger));
+    if (left.sort == kFlag && !python_ && Chance(50)) return left;
+    const std::string op =
+        left.sort == kFlag
+            ? Pick<std::string>({"==", "!="})
+            : Pick<std::string>({"==", "!=", "!=", "<", "<=", ">", ">="});
+    Term right = Chance(60) ? Term{"constant", left.sort, Constant(left.sort)}
+                 : python_  ? Plain(visible, left.sort)
+                            : Parameter(visible, left.sort);
+    // Python does not escape text in a test.
+    if (python_ && right.op == "constant" && right.sort == kText)
+      right.value = Word();
+    return {op, kFlag, {}, {left, right}};
+  }
+
+  // A term of the sort of something visible.
+  Term AnyArgument(const Visible& visible) {
+    const Variable variable =
+        Chance(50) ? visible.variables.back() : Pick(visible.variables);
+    if (variable.sort == kCollected)
+      return {"convert", kTexts, {}, {Read(variable)}};
+    return IsParameter(variable.sort) && Chance(50)
+               ? Parameter(visible, variable.sort)
+               : Read(variable);
+  }
+
+  // Such text reaches a file input as the original file, with its newline.
+  bool MayBeOpenOutput(const Term& term) const {
+    return term.op == "convert" || term.op == "field" ||
+           (term.op == "variable" && term.sort == kText &&
+            inputs_.contains(term.value.get<int>()));
+  }
+
+  Statement Task(const Visible& visible, Sort sort) {
+    Statement task = {.id = next_id_++, .results = {NewVariable(sort)}};
+    task.arguments.push_back(
+        Parameter(visible, IsParameter(sort) ? sort : kText));
+    for (int n = visible.variables.empty() ? 0 : Below(3); n > 0; --n) {
+      Term term = AnyArgument(visible);
+      if (!python_ && (term.sort == kText || term.sort == kFile) &&
+          Chance(25) && !MayBeOpenOutput(term)) {
+        term = {"convert", kOpen, {}, {term}};
+      }
+      task.arguments.push_back(term);
+    }
+    // No format of components has both open ports and lists of files.
+    if (sort == kOpen ||
+        std::ranges::count(task.arguments, kOpen, &Term::sort) > 0) {
+      std::erase_if(task.arguments,
+                    [](const Term& term) { return term.sort == kFiles; });
+    }
+    return task;
+  }
+
+  // Runs after an earlier task of its block, whatever became of that.
+  Statement Mender(const Statement& earlier) {
+    Statement task = Task({}, kText);
+    task.ignores_failure = true;
+    if (earlier.results[0].sort == kText) {
+      task.arguments[0] = Read(earlier.results[0]);
+    } else {
+      task.after = {earlier.id};
+    }
+    return task;
+  }
+
+  // Adds `statement`, and makes visible what it defines and can be waited for.
+  void Append(Statement statement, Block& block, Visible& visible) {
+    const bool is_task =
+        statement.kind == Kind::kTask || statement.kind == Kind::kPipeline;
+    const bool has_handle = is_task || (statement.results.empty() && !python_);
+    if (has_handle && !statement.ignores_failure &&
+        !visible.statements.empty() && Chance(30)) {
+      statement.after.push_back(Pick(visible.statements));
+    }
+    if (has_handle) visible.statements.push_back(statement.id);
+    if (statement.kind == Kind::kLoop || statement.kind == Kind::kGroup) {
+      for (const Statement& inner : statement.bodies[0].statements) {
+        if (inner.kind == Kind::kTask) visible.statements.push_back(inner.id);
+      }
+    }
+    for (const Variable& result : statement.results) {
+      visible.variables.push_back(result);
+      if (!is_task) from_scopes_.insert(result.id);
+    }
+    block.statements.push_back(std::move(statement));
+  }
+
+  // A term of any sort. Adds to `block` whatever it takes to make one.
+  Term Obtain(Sort sort, Block& block, Visible& visible, int depth,
+              Kind scope) {
+    if (!python_) {
+      if (IsParameter(sort) && Chance(70)) return Parameter(visible, sort);
+      // A scope can give only those collected lists that it made, and only a
+      // branch or a loop makes a file from outside its own result.
+      const bool copies = scope == Kind::kIf || scope == Kind::kLoop;
+      const bool must_be_own = sort == kFiles || sort == kCollected ||
+                               (!copies && !IsParameter(sort));
+      std::vector<Variable> own;
+      for (const Statement& statement : block.statements)
+        own.insert(own.end(), statement.results.begin(),
+                   statement.results.end());
+      const auto term = Find(must_be_own ? own : visible.variables, sort);
+      if (term && Chance(70)) return *term;
+    }
+    Statement maker;
+    if (sort == kFiles || sort == kCollected) {
+      maker = {.kind = Kind::kLoop, .id = next_id_++};
+      FillLoop(maker, visible, depth + 1,
+               {sort == kFiles ? kFile : kText, kText});
+    } else {
+      maker = Task(visible, sort);
+    }
+    const Term term = Read(maker.results[0]);
+    Append(std::move(maker), block, visible);
+    return term;
+  }
+
+  Block Body(Visible visible, int depth, const std::vector<Sort>& results,
+             Kind scope) {
+    Block block;
+    const int count =
+        depth == 0 ? 3 + Below(3) : Below(3) + (python_ || Chance(80));
+    for (int i = 0; i < count; ++i) {
+      Append(Next(block, visible, depth, scope == Kind::kPipeline), block,
+             visible);
+    }
+    for (const Sort sort : results)
+      block.results.push_back(Obtain(sort, block, visible, depth, scope));
+    return block;
+  }
+
+  // Nothing, or a value of one of `sorts` and a text.
+  std::vector<Sort> Results(const std::vector<Sort>& sorts) {
+    if (Chance(30)) return {};
+    const Sort sort = Pick(sorts);
+    return {sort == kOpen && python_ ? kText : sort, kText};
+  }
+
+  std::vector<Sort> Declare(Statement& scope) {
+    const std::vector<Sort> sorts =
+        Results({kText, kInteger, kFlag, kRecord, kFile, kOpen, kTexts,
+                 python_ ? kFile : kFiles});
+    for (const Sort sort : sorts) scope.results.push_back(NewVariable(sort));
+    return sorts;
+  }
+
+  void FillLoop(Statement& loop, Visible visible, int depth,
+                const std::vector<Sort>& results) {
+    const Sort sort =
+        Pick<Sort>({kTexts, kTexts, kIntegers, kRecords, kRecords, kTable});
+    const std::optional<Term> files = Find(visible.variables, kFiles);
+    loop.arguments = {python_               ? Plain(visible, sort)
+                      : files && Chance(40) ? *files
+                                            : Parameter(visible, sort)};
+    // Python refuses an empty literal.
+    while (python_ && loop.arguments[0].value == Data::array())
+      loop.arguments[0].value = Constant(sort);
+    loop.parameters = {NewVariable(kItemOf.at(loop.arguments[0].sort))};
+    visible.variables.push_back(loop.parameters[0]);
+    visible.items.push_back(loop.parameters[0]);
+    from_scopes_.insert(loop.parameters[0].id);
+    loop.bodies = {Body(visible, depth, results, Kind::kLoop)};
+    for (const Sort result : results)
+      loop.results.push_back(NewVariable(kCollectsTo.at(result)));
+  }
+
+  void FillPipeline(Statement& call, const Visible& outside, int depth) {
+    call.uses_defaults = Chance(50);
+    for (const Sort sort :
+         {kInteger, kText, Pick<Sort>({kFlag, kReal, kRecord}),
+          Pick<Sort>({kTexts, kIntegers, kRecords, kTable})}) {
+      call.arguments.push_back(depth == 0 ? Plain({}, sort)
+                                          : Parameter(outside, sort));
+    }
+    if (depth > 0) call.arguments.push_back(AnyArgument(outside));
+    for (const Term& argument : call.arguments)
+      call.parameters.push_back(NewVariable(argument.sort));
+    for (const Variable& input : call.parameters) inputs_.insert(input.id);
+    call.bodies = {Body({.variables = call.parameters}, depth, Declare(call),
+                        Kind::kPipeline)};
+    if (depth > 0 && !python_ && Chance(20)) call.retries = 1;
+  }
+
+  Statement Leaf(const Block& block, const Visible& visible) {
+    if (Chance(10)) {
+      return {.kind = Kind::kImport,
+              .id = next_id_++,
+              .arguments = {{"text",
+                             kText,
+                             {},
+                             {{"constant", kText, kImportPrefix},
+                              Plain(python_ ? Visible() : visible, kInteger)}}},
+              .results = {NewVariable(kFile)}};
+    }
+    if (!block.statements.empty() &&
+        block.statements.back().kind == Kind::kTask &&
+        Chance(block.statements.back().failures > 0 ? 60 : 10)) {
+      return Mender(block.statements.back());
+    }
+    Statement task =
+        Task(visible, Pick<Sort>({kText, kText, kInteger, kReal, kFlag, kRecord,
+                                  kFile, python_ ? kText : kOpen, kTexts,
+                                  kIntegers, kRecords, kTable}));
+    if (Chance(12)) task.failures = task.retries = 1 + Below(2);
+    if (may_fail_ && Chance(15)) task.failures = task.retries + 1;
+    return task;
+  }
+
+  Statement Next(const Block& block, const Visible& visible, int depth,
+                 bool in_pipeline) {
+    if (depth >= kMaxDepth || scopes_ >= kScopesPerProgram || Chance(50))
+      return Leaf(block, visible);
+    ++scopes_;
+    ++depth;
+    Statement scope = {
+        .kind = Pick<Kind>({Kind::kIf, Kind::kIf, Kind::kLoop, Kind::kLoop,
+                            Kind::kExit, Kind::kGroup, Kind::kPipeline}),
+        .id = next_id_++};
+    if (python_ && (scope.kind == Kind::kGroup ||
+                    (scope.kind == Kind::kExit && !in_pipeline))) {
+      scope.kind = Kind::kPipeline;
+    }
+    if (scope.kind == Kind::kPipeline) {
+      FillPipeline(scope, visible, depth);
+    } else if (scope.kind == Kind::kLoop) {
+      FillLoop(scope, visible, depth,
+               Results({kText, kOpen, kInteger, kRecord, kFile, kFiles, kTexts,
+                        kCollected}));
+    } else if (scope.kind == Kind::kIf) {
+      const std::vector<Sort> results = Declare(scope);
+      for (int n = Pick<int>({1, 1, 2, 3}); n > 0; --n) {
+        scope.arguments.push_back(Test(visible));
+        scope.bodies.push_back(Body(visible, depth, results, scope.kind));
+      }
+      // Python leaves a chain open if it ends with an Elif.
+      if (!results.empty() || Chance(40) ||
+          (python_ && scope.bodies.size() > 1))
+        scope.bodies.push_back(Body(visible, depth, results, scope.kind));
+    } else {
+      scope.bodies = {Body(visible, depth,
+                           python_ ? std::vector<Sort>() : Declare(scope),
+                           scope.kind)};
+    }
+    if (scope.kind == Kind::kExit) {
+      Statement task = Task(python_ ? Visible() : visible, kText);
+      if (Chance(70)) task.arguments.push_back({"status", kStatus});
+      task.failures = may_fail_ && Chance(10) ? 1 : 0;
+      scope.bodies.push_back({.statements = {task}});
+    }
+    return scope;
+  }
+
+  std::mt19937 random_;
+  const bool python_;
+  const bool may_fail_;
+  int next_id_ = 0;
+  int scopes_ = 0;
+  // The items and results of loops and branches.
+  std::set<int> from_scopes_;
+  std::set<int> inputs_;
+};
+
+}  // namespace
+
+Program Generate(int seed, Dialect dialect) {
+  return Generator(seed, dialect).Root();
+}
+
+}  // namespace penstock::differential

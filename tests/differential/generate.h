@@ -1,0 +1,18 @@
+// Makes random, valid programs that nest every construct in every other.
+
+#ifndef PENSTOCK_TESTS_DIFFERENTIAL_GENERATE_H_
+#define PENSTOCK_TESTS_DIFFERENTIAL_GENERATE_H_
+
+#include "penstock/tests/differential/program.h"
+
+namespace penstock::differential {
+
+// kPython keeps to what the Python SDK has words for.
+enum class Dialect { kPenstock, kPython };
+
+// The same seed gives the same program.
+Program Generate(int seed, Dialect dialect);
+
+}  // namespace penstock::differential
+
+#endif  // PENSTOCK_TESTS_DIFFERENTIAL_GENERATE_H_

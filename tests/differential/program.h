@@ -1,0 +1,101 @@
+// A pipeline as a syntax tree, which knows nothing of the SDK or the IR.
+
+#ifndef PENSTOCK_TESTS_DIFFERENTIAL_PROGRAM_H_
+#define PENSTOCK_TESTS_DIFFERENTIAL_PROGRAM_H_
+
+#include <string>
+#include <vector>
+
+#include "nlohmann/json.hpp"
+
+namespace penstock::differential {
+
+using Data = nlohmann::json;
+
+// The type of a value.
+enum class Sort {
+  kText,
+  kInteger,
+  kReal,
+  kFlag,
+  kRecord,  // {"label": text, "n": integer, "tags": texts}
+  kFile,
+  kOpen,  // A v1 port with no type.
+  kTexts,
+  kCollected,  // Texts straight from a loop, which an outer loop flattens.
+  kIntegers,
+  kRecords,
+  kFiles,
+  kTable,  // A list of lists of texts.
+  kStatus,
+};
+
+struct Variable {
+  int id = 0;
+  Sort sort = Sort::kText;
+};
+
+struct Term {
+  // "constant", "variable", "field", "convert", "text", "list", "record",
+  // "status", or an operator of conditions such as "<" or "&&".
+  std::string op;
+  Sort sort = Sort::kFlag;
+  // The constant, the variable's id or the field's name.
+  Data value;
+  std::vector<Term> parts;
+};
+
+struct Statement;
+
+struct Block {
+  std::vector<Statement> statements;
+  std::vector<Term> results;
+};
+
+struct Statement {
+  enum class Kind {
+    // Gives its first argument back. Text comes back as "ID(text)", in a file
+    // if the result is one, and with a newline if it is open.
+    kTask,
+    kImport,    // The argument is a URI. The file holds its own name.
+    kIf,        // The arguments are tests. One body more is the Else.
+    kLoop,      // The argument has the items.
+    kExit,      // The second body holds only the exit task.
+    kGroup,     //
+    kPipeline,  // An argument for each parameter. Its body sees nothing else.
+  };
+
+  Kind kind = Kind::kTask;
+  // Statements and variables share one range of ids.
+  int id = 0;
+  std::vector<Term> arguments;
+  std::vector<Variable> parameters;
+  std::vector<Block> bodies;
+  std::vector<Variable> results;
+  std::vector<int> after;
+  // How many attempts of a task fail.
+  int failures = 0;
+  int retries = 0;
+  // Then the first argument has the default kFallback.
+  bool ignores_failure = false;
+  // Whether a pipeline's constant arguments are defaults, and left out.
+  bool uses_defaults = false;
+};
+
+// A kPipeline whose arguments are constants.
+using Program = Statement;
+
+inline constexpr char kFallback[] = "fallback";
+// Integers lie below this, and kImportPrefix and any of them name a file.
+inline constexpr int kIntegerLimit = 4;
+inline constexpr char kImportPrefix[] = "data-";
+
+// The name of a pipeline's input, and of a task's input or a pipeline's output.
+std::string InputName(const Variable& parameter);
+std::string PortName(size_t index);
+
+Data ToJson(const Program& program);
+
+}  // namespace penstock::differential
+
+#endif  // PENSTOCK_TESTS_DIFFERENTIAL_PROGRAM_H_
