@@ -33,7 +33,7 @@ def dangling_references(spec):
 def test_ir_from_python_runs_as_the_program_means(built, run, tmp_path):
     tool = [built("//tests/differential"), "--python"]
     programs = run(*tool, "--print", "--count", 4 * WANTED, check=True).stdout.splitlines()
-    refusals = Counter()
+    refusals = Counter[str]()
     differences = []
     compiled = 0
     for seed, line in enumerate(programs):
