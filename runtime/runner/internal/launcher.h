@@ -43,6 +43,15 @@ class Launcher {
   // Adds a mistake for each task of `plan` that it could never start.
   virtual void Check(const Plan& plan, Mistakes& mistakes) const = 0;
 
+  // What identifies the program of `launch` in a cache key: "binary:" and the
+  // hash of a C++ component's content, "image:" and the digest of a container's
+  // image, or "host" for a command that runs on this machine. Each binary and
+  // image is examined once. An error means that no result may be reused, as
+  // when a dry run meets an image that is not here yet.
+  virtual absl::StatusOr<std::string> ProgramDigest(const Launch& /*launch*/) {
+    return absl::UnimplementedError("its program cannot be identified");
+  }
+
   // Starts an attempt. On success Wait() gives its Exit in time, and `launch`
   // stays valid until then.
   virtual absl::Status Start(const Launch& launch) = 0;
