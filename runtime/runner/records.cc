@@ -10,6 +10,10 @@ std::string_view StateName(State state) {
       return "RETRYING";
     case State::kSucceeded:
       return "SUCCEEDED";
+    case State::kCached:
+      return "CACHED";
+    case State::kInterrupted:
+      return "INTERRUPTED";
     case State::kFailed:
       return "FAILED";
     case State::kCanceled:

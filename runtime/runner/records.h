@@ -17,10 +17,12 @@ enum class State {
   kRunning,
   kRetrying,  // An attempt failed, and another will follow.
   kSucceeded,
+  kCached,  // It did not run, and has the outputs of an earlier success.
   kFailed,
   kCanceled,
   kSkipped,  // A condition was false, or a task before it did not succeed.
   kPlanned,  // A dry run reached it.
+  kInterrupted,  // Only in a Store: the run's process died before it ended.
 };
 
 // Such as "SUCCEEDED".
@@ -57,6 +59,8 @@ struct TaskRecord {
   State state = State::kRunning;
   // Why it failed or did not run.
   std::string message;
+  // Why it could not reuse an earlier result, or else which run made that.
+  std::string cache_note;
   // In a dry run, what is not known yet stays a placeholder.
   std::vector<std::string> command;
   Ports inputs;

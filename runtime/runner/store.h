@@ -1,0 +1,90 @@
+// Reads and cleans up the runs that are kept under one root.
+//
+//   PENSTOCK_ASSIGN_OR_RETURN(auto store, Store::Open(".penstock"));
+//   PENSTOCK_ASSIGN_OR_RETURN(RunInfo run, store->FindRun("last"));
+//   return store->ForEachTask(run.id, [](const TaskRecord& task) { ... });
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_STORE_H_
+#define PENSTOCK_RUNTIME_RUNNER_STORE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "penstock/runtime/runner/records.h"
+
+namespace penstock::runner {
+namespace internal {
+class Database;
+}  // namespace internal
+
+struct RunInfo {
+  std::string id;
+  std::string pipeline;
+  // kRunning, kInterrupted, or else how it ended.
+  State state = State::kRunning;
+  std::string message;
+  absl::Time start_time;
+  // Unset while it runs, and if it was interrupted.
+  std::optional<absl::Time> end_time;
+  // As in RunOptions.
+  std::vector<std::pair<std::string, std::string>> params;
+  Ports outputs;
+  // Absolute paths.
+  std::string folder;
+  std::string ir_file;
+  std::string working_directory;
+};
+
+struct Removal {
+  size_t runs = 0;
+  uint64_t bytes = 0;
+};
+
+// Use one from one thread at a time. Any number of stores and runs, in any
+// number of processes, may share a root.
+class Store {
+ public:
+  // Creates nothing: fails with NotFound if `root` has never kept a run, and
+  // with FailedPrecondition if a later version of Penstock wrote it.
+  static absl::StatusOr<std::unique_ptr<Store>> Open(const std::string& root);
+  ~Store();
+
+  // The newest first.
+  absl::StatusOr<std::vector<RunInfo>> ListRuns();
+
+  // `name` is an id, the start of only one id, or "last".
+  absl::StatusOr<RunInfo> FindRun(const std::string& name);
+
+  // Visits the latest record of each task, in the order in which they began.
+  // One that was running when the run's process died is kInterrupted.
+  absl::Status ForEachTask(const std::string& id,
+                           const std::function<void(const TaskRecord&)>& visit);
+
+  // Forgets the runs, with the cache entries that only they have, and deletes
+  // their files, except those that another run still refers to. Those go with
+  // the last such run. Fails, having done nothing, if one is running.
+  absl::StatusOr<Removal> DeleteRuns(const std::vector<std::string>& ids);
+
+  // Deletes what no kept run refers to: the files of attempts that a resumed
+  // run replaced, and whatever an interrupted deletion left. Leaves running
+  // runs, and files that Penstock did not make, alone.
+  absl::StatusOr<Removal> CleanUp();
+
+ private:
+  explicit Store(std::unique_ptr<internal::Database> database);
+
+  std::unique_ptr<internal::Database> database_;
+};
+
+}  // namespace penstock::runner
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_STORE_H_
