@@ -29,6 +29,23 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "export_options",
+    srcs = ["export_options.cc"],
+    hdrs = ["export_options.h"],
+    deps = [
+        "//compiler",
+        "//compiler/ir:document",
+        "//compiler/ir:host_access",
+        "//compiler/ir:values",
+        "//compiler/ir:verifier",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@protobuf",
+        "@re2",
+    ],
+)
+
+penstock_cc_library(
     name = "pipeline_verbs",
     srcs = [
         "compile_verb.cc",
@@ -37,9 +54,11 @@ penstock_cc_library(
     ],
     hdrs = ["pipeline_verbs.h"],
     deps = [
+        ":export_options",
         ":source",
         ":verb",
         "//compiler/diagnostics:files",
+        "//compiler/diagnostics:status_macros",
         "//compiler/ir:host_access",
         "//tools/graph",
         "//tools/run:run_command",

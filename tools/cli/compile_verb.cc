@@ -3,18 +3,44 @@
 #include <optional>
 #include <string>
 
+#include "penstock/compiler/diagnostics/files.h"
+#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/compiler/ir/host_access.h"
+#include "penstock/tools/cli/export_options.h"
 #include "penstock/tools/cli/pipeline_verbs.h"
 
 namespace penstock::cli {
+namespace {
+
+struct CompileFlags {
+  std::string output;
+  std::string host_access;
+  std::string manifests;
+  CompileOptions options;
+  Overrides overrides;
+};
+
+absl::Status Write(const CompiledPipeline& pipeline,
+                   const CompileFlags& flags) {
+  if (flags.manifests.empty() && !flags.output.empty()) {
+    return pipeline.Write(flags.output);
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string text,
+                            flags.manifests.empty()
+                                ? pipeline.ToYaml()
+                                : ToManifests(pipeline, flags.manifests));
+  if (flags.output.ends_with(".json")) {
+    return absl::InvalidArgumentError(flags.output + ": manifests are YAML");
+  }
+  if (!flags.output.empty()) return internal::ReplaceFile(flags.output, text);
+  std::cout << text;
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 Verb CompileVerb(const Source& source) {
-  struct Flags {
-    std::string output;
-    std::string host_access;
-    CompileOptions options;
-  };
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<CompileFlags>();
   Verb verb = {"compile", "Write Kubeflow's IR", source.flags};
   verb.flags.insert(
       verb.flags.end(),
@@ -23,19 +49,26 @@ Verb CompileVerb(const Source& source) {
         &flags->output},
        {"--image", "IMAGE", "The image that holds the C++ components",
         &flags->options.image},
+       {"--name", "NAME", "Another name for the pipeline",
+        &flags->overrides.name},
+       {"--display-name", "TEXT", "Another name for the UI to show",
+        &flags->overrides.display_name},
+       {"--default", "NAME=VALUE", "Another default for an input",
+        &flags->overrides.defaults},
+       {"--manifests", "VERSION",
+        "Write a Kubernetes Pipeline, and a PipelineVersion of this name",
+        &flags->manifests},
        {"--write-host-access", "FILE",
         "Also write what `penstock run --host-access` needs to run the IR here",
         &flags->host_access}});
   verb.run = [source, flags] {
-    const std::optional<CompiledPipeline> pipeline =
+    std::optional<CompiledPipeline> pipeline =
         source.Load(Severity::kNote, flags->options);
+    Diagnostics diagnostics;
+    if (pipeline) pipeline = Override(*pipeline, flags->overrides, diagnostics);
+    std::cerr << diagnostics.ToString(Severity::kError);
     if (!pipeline) return kExitFailure;
-    absl::Status status;
-    if (flags->output.empty()) {
-      std::cout << pipeline->ToYaml();
-    } else {
-      status = pipeline->Write(flags->output);
-    }
+    absl::Status status = Write(*pipeline, *flags);
     if (status.ok() && !flags->host_access.empty()) {
       status = ir::WriteHostAccess(pipeline->host_access(), flags->host_access);
     }

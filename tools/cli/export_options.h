@@ -1,0 +1,35 @@
+// Other ways to hand a compiled pipeline on: renamed, with other defaults, or
+// as Kubernetes objects.
+
+#ifndef PENSTOCK_TOOLS_CLI_EXPORT_OPTIONS_H_
+#define PENSTOCK_TOOLS_CLI_EXPORT_OPTIONS_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "penstock/compiler/compiler.h"
+
+namespace penstock::cli {
+
+// What is empty stays as it is.
+struct Overrides {
+  std::string name;
+  std::string display_name;
+  // Each is NAME=VALUE. A value is JSON, unless its input is a string.
+  std::vector<std::string> defaults;
+};
+
+// Nothing if it adds an error.
+std::optional<CompiledPipeline> Override(const CompiledPipeline& pipeline,
+                                         const Overrides& overrides,
+                                         Diagnostics& diagnostics);
+
+// A Pipeline and a PipelineVersion named `version`, for `kubectl apply`.
+absl::StatusOr<std::string> ToManifests(const CompiledPipeline& pipeline,
+                                        const std::string& version);
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_EXPORT_OPTIONS_H_
