@@ -31,6 +31,7 @@ dependencies:
   - zlib=1.3.2
   # Lint, and the interpreter of the peers
   - buildifier=8.5.1
+  - clang-22=22.1.0
   - clang-tools=22.1.0
   - mypy=2.3.0
   - python=3.11.17
