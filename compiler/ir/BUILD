@@ -151,6 +151,12 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "quantity",
+    srcs = ["quantity.cc"],
+    hdrs = ["quantity.h"],
+)
+
+penstock_cc_library(
     name = "host_access",
     srcs = ["host_access.cc"],
     hdrs = ["host_access.h"],

@@ -72,6 +72,7 @@ penstock_cc_library(
         "//compiler/ir:values",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
         "@abseil-cpp//absl/time",
     ],
 )
@@ -142,6 +143,8 @@ penstock_cc_library(
     srcs = ["internal/process_pool.cc"],
     hdrs = ["internal/process_pool.h"],
     deps = [
+        "//compiler/diagnostics:files",
+        "//compiler/diagnostics:status_macros",
         "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
@@ -152,16 +155,39 @@ penstock_cc_library(
 
 penstock_cc_library(
     name = "process_launcher",
-    srcs = ["internal/process_launcher.cc"],
-    hdrs = ["internal/process_launcher.h"],
+    srcs = [
+        "internal/container_engine.cc",
+        "internal/container_launch.cc",
+        "internal/placement.cc",
+        "internal/process_launcher.cc",
+        "internal/strays.cc",
+        "internal/strays.h",
+    ],
+    hdrs = [
+        "internal/container_engine.h",
+        "internal/container_launch.h",
+        "internal/placement.h",
+        "internal/process_launcher.h",
+    ],
     deps = [
         ":launcher",
+        ":plan",
         ":process_pool",
+        ":values",
         "//compiler/diagnostics",
+        "//compiler/diagnostics:files",
         "//compiler/diagnostics:status_macros",
         "//compiler/ir:host_access",
+        "//compiler/ir:quantity",
+        "//compiler/ir:values",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+        "@abseil-cpp//absl/time",
+        "@nlohmann_json//:json",
+        "@xxhash",
     ],
 )
 
@@ -205,5 +231,18 @@ penstock_cc_test(
         "//compiler/diagnostics:files",
         "//compiler/ir:reader",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+# What //tools/testing runs pipelines with, around a launcher of its own.
+penstock_cc_library(
+    name = "engine",
+    visibility = ["//tools/testing:__pkg__"],
+    deps = [
+        ":arguments",
+        ":driver",
+        ":launcher",
+        ":plan",
+        ":process_launcher",
     ],
 )

@@ -104,9 +104,11 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   PENSTOCK_ASSIGN_OR_RETURN(parts->plan, internal::MakePlan(document));
   PENSTOCK_ASSIGN_OR_RETURN(parts->context,
                             NewContext(parts->plan.name, options));
+  const internal::PlacementRules rules{options.host_access, options.on_host,
+                                       options.in_images};
   PENSTOCK_ASSIGN_OR_RETURN(
-      parts->launcher, internal::NewProcessLauncher(
-                           std::move(options.host_access), options.on_host));
+      parts->launcher,
+      internal::NewProcessLauncher(rules, options.engine, parts->context));
   parts->ir_file = parts->context.folder + "/pipeline.yaml";
 
   internal::Mistakes mistakes;
@@ -115,6 +117,12 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
                                parts->context.working_directory, mistakes);
   if (!options.dry_run) parts->launcher->Check(parts->plan, mistakes);
   PENSTOCK_RETURN_IF_ERROR(internal::ToStatus(mistakes));
+  if (options.on_ignored_setting) {
+    for (const std::string& line :
+         internal::IgnoredSettings(parts->plan, rules)) {
+      options.on_ignored_setting(line);
+    }
+  }
 
   if (!options.dry_run) {
     PENSTOCK_RETURN_IF_ERROR(CreateFolders(parts->context));

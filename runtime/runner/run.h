@@ -36,6 +36,14 @@ struct RunOptions {
   ir::HostAccess host_access;
   // Lets every command run on this machine, not only those of `host_access`.
   bool on_host = false;
+  // Runs in its image even what `host_access` lets run as a process.
+  bool in_images = false;
+  // The program that runs containers, or "none". By default $PENSTOCK_ENGINE,
+  // or else the first of podman and docker that works.
+  std::string engine;
+  // Called by Start(), before any task, with a sentence for each setting of
+  // the IR that has no effect on this machine.
+  std::function<void(const std::string&)> on_ignored_setting;
   // Called on the run's own thread whenever a task changes state, possibly
   // before Start() returns. The run waits for it, and keeps no records itself.
   std::function<void(const TaskRecord&)> on_task;

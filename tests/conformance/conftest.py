@@ -9,6 +9,9 @@ import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
+# No test pulls an image. Those of containers name their engine.
+os.environ["PENSTOCK_ENGINE"] = "none"
+
 
 @pytest.fixture(scope="session")
 def shared():

@@ -111,7 +111,12 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
                              .jobs = flags.jobs,
                              .dry_run = flags.dry_run,
                              .host_access = host_access,
-                             .on_host = flags.on_host};
+                             .on_host = flags.on_host,
+                             .in_images = flags.in_images,
+                             .engine = flags.engine};
+  options.on_ignored_setting = [](const std::string& line) {
+    std::fprintf(stderr, "note: %s\n", Printable(line).c_str());
+  };
   for (const std::string& param : flags.params) {
     const size_t equals = param.find('=');
     if (equals == std::string::npos) {

@@ -20,6 +20,8 @@ struct RunFlags {
   bool no_cache = false;
   bool dry_run = false;
   bool on_host = false;
+  bool in_images = false;
+  std::string engine;
   bool json = false;
 };
 

@@ -250,7 +250,7 @@ absl::StatusOr<LeafInputs> EnterLeaf(const Component& leaf,
       parameters[name] = Conform(value, input.type).value_or(value);
       result.defaulted.insert(name);
     } else if (!input.optional) {
-      return NoValue(name);
+      result.lack.Update(NoValue(name));
     }
   }
 
@@ -262,8 +262,8 @@ absl::StatusOr<LeafInputs> EnterLeaf(const Component& leaf,
   for (const auto& [name, input] : leaf.input_artifacts) {
     const auto given = artifacts.find(name);
     if (given == artifacts.end()) {
-      if (input.optional) continue;
-      return NoValue(name);
+      if (!input.optional) result.lack.Update(NoValue(name));
+      continue;
     }
     given->second.is_list = input.is_list;
     if (const size_t count = given->second.items.size();

@@ -56,6 +56,8 @@ struct LeafInputs {
   // The parameters that the task did not pass.
   std::set<std::string> defaulted;
   std::set<std::string> unknown;
+  // Says which required input has no value, if one has none.
+  absl::Status lack;
 };
 
 // Adds defaults, converts to the declared types, and fails on what is missing.

@@ -126,7 +126,10 @@ void Driver::Dispatch(ReadyTask task) {
     record.inputs.parameters.erase(name);
     record.inputs.artifacts.erase(name);
   }
-  if (!outputs.ok() && task.in_doubt) {
+  // A dry run goes on past a task that only lacks an input.
+  if (!outputs.ok() &&
+      (task.in_doubt ||
+       (context_.dry_run && absl::IsFailedPrecondition(outputs.status())))) {
     record.message =
         absl::StrCat("fails if it runs: ", outputs.status().message());
     outputs = Ports();
@@ -143,6 +146,7 @@ void Driver::Dispatch(ReadyTask task) {
 }
 
 absl::StatusOr<Ports> Driver::Import(const ReadyTask& task) const {
+  PENSTOCK_RETURN_IF_ERROR(task.inputs.lack);
   if (!task.inputs.unknown.empty()) return Ports();
   const Component& component = *task.task->component;
   const TaskIdentity identity{context_, task.task->name, task.id};

@@ -13,8 +13,9 @@
 
 namespace penstock::runner::internal {
 
-// Sets the command and the image of a launch that has its component and its
-// folder. Touches no file.
+// Sets the command, image and limits of a launch that has its component and
+// its folder. Touches no file. Fails with FailedPrecondition if an input has no
+// value or is not on this machine.
 absl::Status ExpandCommand(const TaskIdentity& task, const LeafInputs& inputs,
                            Launch& launch);
 

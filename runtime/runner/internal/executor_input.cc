@@ -58,6 +58,12 @@ class Expander {
     return absl::OkStatus();
   }
 
+  absl::StatusOr<std::string> Word(const ir::Placeholder& element) const {
+    std::vector<std::string> parts;
+    PENSTOCK_RETURN_IF_ERROR(Append(element, parts));
+    return absl::StrJoin(parts, "");
+  }
+
  private:
   bool IsGiven(const std::string& name) const {
     return inputs_.ports.artifacts.contains(name) ||
@@ -130,9 +136,10 @@ class Expander {
       return ir::ParameterText(artifact.metadata[*part.key]);
     }
     if (part.kind == Kind::kInputPath && IsRemote(artifact.uri)) {
-      return Invalid("it needs input ", Quoted(part.name),
-                     " as a local file, but that is at ", artifact.uri,
-                     "; download it and pass its path");
+      return absl::FailedPreconditionError(
+          absl::StrCat("it needs input ", Quoted(part.name),
+                       " as a local file, but that is at ", artifact.uri,
+                       "; download it and pass its path"));
     }
     return artifact.uri;
   }
@@ -167,16 +174,25 @@ class Expander {
 
 absl::Status ExpandCommand(const TaskIdentity& task, const LeafInputs& inputs,
                            Launch& launch) {
+  if (!inputs.lack.ok()) {
+    return absl::FailedPreconditionError(inputs.lack.message());
+  }
   const Container& container = *launch.component->container;
   const Expander expander(task, inputs, launch);
   std::vector<std::string> command;
   for (const ir::Placeholder& element : container.command) {
     PENSTOCK_RETURN_IF_ERROR(expander.Append(element, command));
   }
-  std::vector<std::string> image;
-  PENSTOCK_RETURN_IF_ERROR(expander.Append(container.image, image));
   launch.record.command = std::move(command);
-  launch.image = absl::StrJoin(image, "");
+  PENSTOCK_ASSIGN_OR_RETURN(launch.image, expander.Word(container.image));
+  if (container.cpu_limit) {
+    PENSTOCK_ASSIGN_OR_RETURN(launch.cpu_limit,
+                              expander.Word(*container.cpu_limit));
+  }
+  if (container.memory_limit) {
+    PENSTOCK_ASSIGN_OR_RETURN(launch.memory_limit,
+                              expander.Word(*container.memory_limit));
+  }
   return absl::OkStatus();
 }
 

@@ -23,6 +23,9 @@ struct Launch {
   // Its command, inputs and log, and the number of this attempt.
   TaskRecord record;
   std::string image;
+  // Kubernetes quantities. Empty for no limit.
+  std::string cpu_limit;
+  std::string memory_limit;
   // On top of the launcher's own.
   std::map<std::string, std::string> environment;
   // Where its outputs go. The launcher creates it if it needs it.
@@ -45,9 +48,10 @@ class Launcher {
 
   // What identifies the program of `launch` in a cache key: "binary:" and the
   // hash of a C++ component's content, "image:" and the digest of a container's
-  // image, or "host" for a command that runs on this machine. Each binary and
-  // image is examined once. An error means that no result may be reused, as
-  // when a dry run meets an image that is not here yet.
+  // image, or "host:" and the hash and path of the program that a command
+  // starts on this machine. Each binary and image is examined once. An error
+  // means that no result may be reused, as when a dry run meets an image that
+  // is not here yet.
   virtual absl::StatusOr<std::string> ProgramDigest(const Launch& /*launch*/) {
     return absl::UnimplementedError("its program cannot be identified");
   }

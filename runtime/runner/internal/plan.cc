@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/compiler/ir/document.h"
@@ -89,6 +91,15 @@ bool SeesOutputFile(const ir::Placeholder& part) {
          std::ranges::any_of(part.else_items, SeesOutputFile);
 }
 
+// The IR has each limit as text, and in an older field as a number of `unit`.
+absl::StatusOr<std::optional<ir::Placeholder>> ReadLimit(std::string text,
+                                                         double old,
+                                                         double unit) {
+  if (text.empty() && old > 0) text = absl::StrFormat("%.3f", old * unit);
+  if (text.empty()) return std::nullopt;
+  return ir::ParseElement(text);
+}
+
 absl::StatusOr<Container> ReadContainer(
     const std::string& label,
     const pb::PipelineDeploymentConfig::PipelineContainerSpec& spec) {
@@ -103,9 +114,83 @@ absl::StatusOr<Container> ReadContainer(
   for (const auto& variable : spec.env()) {
     container.environment[variable.name()] = variable.value();
   }
+  container.replaces_entrypoint = !spec.command().empty();
+  const auto& resources = spec.resources();
+  PENSTOCK_ASSIGN_OR_RETURN(
+      container.cpu_limit,
+      ReadLimit(resources.resource_cpu_limit(), resources.cpu_limit(), 1));
+  PENSTOCK_ASSIGN_OR_RETURN(container.memory_limit,
+                            ReadLimit(resources.resource_memory_limit(),
+                                      resources.memory_limit(), 1e9));
+  if (spec.image() == "argostub/createpvc") {
+    container.volume_step = VolumeStep::kCreate;
+  } else if (spec.image() == "argostub/deletepvc") {
+    container.volume_step = VolumeStep::kDelete;
+  }
   container.sees_output_file =
       std::ranges::any_of(container.command, SeesOutputFile);
   return container;
+}
+
+// The names of the settings that are set.
+std::set<std::string> Named(
+    std::initializer_list<std::pair<const char*, bool>> settings) {
+  std::set<std::string> names;
+  for (const auto& [name, is_set] : settings) {
+    if (is_set) names.insert(name);
+  }
+  return names;
+}
+
+std::set<std::string> IgnoredSettings(
+    const pb::PipelineDeploymentConfig::ExecutorSpec& executor) {
+  const auto& resources = executor.container().resources();
+  const auto& importer = executor.importer();
+  return Named({
+      {"a CPU request", resources.cpu_request() > 0 ||
+                            !resources.resource_cpu_request().empty()},
+      {"a memory request", resources.memory_request() > 0 ||
+                               !resources.resource_memory_request().empty()},
+      {"an accelerator", resources.accelerator().ByteSizeLong() > 0},
+      {"lifecycle", executor.container().has_lifecycle()},
+      {"reimport", importer.reimport()},
+      {"downloadToWorkspace", importer.download_to_workspace()},
+      {"an importer's properties map",
+       !importer.properties().empty() || !importer.custom_properties().empty()},
+  });
+}
+
+std::set<std::string> IgnoredSettings(const pb::PipelineConfig& config) {
+  return Named({
+      {"the pipeline's activeDeadlineSeconds",
+       config.active_deadline_seconds() > 0},
+      {"resourceTtlOnCompletion", config.resource_ttl_on_completion() > 0},
+      {"resourceTtlOnSuccess", config.resource_ttl_on_success() > 0},
+      {"resourceTtlOnFailure", config.resource_ttl_on_failure() > 0},
+      {"the workspace's size", !config.workspace().size().empty()},
+      {"the workspace's pvcSpecPatch",
+       config.workspace().kubernetes().has_pvc_spec_patch()},
+  });
+}
+
+// Of all that a platform can set for an executor, only the timeout counts here.
+absl::Status ReadPlatform(const std::string& platform, const Json& settings,
+                          Component& component) {
+  for (const auto& [key, value] : settings.items()) {
+    if (platform != ir::kKubernetesPlatform || !component.container ||
+        (key != "activeDeadlineSeconds" && key != "active_deadline_seconds")) {
+      component.ignored_settings.insert(absl::StrCat(platform, ".", key));
+      continue;
+    }
+    // Protobuf's JSON has a 64-bit integer as a number or as a string.
+    int64_t seconds = 0;
+    if (!absl::SimpleAtoi(ir::ParameterText(value), &seconds)) {
+      return Invalid(key, " must be an integer, not ",
+                     ir::ParameterText(value));
+    }
+    if (seconds > 0) component.container->timeout = absl::Seconds(seconds);
+  }
+  return absl::OkStatus();
 }
 
 Importer ReadImporter(const pb::PipelineDeploymentConfig::ImporterSpec& spec) {
@@ -297,6 +382,14 @@ class Planner {
       return Invalid("the pipeline's root is not a DAG");
     }
     plan_.name = document_.spec.pipeline_info().name();
+    if (!document_.spec.default_pipeline_root().empty()) {
+      plan_.ignored_settings.insert("defaultPipelineRoot");
+    }
+    for (const auto& [name, platform] : document_.platform.platforms()) {
+      plan_.ignored_settings.merge(IgnoredSettings(platform.pipelineconfig()));
+      if (platform.has_config())
+        plan_.ignored_settings.insert(name + ".config");
+    }
     Reach(document_.spec.root());
     // Reading a DAG appends the components that it is the first to reach.
     for (size_t i = 0; i < specs_.size(); ++i) {
@@ -349,10 +442,27 @@ class Planner {
       PENSTOCK_ASSIGN_OR_RETURN(component.container,
                                 ReadContainer(label, executor.container()));
       NameOutputFiles(component);
+    } else if (executor.has_resolver()) {
+      return Invalid("executor ", Quoted(label),
+                     " is a resolver, which queries a metadata service for the "
+                     "artifacts of earlier runs; use an importer instead");
     } else {
       return Invalid("executor ", Quoted(label),
-                     " is a resolver or a custom job, which needs a cloud "
-                     "service; only containers and importers run here");
+                     " is a custom job, which only Vertex AI can start");
+    }
+    component.ignored_settings = IgnoredSettings(executor);
+    if (component.container && component.container->volume_step) {
+      component.ignored_settings.insert("creating or deleting a volume claim");
+    }
+    for (const auto& [name, platform] : document_.platform.platforms()) {
+      const auto& executors = platform.deployment_spec().executors();
+      const auto found = executors.find(label);
+      if (found == executors.end()) continue;
+      const absl::Status status =
+          ReadPlatform(name, ir::ToJson(found->second), component);
+      if (!status.ok()) {
+        return Invalid("executor ", Quoted(label), ": ", status.message());
+      }
     }
     return absl::OkStatus();
   }

@@ -86,12 +86,22 @@ struct Task {
   std::optional<RetryPolicy> retry;
 };
 
+// What Kubeflow's backend does by itself, in place of starting an image.
+enum class VolumeStep { kCreate, kDelete };
+
 struct Container {
   std::string executor_label;
   ir::Placeholder image;
   // With its arguments.
   std::vector<ir::Placeholder> command;
+  // False if it has only arguments, which follow the image's entrypoint.
+  bool replaces_entrypoint = true;
   std::map<std::string, std::string> environment;
+  std::optional<ir::Placeholder> cpu_limit;
+  std::optional<ir::Placeholder> memory_limit;
+  // For each attempt.
+  absl::Duration timeout = absl::InfiniteDuration();
+  std::optional<VolumeStep> volume_step;
   // Whether the command is told where to write an ExecutorOutput.
   bool sees_output_file = false;
 };
@@ -133,6 +143,8 @@ struct Component {
   std::map<std::string, Output> output_artifacts;
   std::optional<Container> container;
   std::optional<Importer> importer;
+  // What its executor sets that no local run heeds.
+  std::set<std::string> ignored_settings;
   // Sorted by name.
   std::vector<Task> tasks;
 };
@@ -146,6 +158,8 @@ struct Plan {
   const Component& root() const { return components.front(); }
 
   std::string name;
+  // What the pipeline as a whole sets that no local run heeds.
+  std::set<std::string> ignored_settings;
   // The root and what it can reach.
   std::deque<Component> components;
 };

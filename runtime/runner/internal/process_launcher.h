@@ -1,20 +1,23 @@
-// Runs tasks as processes of this machine, whatever their image.
+// Runs each task as a process of this machine: a C++ component's program, a
+// command, or the client of a container engine.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_INTERNAL_PROCESS_LAUNCHER_H_
 #define PENSTOCK_RUNTIME_RUNNER_INTERNAL_PROCESS_LAUNCHER_H_
 
 #include <memory>
+#include <string>
 
 #include "absl/status/statusor.h"
-#include "penstock/compiler/ir/host_access.h"
+#include "penstock/runtime/runner/internal/context.h"
 #include "penstock/runtime/runner/internal/launcher.h"
+#include "penstock/runtime/runner/internal/placement.h"
 
 namespace penstock::runner::internal {
 
-// It runs the programs and executors of `access`, and with `all_on_host` any
-// other command. Its Check() must pass before it starts anything.
+// `engine` is as for ContainerEngine::Find(), and is looked for only once a
+// task needs it. `run` must outlive the launcher.
 absl::StatusOr<std::unique_ptr<Launcher>> NewProcessLauncher(
-    ir::HostAccess access, bool all_on_host);
+    PlacementRules rules, std::string engine, const RunContext& run);
 
 }  // namespace penstock::runner::internal
 

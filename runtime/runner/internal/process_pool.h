@@ -21,6 +21,9 @@ namespace penstock::runner::internal {
 // From SIGTERM to SIGKILL.
 inline constexpr absl::Duration kStopGrace = absl::Seconds(5);
 
+// How a child ends that exits with `code`.
+absl::Status ExitStatus(int code);
+
 // Each child leads a process group, which is killed when the child exits. Used
 // from one thread, except for Wake().
 class ProcessPool {
@@ -38,10 +41,12 @@ class ProcessPool {
   ProcessPool& operator=(const ProcessPool&) = delete;
 
   // The child gets this process's variables with `environment` on top, and no
-  // input. Both of its output streams are appended to the file `log`.
+  // input. Both of its output streams are appended to the file `log`. After
+  // `timeout` it is stopped, and ends with DeadlineExceeded however it exits.
   absl::Status Start(uint64_t id, std::vector<std::string> command,
                      const std::map<std::string, std::string>& environment,
-                     const std::string& log);
+                     const std::string& log,
+                     absl::Duration timeout = absl::InfiniteDuration());
 
   // Sends SIGTERM, and SIGKILL after kStopGrace or on a second call.
   void Stop(uint64_t id);
@@ -57,16 +62,30 @@ class ProcessPool {
   struct Child {
     pid_t pid = 0;
     int pidfd = -1;
+    absl::Duration timeout;
+    absl::Time deadline = absl::InfiniteFuture();
+    bool timed_out = false;
     bool stopping = false;
     absl::Time kill_time = absl::InfiniteFuture();
   };
 
+  friend absl::StatusOr<std::string> OutputOf(std::vector<std::string> command,
+                                              absl::Duration timeout);
+
   explicit ProcessPool(int wake_fd) : wake_fd_(wake_fd) {}
+  absl::Status Spawn(uint64_t id, std::vector<std::string> command,
+                     const std::map<std::string, std::string>& environment,
+                     int output_fd, int error_fd, absl::Duration timeout);
   static absl::Status Reap(const Child& child);
 
   const int wake_fd_;
   std::map<uint64_t, Child> children_;
 };
+
+// Runs a command to its end and returns its standard output. An error has the
+// first line of its standard error.
+absl::StatusOr<std::string> OutputOf(std::vector<std::string> command,
+                                     absl::Duration timeout);
 
 }  // namespace penstock::runner::internal
 
