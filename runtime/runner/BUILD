@@ -161,13 +161,13 @@ penstock_cc_library(
         "internal/placement.cc",
         "internal/process_launcher.cc",
         "internal/strays.cc",
-        "internal/strays.h",
     ],
     hdrs = [
         "internal/container_engine.h",
         "internal/container_launch.h",
         "internal/placement.h",
         "internal/process_launcher.h",
+        "internal/strays.h",
     ],
     deps = [
         ":launcher",
