@@ -11,6 +11,8 @@ penstock_cc_library(
         ":plan",
         ":process_launcher",
         ":records",
+        ":store",
+        ":stored_cache",
         "//compiler/diagnostics",
         "//compiler/diagnostics:status_macros",
         "//compiler/ir:host_access",
@@ -68,6 +70,7 @@ penstock_cc_library(
         "//compiler/diagnostics:status_macros",
         "//compiler/ir:document",
         "//compiler/ir:expression",
+        "//compiler/ir:host_access",
         "//compiler/ir:placeholder",
         "//compiler/ir:values",
         "@abseil-cpp//absl/status:statusor",
@@ -194,7 +197,10 @@ penstock_cc_library(
 penstock_cc_library(
     name = "driver",
     srcs = ["internal/driver.cc"],
-    hdrs = ["internal/driver.h"],
+    hdrs = [
+        "internal/cache.h",
+        "internal/driver.h",
+    ],
     deps = [
         ":launcher",
         ":plan",
@@ -227,6 +233,7 @@ penstock_cc_test(
     srcs = ["run_test.cc"],
     deps = [
         ":runner",
+        ":store",
         "//compiler/diagnostics",
         "//compiler/diagnostics:files",
         "//compiler/ir:reader",
@@ -244,5 +251,67 @@ penstock_cc_library(
         ":launcher",
         ":plan",
         ":process_launcher",
+    ],
+)
+
+penstock_cc_library(
+    name = "store",
+    srcs = [
+        "internal/database.cc",
+        "internal/encoding.cc",
+        "internal/journal.cc",
+        "internal/run_lock.cc",
+        "internal/sweep.cc",
+        "store.cc",
+    ],
+    hdrs = [
+        "internal/database.h",
+        "internal/encoding.h",
+        "internal/journal.h",
+        "internal/run_lock.h",
+        "internal/sweep.h",
+        "store.h",
+    ],
+    implementation_deps = ["@sqlite3"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":records",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
+        "@abseil-cpp//absl/cleanup",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
+    name = "stored_cache",
+    srcs = [
+        "internal/digests.cc",
+        "internal/fingerprint.cc",
+        "internal/stored_cache.cc",
+    ],
+    hdrs = [
+        "internal/digests.h",
+        "internal/fingerprint.h",
+        "internal/stored_cache.h",
+    ],
+    deps = [
+        ":driver",
+        ":launcher",
+        ":plan",
+        ":store",
+        ":values",
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:status_macros",
+        "@abseil-cpp//absl/cleanup",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+        "@xxhash",
     ],
 )

@@ -1,9 +1,9 @@
 #include "penstock/runtime/runner/run.h"
 
 #include <sched.h>
-#include <sys/stat.h>
 
-#include <cerrno>
+#include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <future>
 #include <optional>
@@ -18,9 +18,13 @@
 #include "penstock/compiler/ir/verifier.h"
 #include "penstock/compiler/ir/writer.h"
 #include "penstock/runtime/runner/internal/arguments.h"
+#include "penstock/runtime/runner/internal/database.h"
 #include "penstock/runtime/runner/internal/driver.h"
+#include "penstock/runtime/runner/internal/journal.h"
 #include "penstock/runtime/runner/internal/plan.h"
 #include "penstock/runtime/runner/internal/process_launcher.h"
+#include "penstock/runtime/runner/internal/stored_cache.h"
+#include "penstock/runtime/runner/store.h"
 
 namespace penstock::runner {
 namespace {
@@ -32,58 +36,109 @@ int ProcessorCount() {
   return sched_getaffinity(0, sizeof(set), &set) == 0 ? CPU_COUNT(&set) : 1;
 }
 
-absl::StatusOr<internal::RunContext> NewContext(const std::string& pipeline,
-                                                const RunOptions& options) {
+absl::StatusOr<RunInfo> RunToResume(const RunInfo& fresh,
+                                    const RunOptions& options) {
+  PENSTOCK_ASSIGN_OR_RETURN(const auto store, Store::Open(options.root));
+  PENSTOCK_ASSIGN_OR_RETURN(const RunInfo earlier,
+                            store->FindRun(options.resume));
+  if (earlier.pipeline != fresh.pipeline) {
+    return internal::Invalid("run ", earlier.id, " is of the pipeline ",
+                             Quoted(earlier.pipeline), ", not of ",
+                             Quoted(fresh.pipeline));
+  }
+  // Its inputs and commands may hold relative paths.
+  if (earlier.working_directory != fresh.working_directory) {
+    return internal::Invalid("run ", earlier.id, " was started in ",
+                             earlier.working_directory,
+                             "; resume it from there");
+  }
+  RunInfo run = fresh;
+  run.id = earlier.id;
+  run.start_time = earlier.start_time;
+  for (const auto& param : earlier.params) {
+    if (std::ranges::count(fresh.params, param.first, [](const auto& given) {
+          return given.first;
+        }) == 0) {
+      run.params.push_back(param);
+    }
+  }
+  return run;
+}
+
+absl::StatusOr<RunInfo> DescribeRun(const std::string& pipeline,
+                                    const RunOptions& options) {
   std::error_code error;
-  const fs::path here = fs::current_path(error);
+  RunInfo run{.id = "dry-run",
+              .pipeline = pipeline,
+              .start_time = absl::Now(),
+              .params = options.params,
+              .working_directory = fs::current_path(error)};
   if (error) {
     return absl::ErrnoToStatus(error.value(), "no working directory");
   }
-  const absl::Time now = absl::Now();
-  const std::string id =
-      options.dry_run
-          ? "dry-run"
-          : absl::StrCat(
-                absl::FormatTime("%Y%m%d-%H%M%S-", now, absl::UTCTimeZone()),
-                absl::Hex(std::random_device()(), absl::kZeroPad8));
-  const fs::path folder =
-      fs::path(internal::AbsolutePath(options.root, here)) / "runs" / id;
-  return internal::RunContext{
-      .id = id,
-      .pipeline = pipeline,
-      .create_time =
-          absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", now, absl::UTCTimeZone()),
-      .working_directory = here,
-      .folder = folder,
-      .tasks_folder = folder / "tasks",
-      .workspace = folder / "workspace",
-      .dry_run = options.dry_run};
+  if (!options.resume.empty()) return RunToResume(run, options);
+  if (!options.dry_run) {
+    run.id = absl::StrCat(
+        absl::FormatTime("%Y%m%d-%H%M%S-", run.start_time, absl::UTCTimeZone()),
+        absl::Hex(std::random_device()(), absl::kZeroPad8));
+  }
+  return run;
 }
 
-absl::Status CreateFolders(const internal::RunContext& context) {
-  const fs::path runs = fs::path(context.folder).parent_path();
-  std::error_code error;
-  fs::create_directories(runs, error);
-  if (error) {
-    return absl::ErrnoToStatus(error.value(), "cannot create " + runs.string());
-  }
-  // These must be new, so that all that they hold is this run's.
-  for (const std::string& folder :
-       {context.folder, context.tasks_folder, context.workspace}) {
-    if (mkdir(folder.c_str(), 0777) != 0) {
-      return absl::ErrnoToStatus(errno, "cannot create " + folder);
-    }
-  }
-  return absl::OkStatus();
+internal::RunContext NewContext(const RunInfo& run, const fs::path& root,
+                                const RunOptions& options) {
+  const fs::path folder = root / "runs" / run.id;
+  return {.id = run.id,
+          .pipeline = run.pipeline,
+          .create_time = absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", run.start_time,
+                                          absl::UTCTimeZone()),
+          .working_directory = run.working_directory,
+          .folder = folder,
+          .tasks_folder = folder / internal::kTasksFolder,
+          .workspace = folder / internal::kWorkspaceFolder,
+          .dry_run = options.dry_run,
+          .starts = options.resume.empty() ? 1 : 2};
 }
 
 }  // namespace
 
 struct Run::Parts {
+  // A dry run gets no journal, and a database only if the root has one.
+  absl::Status OpenStore(const std::string& root, const RunInfo& run) {
+    using internal::Database;
+    using internal::Journal;
+    auto opened =
+        Database::Open(root, context.dry_run ? Database::IfMissing::kFail
+                                             : Database::IfMissing::kCreate);
+    if (context.dry_run && absl::IsNotFound(opened.status()))
+      return absl::OkStatus();
+    PENSTOCK_ASSIGN_OR_RETURN(database, std::move(opened));
+    if (context.dry_run) return absl::OkStatus();
+    PENSTOCK_ASSIGN_OR_RETURN(journal, context.is_resumed()
+                                           ? Journal::Resume(*database, run)
+                                           : Journal::Begin(*database, run));
+    context.starts = static_cast<int>(journal->starts());
+    return absl::OkStatus();
+  }
+
+  RunResult Execute() {
+    RunResult outcome = driver->Execute();
+    if (journal == nullptr) return outcome;
+    if (const absl::Status status = journal->End(outcome);
+        !status.ok() && outcome.state == State::kSucceeded) {
+      outcome = {State::kFailed, std::string(status.message())};
+    }
+    return outcome;
+  }
+
   internal::Plan plan;
   internal::RunContext context;
   std::string ir_file;
+  std::atomic<int> cancels = 0;
   std::unique_ptr<internal::Launcher> launcher;
+  std::unique_ptr<internal::Database> database;
+  std::unique_ptr<internal::Journal> journal;
+  std::unique_ptr<internal::Cache> cache;
   std::optional<internal::Driver> driver;
   std::shared_future<RunResult> result;
 };
@@ -102,19 +157,23 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
 
   auto parts = std::make_unique<Parts>();
   PENSTOCK_ASSIGN_OR_RETURN(parts->plan, internal::MakePlan(document));
-  PENSTOCK_ASSIGN_OR_RETURN(parts->context,
-                            NewContext(parts->plan.name, options));
+  PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run,
+                            DescribeRun(parts->plan.name, options));
+  const std::string root =
+      internal::AbsolutePath(options.root, run.working_directory);
+  parts->context = NewContext(run, root, options);
   const internal::PlacementRules rules{options.host_access, options.on_host,
                                        options.in_images};
   PENSTOCK_ASSIGN_OR_RETURN(
       parts->launcher,
       internal::NewProcessLauncher(rules, options.engine, parts->context));
-  parts->ir_file = parts->context.folder + "/pipeline.yaml";
+  parts->ir_file = fs::path(parts->context.folder) / internal::kIrFile;
 
   internal::Mistakes mistakes;
   internal::Bindings arguments =
-      internal::ParseArguments(parts->plan.root(), options.params,
+      internal::ParseArguments(parts->plan.root(), run.params,
                                parts->context.working_directory, mistakes);
+  internal::CheckForced(parts->plan, options.force, mistakes);
   if (!options.dry_run) parts->launcher->Check(parts->plan, mistakes);
   PENSTOCK_RETURN_IF_ERROR(internal::ToStatus(mistakes));
   if (options.on_ignored_setting) {
@@ -124,18 +183,36 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
     }
   }
 
+  PENSTOCK_RETURN_IF_ERROR(parts->OpenStore(root, run));
   if (!options.dry_run) {
-    PENSTOCK_RETURN_IF_ERROR(CreateFolders(parts->context));
     PENSTOCK_RETURN_IF_ERROR(ir::WriteDocument(document, parts->ir_file));
   }
+  PENSTOCK_ASSIGN_OR_RETURN(
+      parts->cache,
+      internal::NewStoredCache(
+          parts->database.get(), parts->context, *parts->launcher,
+          {.use_cache = options.use_cache,
+           .force = options.force,
+           .give_up = [&cancels = parts->cancels] { return cancels > 1; }}));
+  internal::Journal* const journal = parts->journal.get();
   parts->driver.emplace(
       parts->plan, parts->context, std::move(arguments), *parts->launcher,
       internal::Driver::Options{
           .jobs = options.jobs > 0 ? options.jobs : ProcessorCount(),
           .now = absl::Now,
-          .on_task = std::move(options.on_task)});
-  parts->result = std::async(std::launch::async, &internal::Driver::Execute,
-                             &*parts->driver);
+          .on_task =
+              [journal,
+               observer = std::move(options.on_task)](const TaskRecord& task) {
+                if (journal != nullptr) journal->Record(task);
+                if (observer) observer(task);
+              },
+          .on_idle =
+              [journal] {
+                return journal != nullptr ? journal->Flush() : absl::OkStatus();
+              },
+          .cache = parts->cache.get(),
+          .fail_fast = options.fail_fast});
+  parts->result = std::async(std::launch::async, &Parts::Execute, parts.get());
   return std::unique_ptr<Run>(new Run(std::move(parts)));
 }
 
@@ -155,7 +232,10 @@ const std::string& Run::tasks_folder() const {
   return parts_->context.tasks_folder;
 }
 
-void Run::Cancel() { parts_->driver->Cancel(); }
+void Run::Cancel() {
+  ++parts_->cancels;
+  parts_->driver->Cancel();
+}
 
 bool Run::WaitFor(absl::Duration timeout) const {
   // A longer time would overflow the standard library's clock.

@@ -27,12 +27,21 @@ namespace penstock::runner {
 struct RunOptions {
   // The pipeline's inputs by name, as text that is parsed by their type.
   std::vector<std::pair<std::string, std::string>> params;
-  // The run gets a new folder under `root`/runs.
+  // Keeps the store, and a folder for each run under `root`/runs.
   std::string root = ".penstock";
   // How many tasks run at once. 0 means one for each processor.
   int jobs = 0;
   // Starts and writes nothing, and reports tasks as kPlanned.
   bool dry_run = false;
+  // Carries on this run, named as for Store::FindRun(), in place of starting a
+  // new one. It keeps its id and its inputs, except those in `params`.
+  std::string resume;
+  // Whether tasks may take the results of other runs.
+  bool use_cache = true;
+  // Tasks or groups, by name or path, that run whatever result they have.
+  std::vector<std::string> force;
+  // Whether the first failure stops all tasks but exit tasks.
+  bool fail_fast = false;
   ir::HostAccess host_access;
   // Lets every command run on this machine, not only those of `host_access`.
   bool on_host = false;
@@ -45,7 +54,7 @@ struct RunOptions {
   // the IR that has no effect on this machine.
   std::function<void(const std::string&)> on_ignored_setting;
   // Called on the run's own thread whenever a task changes state, possibly
-  // before Start() returns. The run waits for it, and keeps no records itself.
+  // before Start() returns. The run waits for it.
   std::function<void(const TaskRecord&)> on_task;
 };
 
@@ -74,7 +83,7 @@ class Run {
 
   // Whether the run ended within `timeout`.
   bool WaitFor(absl::Duration timeout) const;
-  // The result is valid while this object lives.
+  // The result is valid while this object lives. By now the store has it.
   const RunResult& Wait() const;
 
  private:

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/diagnostics/files.h"
 #include "penstock/compiler/ir/reader.h"
+#include "penstock/runtime/runner/store.h"
 
 namespace penstock::runner {
 namespace {
@@ -172,6 +174,250 @@ TEST_F(RunTest, ADryRunNeedsNoPermissionAndWritesNothing) {
   EXPECT_EQ(last_.state, State::kPlanned);
   EXPECT_EQ(last_.command.at(4), fs::path(data_).lexically_normal());
   EXPECT_FALSE(fs::exists(options_.root));
+}
+
+// `copy` keeps the first line of `data`, and `use` reads that with `script`.
+ir::Document Chain(const std::string& script = R"(cat "$0" > "$1")",
+                   const std::string& caching = "{enableCache: true}",
+                   const std::string& mode = "a") {
+  Diagnostics diagnostics;
+  const auto document =
+      ir::ParseDocument(absl::StrCat(R"(
+schemaVersion: 2.1.0
+pipelineInfo: {name: chain}
+deploymentSpec:
+  executors:
+    copy:
+      container:
+        image: busybox
+        command: [sh, -ec, 'mkdir "$1"; find "$0" -type f -exec head -qn1 {} + > "$1/line"']
+        args: ["{{$.inputs.artifacts['data'].path}}", "{{$.outputs.artifacts['out'].path}}"]
+    use:
+      container:
+        image: busybox
+        env: [{name: MODE, value: )",
+                                     mode, R"(}]
+        command: [/penstock/bin/use, -ec, )",
+                                     nlohmann::json(script).dump(), R"(]
+        args: ["{{$.inputs.artifacts['data'].path}}/line", "{{$.outputs.parameters['text'].output_file}}"]
+components:
+  copy:
+    executorLabel: copy
+    inputDefinitions: &in {artifacts: {data: &data {artifactType: {schemaTitle: system.Dataset}}}}
+    outputDefinitions: {artifacts: {out: *data}}
+  use:
+    executorLabel: use
+    inputDefinitions: *in
+    outputDefinitions: {parameters: {text: {parameterType: STRING}}}
+root:
+  inputDefinitions: *in
+  dag:
+    tasks:
+      copy:
+        taskInfo: {name: copy}
+        componentRef: {name: copy}
+        inputs: {artifacts: {data: {componentInputArtifact: data}}}
+        cachingOptions: )",
+                                     caching, R"(
+      use:
+        taskInfo: {name: use}
+        componentRef: {name: use}
+        dependentTasks: [copy]
+        inputs: {artifacts: {data: {taskOutputArtifact: {producerTask: copy, outputArtifactKey: out}}}}
+        cachingOptions: )",
+                                     caching, "\n"),
+                        "chain.yaml", diagnostics);
+  EXPECT_EQ(diagnostics.ToString(), "");
+  return document.value();
+}
+
+class CacheTest : public RunTest {
+ protected:
+  CacheTest() {
+    options_.host_access.programs["use"] = "/bin/sh";
+    options_.on_task = [this](const TaskRecord& task) {
+      tasks_[task.path] = task;
+    };
+  }
+
+  // The states of `copy` and `use`.
+  std::string States(const ir::Document& document = Chain()) {
+    const auto run = runner::Run::Start(document, options_).value();
+    run->Wait();
+    ids_.push_back(run->id());
+    return absl::StrCat(StateName(tasks_.at("copy").state), " ",
+                        StateName(tasks_.at("use").state));
+  }
+
+  std::string Copied() const {
+    return tasks_.at("copy").outputs.artifacts.at("out").items.at(0).uri;
+  }
+  static void Write(const std::string& path, const std::string& text) {
+    ASSERT_TRUE(ReplaceFile(path, text).ok());
+  }
+
+  std::map<std::string, TaskRecord> tasks_;
+  std::vector<std::string> ids_;
+};
+
+TEST_F(CacheTest, RerunsOnlyWhatAChangeReaches) {
+  EXPECT_EQ(States(), "SUCCEEDED SUCCEEDED");
+  EXPECT_EQ(States(), "CACHED CACHED");
+  EXPECT_EQ(tasks_["use"].cache_note, "made by run " + ids_[0]);
+  EXPECT_EQ(tasks_["use"].outputs.parameters.at("text"), "41\n");
+  Write(data_, "41\nmore\n");
+  EXPECT_EQ(States(), "SUCCEEDED CACHED");
+  EXPECT_EQ(tasks_["copy"].cache_note, "input 'data' changed");
+  Write(data_, "42\n");
+  EXPECT_EQ(States(), "SUCCEEDED SUCCEEDED");
+  EXPECT_EQ(tasks_["use"].outputs.parameters.at("text"), "42\n");
+}
+
+TEST_F(CacheTest, CoversTheCommandTheEnvironmentAndTheProgram) {
+  const std::string script = R"(echo $MODE > "$1")";
+  States();
+  EXPECT_EQ(States(Chain(script)), "CACHED SUCCEEDED");
+  EXPECT_EQ(tasks_["use"].cache_note, "its command changed");
+  const ir::Document changed = Chain(script, "{enableCache: true}", "b");
+  EXPECT_EQ(States(changed), "CACHED SUCCEEDED");
+  EXPECT_EQ(tasks_["use"].cache_note, "its environment changed");
+  options_.host_access.programs["use"] = folder_ + "/sh";
+  Write(folder_ + "/sh", "#!/bin/sh\nexec sh \"$@\"\n");
+  fs::permissions(folder_ + "/sh", fs::perms::owner_all);
+  EXPECT_EQ(States(changed), "CACHED SUCCEEDED");
+  EXPECT_EQ(tasks_["use"].cache_note, "its program changed");
+}
+
+TEST_F(CacheTest, ReadsFoldersWithOddNamesAndCycles) {
+  const std::string input = folder_ + "/in\xff";
+  options_.params = {{"data", input}};
+  Write(input + "/deep/a", "1\n");
+  fs::create_directory_symlink("..", input + "/deep/up");
+  States();
+  EXPECT_EQ(States(), "CACHED CACHED");
+  fs::rename(input + "/deep/a", input + "/deep/b");
+  EXPECT_EQ(States(), "SUCCEEDED CACHED");
+}
+
+TEST_F(CacheTest, NeverReusesADamagedOutput) {
+  States();
+  Write(Copied() + "/line", "4");
+  EXPECT_EQ(States(), "SUCCEEDED CACHED");
+  EXPECT_TRUE(tasks_["copy"].cache_note.ends_with("was changed or deleted"));
+  fs::remove_all(Copied());
+  EXPECT_EQ(States(), "SUCCEEDED CACHED");
+}
+
+TEST_F(CacheTest, ACopyOfAnInputWillNotDoIfTheOutputsNameIt) {
+  const ir::Document document = Chain(R"(echo "$0" > "$1")");
+  States(document);
+  options_.force = {"copy"};
+  EXPECT_EQ(States(document), "SUCCEEDED SUCCEEDED");
+  EXPECT_EQ(tasks_["use"].outputs.parameters.at("text"), Copied() + "/line\n");
+}
+
+TEST_F(CacheTest, KeepsNoResultOfAnInputThatChangedMeanwhile) {
+  options_.on_task = [&, keep = options_.on_task](const TaskRecord& task) {
+    if (ids_.empty() && task.state == State::kRunning) Write(data_, "7\n");
+    keep(task);
+  };
+  States();
+  Write(data_, "41\n");
+  EXPECT_EQ(States(), "SUCCEEDED SUCCEEDED");
+}
+
+TEST_F(CacheTest, HonoursTheIrAndTheFlags) {
+  const std::string script = R"(cat "$0" > "$1")";
+  States();
+  EXPECT_EQ(States(Chain(script, "{}")), "SUCCEEDED SUCCEEDED");
+  EXPECT_EQ(States(Chain(script, "{cacheKey: penstock-local-only}")),
+            "CACHED CACHED");
+  options_.force = {"use"};
+  EXPECT_EQ(States(), "CACHED SUCCEEDED");
+  options_.force = {"uses"};
+  EXPECT_EQ(runner::Run::Start(Chain(), options_).status().message(),
+            "the pipeline has no task 'uses' to force; did you mean 'use'?");
+  options_.force = {};
+
+  const ir::Document keyed = Chain(script, "{enableCache: true, cacheKey: v1}");
+  States(keyed);
+  Write(data_, "42\n");
+  EXPECT_EQ(States(keyed), "CACHED CACHED");
+  options_.use_cache = false;
+  EXPECT_EQ(States(keyed), "SUCCEEDED SUCCEEDED");
+}
+
+TEST_F(CacheTest, ADryRunSaysWhatWouldRunAndWhy) {
+  States();
+  options_.dry_run = true;
+  EXPECT_EQ(States(), "CACHED CACHED");
+  Write(data_, "42\n");
+  EXPECT_EQ(States(), "PLANNED PLANNED");
+  EXPECT_EQ(tasks_["copy"].cache_note, "input 'data' changed");
+  EXPECT_EQ(tasks_["use"].cache_note,
+            "input 'data' comes from a task that would run");
+  EXPECT_EQ(Store::Open(options_.root).value()->ListRuns()->size(), 1);
+}
+
+TEST_F(CacheTest, ResumesWithoutCachingAndCleansUpTheFailedAttempt) {
+  EXPECT_EQ(States(Chain("exit 1", "{}")), "SUCCEEDED FAILED");
+  const std::string failed_log = tasks_["use"].log;
+  options_.resume = "last";
+  options_.params = {};
+  EXPECT_EQ(States(Chain(R"(cat "$0" > "$1")", "{}")), "CACHED SUCCEEDED");
+  EXPECT_EQ(ids_[0], ids_[1]);
+  EXPECT_TRUE(absl::StrContains(
+      runner::Run::Start(Pipeline("true"), options_).status().message(),
+      "is of the pipeline 'chain'"));
+
+  const auto store = Store::Open(options_.root).value();
+  EXPECT_EQ(store->FindRun("last")->state, State::kSucceeded);
+  ASSERT_TRUE(fs::exists(failed_log));
+  ASSERT_TRUE(store->CleanUp().ok());
+  EXPECT_FALSE(fs::exists(failed_log));
+  EXPECT_TRUE(fs::exists(tasks_["use"].log));
+  EXPECT_TRUE(fs::exists(Copied()));
+}
+
+TEST_F(CacheTest, FilesGoWithTheLastRunThatRefersToThem) {
+  EXPECT_TRUE(absl::IsNotFound(Store::Open(options_.root).status()));
+  States();
+  States();
+  const auto store = Store::Open(options_.root).value();
+  std::vector<std::string> paths;
+  ASSERT_TRUE(store
+                  ->ForEachTask(ids_[1],
+                                [&](const TaskRecord& task) {
+                                  paths.push_back(task.path);
+                                  EXPECT_EQ(task.command,
+                                            tasks_[task.path].command);
+                                })
+                  .ok());
+  EXPECT_EQ(paths, (std::vector<std::string>{"copy", "use"}));
+
+  EXPECT_EQ(store->DeleteRuns({ids_[0]}).value().runs, 1);
+  EXPECT_EQ(States(), "CACHED CACHED");
+  const std::string note = store->FindRun(ids_[1])->folder + "/tasks/note.txt";
+  Write(note, "mine");
+  EXPECT_GT(store->DeleteRuns({ids_[1], ids_[2]}).value().bytes, 0);
+  EXPECT_FALSE(fs::exists(options_.root + "/runs/" + ids_[0]));
+  EXPECT_TRUE(fs::exists(note));
+  EXPECT_TRUE(store->ListRuns()->empty());
+  EXPECT_EQ(States(), "SUCCEEDED SUCCEEDED");
+}
+
+TEST_F(CacheTest, ARunningRunIsNeitherResumedNorDeleted) {
+  const auto run = runner::Run::Start(Chain("sleep 600"), options_).value();
+  const auto store = Store::Open(options_.root).value();
+  EXPECT_EQ(store->FindRun("last")->state, State::kRunning);
+  EXPECT_TRUE(
+      absl::IsFailedPrecondition(store->DeleteRuns({run->id()}).status()));
+  options_.resume = run->id();
+  EXPECT_TRUE(absl::IsFailedPrecondition(
+      runner::Run::Start(Chain(), options_).status()));
+  run->Cancel();
+  run->Wait();
+  EXPECT_EQ(store->FindRun("last")->state, State::kCanceled);
 }
 
 TEST_F(RunTest, CancelEndsGrandchildrenToo) {

@@ -18,7 +18,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr size_t kTailLines = 20;
 constexpr std::streamoff kTailBytes = 8192;
 
 // Paths and messages need not be UTF-8.
@@ -75,7 +74,7 @@ std::string ShellText(const std::vector<std::string>& command) {
   return absl::StrJoin(command, " ", AppendShellWord);
 }
 
-std::string LogTail(const std::string& path) {
+std::string LogTail(const std::string& path, size_t count) {
   std::ifstream file(path, std::ios::binary | std::ios::ate);
   const std::streamoff size = file.tellg();
   if (size <= 0) return "";
@@ -86,7 +85,7 @@ std::string LogTail(const std::string& path) {
   const std::vector<std::string_view> lines =
       absl::StrSplit(absl::StripTrailingAsciiWhitespace(text), '\n');
   std::string tail;
-  for (size_t i = lines.size() - std::min(lines.size(), kTailLines);
+  for (size_t i = lines.size() - std::min(lines.size(), count);
        i < lines.size(); ++i) {
     // Of a progress bar that rewrote its line, show the last state.
     const std::string_view line = absl::StripSuffix(lines[i], "\r");
@@ -115,6 +114,9 @@ std::string TaskJson(const runner::TaskRecord& task) {
   if (task.attempts > 0) {
     absl::StrAppend(&text, R"(,"attempts":)", task.attempts, R"(,"log":)",
                     Dump(task.log));
+  }
+  if (!task.cache_note.empty()) {
+    absl::StrAppend(&text, R"(,"cache":)", Dump(task.cache_note));
   }
   if (!task.message.empty()) {
     absl::StrAppend(&text, R"(,"message":)", Dump(task.message));

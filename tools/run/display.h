@@ -22,8 +22,9 @@ std::string DurationText(absl::Duration duration);
 // The command as a POSIX shell would take it.
 std::string ShellText(const std::vector<std::string>& command);
 
-// The last lines of a log, each indented. Empty if it is empty or unreadable.
-std::string LogTail(const std::string& path);
+// The last `count` lines of a log, each indented. Empty if it is empty or
+// unreadable.
+std::string LogTail(const std::string& path, size_t count = 20);
 
 // A line of "name: value" for each output.
 std::string OutputsText(const runner::Ports& outputs);

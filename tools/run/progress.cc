@@ -19,6 +19,7 @@ namespace {
 using runner::State;
 
 constexpr char kClearLine[] = "\r\x1b[K";
+constexpr size_t kCauseLines = 5;
 
 bool IsTerminal(std::FILE* stream) {
   const char* kind = std::getenv("TERM");
@@ -38,6 +39,8 @@ std::string Word(State state) {
 
 std::string EventText(const runner::TaskRecord& task) {
   std::string text = absl::StrFormat("%-9s %s", Word(task.state), task.path);
+  if (task.state == State::kCached)
+    return absl::StrCat(text, ": ", task.cache_note, "\n");
   if (task.attempts > 0 && task.state != State::kRunning) {
     absl::StrAppend(&text, " after ", DurationText(task.duration));
   }
@@ -66,6 +69,8 @@ void Progress::OnTask(const runner::TaskRecord& task) {
     return;
   }
   running_.erase(task.path);
+  if (task.state == State::kFailed)
+    failed_logs_[absl::StrCat("task '", task.path, "' failed")] = task.log;
   if (task.state != State::kRetrying) ++ended_[task.state];
   // A plan is a result, so it goes to standard output instead.
   if (task.state != State::kPlanned || !task.message.empty()) {
@@ -101,6 +106,9 @@ void Progress::Finish(const std::string& title,
                      ended_.empty() ? "no tasks" : Counts(), "\n"));
   if (result.state == State::kFailed) {
     Write(absl::StrCat("error: ", result.message, "\n"));
+    for (const auto& [start, log] : failed_logs_) {
+      if (result.message.starts_with(start)) Write(LogTail(log, kCauseLines));
+    }
   }
 }
 

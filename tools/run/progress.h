@@ -38,6 +38,8 @@ class Progress {
   const absl::Time start_time_;
   std::mutex mutex_;
   std::set<std::string> running_;
+  // The logs of failed tasks, by how the message of a run would start.
+  std::map<std::string, std::string> failed_logs_;
   std::map<runner::State, size_t> ended_;
 };
 

@@ -110,6 +110,10 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
   runner::RunOptions options{.root = flags.root,
                              .jobs = flags.jobs,
                              .dry_run = flags.dry_run,
+                             .resume = flags.resume,
+                             .use_cache = !flags.no_cache,
+                             .force = flags.force,
+                             .fail_fast = flags.fail_fast,
                              .host_access = host_access,
                              .on_host = flags.on_host,
                              .in_images = flags.in_images,
@@ -141,8 +145,8 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
     } else if (task.state == runner::State::kPlanned) {
       Print(Printable(absl::StrCat(
           task.path, ": ",
-          task.command.empty() ? "(no command)" : ShellText(task.command),
-          "\n")));
+          task.command.empty() ? "(no command)" : ShellText(task.command), "\n",
+          task.cache_note.empty() ? "" : "  why: " + task.cache_note + "\n")));
     }
   };
 
@@ -156,6 +160,12 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
   const runner::RunResult& result = Follow(run, interrupts, progress);
 
   std::fflush(stdout);
+  if (!flags.dry_run) {
+    progress.Say(absl::StrCat("IR: ", run.ir_file(),
+                              "\nTask logs: ", run.tasks_folder()));
+    if (result.state != runner::State::kSucceeded)
+      progress.Say("To carry on, add: --resume " + run.id());
+  }
   progress.Finish(flags.dry_run ? "Dry run" : "Run " + run.id(), result);
   if (flags.json) {
     Print(RunJson(run.id(), result, tasks_json));
@@ -168,10 +178,7 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
         absl::StrCat("cannot write the result: ", std::strerror(errno)));
     return kFailure;
   }
-  if (!flags.dry_run) {
-    progress.Say(absl::StrCat("IR: ", run.ir_file(),
-                              "\nTask logs: ", run.tasks_folder()));
-  }
+
   return result.state == runner::State::kSucceeded ? 0 : kFailure;
 }
 

@@ -18,6 +18,9 @@ struct RunFlags {
   std::string root = ".penstock";
   int jobs = 0;  // 0 means one for each processor.
   bool no_cache = false;
+  std::vector<std::string> force;
+  std::string resume;
+  bool fail_fast = false;
   bool dry_run = false;
   bool on_host = false;
   bool in_images = false;

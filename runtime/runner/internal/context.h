@@ -9,6 +9,8 @@ namespace penstock::runner::internal {
 
 // Folders are absolute.
 struct RunContext {
+  bool is_resumed() const { return starts > 1; }
+
   std::string id;
   std::string pipeline;
   std::string create_time;  // RFC 3339.
@@ -17,6 +19,8 @@ struct RunContext {
   std::string tasks_folder;
   std::string workspace;
   bool dry_run = false;
+  // How many times the run has been started, this time included.
+  int starts = 1;
 };
 
 }  // namespace penstock::runner::internal

@@ -52,7 +52,12 @@ RunResult Driver::Execute() {
     do {
       ApplyCancel();
     } while (running_ < options_.jobs && StartOne());
-    if (scheduler_.result()) return *scheduler_.result();
+    if (scheduler_.result()) return Result();
+    if (options_.on_idle && idle_status_.ok()) {
+      idle_status_ = options_.on_idle();
+      if (!idle_status_.ok()) Halt();
+    }
+    if (halt_pending_) continue;
 
     const bool awaits_retry = running_ < options_.jobs && !retries_.empty();
     for (Exit& exit :
@@ -70,19 +75,46 @@ void Driver::Cancel() {
 }
 
 void Driver::ApplyCancel() {
+  if (std::exchange(halt_pending_, false)) StopCanceledJobs();
   for (; cancels_applied_ < cancels_asked_; ++cancels_applied_) {
     scheduler_.Cancel(cancels_applied_ == 0 ? Canceled::kAllButExitTasks
                                             : Canceled::kEverything);
-    std::erase_if(retries_, [&](const auto& retry) {
-      Job& job = jobs_.at(retry.second);
-      if (!scheduler_.IsCanceled(job.in_exit_task)) return false;
-      Finish(job, absl::CancelledError());
-      return true;
-    });
-    for (const auto& [id, job] : jobs_) {
-      if (scheduler_.IsCanceled(job.in_exit_task)) launcher_.Stop(id);
-    }
+    StopCanceledJobs();
   }
+}
+
+void Driver::StopCanceledJobs() {
+  std::erase_if(retries_, [&](const auto& retry) {
+    Job& job = jobs_.at(retry.second);
+    if (!scheduler_.IsCanceled(job.in_exit_task)) return false;
+    Finish(job, absl::CancelledError());
+    return true;
+  });
+  for (const auto& [id, job] : jobs_) {
+    if (scheduler_.IsCanceled(job.in_exit_task)) launcher_.Stop(id);
+  }
+}
+
+// Stops all but exit tasks, because of a failure.
+void Driver::Halt() {
+  if (scheduler_.IsCanceled(/*in_exit_task=*/false)) return;
+  scheduler_.Cancel(Canceled::kAllButExitTasks);
+  halted_ = halt_pending_ = true;
+}
+
+RunResult Driver::Result() const {
+  RunResult result = *scheduler_.result();
+  if (halted_) result.state = State::kFailed;
+  if (!idle_status_.ok()) result.message = idle_status_.message();
+  return result;
+}
+
+// No two starts of a run share a name, so no orphan can write to this folder.
+std::string Driver::NewFolder(const std::string& name) {
+  return absl::StrCat(
+      context_.tasks_folder, "/",
+      context_.is_resumed() ? absl::StrCat(context_.starts, ".") : "",
+      absl::Dec(++containers_seen_, absl::kZeroPad4), "-", SafeFileName(name));
 }
 
 // Whether there was anything to start.
@@ -92,8 +124,9 @@ bool Driver::StartOne() {
     return true;
   }
   std::optional<ReadyTask> task = scheduler_.Next();
-  if (task) Dispatch(*std::move(task));
-  return task.has_value();
+  if (!task) return false;
+  Dispatch(*std::move(task));
+  return true;
 }
 
 // Finishes the task at once if it needs no process, and else starts it.
@@ -113,18 +146,24 @@ void Driver::Dispatch(ReadyTask task) {
   if (launch.component->importer) {
     outputs = Import(task);
   } else {
-    launch.folder = absl::StrCat(context_.tasks_folder, "/",
-                                 absl::Dec(++containers_seen_, absl::kZeroPad4),
-                                 "-", SafeFileName(record.name));
-    const absl::Status status =
-        ExpandCommand({context_, record.name, task.id}, task.inputs, launch);
+    launch.folder = NewFolder(record.name);
+    const absl::Status status = ExpandCommand(
+        {context_, record.name, task.identity}, task.inputs, launch);
     outputs =
         status.ok() ? absl::StatusOr<Ports>(PlannedOutputs(launch)) : status;
+    if (status.ok() && options_.cache != nullptr &&
+        options_.cache->Reuse(task, launch, job.fingerprint)) {
+      record.state = State::kCached;
+    }
   }
   record.inputs = std::move(task.inputs.ports);
   for (const std::string& name : task.inputs.unknown) {
     record.inputs.parameters.erase(name);
     record.inputs.artifacts.erase(name);
+  }
+  if (record.state == State::kCached) {
+    Close(job);
+    return;
   }
   // A dry run goes on past a task that only lacks an input.
   if (!outputs.ok() &&
@@ -141,7 +180,8 @@ void Driver::Dispatch(ReadyTask task) {
   record.log = launch.folder + ".log";
   launch.environment = launch.component->container->environment;
   launch.environment["KFP_POD_NAME"] = record.name;
-  launch.environment["KFP_POD_UID"] = absl::StrCat(context_.id, "-", task.id);
+  launch.environment["KFP_POD_UID"] =
+      absl::StrCat(context_.id, "-", task.identity);
   Attempt(job);
 }
 
@@ -149,7 +189,7 @@ absl::StatusOr<Ports> Driver::Import(const ReadyTask& task) const {
   PENSTOCK_RETURN_IF_ERROR(task.inputs.lack);
   if (!task.inputs.unknown.empty()) return Ports();
   const Component& component = *task.task->component;
-  const TaskIdentity identity{context_, task.task->name, task.id};
+  const TaskIdentity identity{context_, task.task->name, task.identity};
   std::optional<std::string> missing;
   const auto find_input = [&](const std::string& name) -> const Json* {
     const auto found = task.inputs.ports.parameters.find(name);
@@ -184,10 +224,10 @@ void Driver::Attempt(Job& job) {
   record.state = State::kRunning;
   record.message.clear();
   Report(record);
-  if (absl::Status status = launcher_.Start(job.launch); status.ok()) {
+  if (const absl::Status status = launcher_.Start(job.launch); status.ok()) {
     ++running_;
   } else {
-    OnExit(job, std::move(status));
+    OnExit(job, status);
   }
 }
 
@@ -211,29 +251,41 @@ void Driver::OnExit(Job& job, absl::StatusOr<Ports> outputs) {
 }
 
 void Driver::Finish(Job& job, absl::StatusOr<Ports> outputs) {
-  const auto owner = jobs_.extract(job.launch.id);
   TaskRecord& record = job.launch.record;
-  Bindings bindings;
-  if (outputs.ok()) {
+  absl::Status status = outputs.status();
+  if (status.ok()) {
     record.state = context_.dry_run ? State::kPlanned : State::kSucceeded;
     record.outputs = *std::move(outputs);
-    bindings = ToBindings(record.outputs);
-    if (context_.dry_run) AddUnknowns(*job.launch.component, bindings);
-  } else if (scheduler_.IsCanceled(job.in_exit_task)) {
-    record.state = State::kCanceled;
-    record.message = "the run was canceled";
-  } else {
-    record.state = State::kFailed;
-    record.message = outputs.status().message();
+    if (options_.cache != nullptr && record.attempts > 0) {
+      status = options_.cache->Keep(job.launch, job.fingerprint);
+    }
   }
+  if (!status.ok()) {
+    const bool canceled = scheduler_.IsCanceled(job.in_exit_task);
+    record.state = canceled ? State::kCanceled : State::kFailed;
+    record.message = canceled ? "the run was canceled" : status.message();
+    record.outputs = {};
+  }
+  Close(job);
+}
+
+// Passes on the final state in the job's record, and frees the job.
+void Driver::Close(Job& job) {
+  const auto owner = jobs_.extract(job.launch.id);
+  const TaskRecord& record = job.launch.record;
+  Bindings bindings = ToBindings(record.outputs);
+  if (record.state == State::kPlanned)
+    AddUnknowns(*job.launch.component, bindings);
   Report(record);
-  scheduler_.Finish(job.launch.id,
-                    outputs.ok() ? State::kSucceeded : record.state,
+  const bool succeeded =
+      record.state != State::kFailed && record.state != State::kCanceled;
+  scheduler_.Finish(job.launch.id, succeeded ? State::kSucceeded : record.state,
                     record.message, std::move(bindings));
 }
 
-void Driver::Report(const TaskRecord& record) const {
+void Driver::Report(const TaskRecord& record) {
   if (options_.on_task) options_.on_task(record);
+  if (options_.fail_fast && record.state == State::kFailed) Halt();
 }
 
 }  // namespace penstock::runner::internal

@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "penstock/runtime/runner/internal/cache.h"
 #include "penstock/runtime/runner/internal/context.h"
 #include "penstock/runtime/runner/internal/launcher.h"
 #include "penstock/runtime/runner/internal/plan.h"
@@ -27,6 +28,11 @@ class Driver {
     int jobs = 1;
     std::function<absl::Time()> now;
     std::function<void(const TaskRecord&)> on_task;
+    // Called before each wait. An error stops the run, and fails it.
+    std::function<absl::Status()> on_idle;
+    // Null for none. Must outlive the driver.
+    Cache* cache = nullptr;
+    bool fail_fast = false;
   };
 
   // `plan`, `context` and `launcher` must outlive it.
@@ -45,16 +51,22 @@ class Driver {
     Launch launch;
     const RetryPolicy* retry = nullptr;
     bool in_exit_task = false;
+    Fingerprint fingerprint;
   };
 
   void ApplyCancel();
+  void StopCanceledJobs();
+  void Halt();
+  RunResult Result() const;
+  std::string NewFolder(const std::string& name);
   bool StartOne();
   void Dispatch(ReadyTask task);
   absl::StatusOr<Ports> Import(const ReadyTask& task) const;
   void Attempt(Job& job);
   void OnExit(Job& job, absl::StatusOr<Ports> outputs);
   void Finish(Job& job, absl::StatusOr<Ports> outputs);
-  void Report(const TaskRecord& record) const;
+  void Close(Job& job);
+  void Report(const TaskRecord& record);
 
   const RunContext& context_;
   Launcher& launcher_;
@@ -68,6 +80,10 @@ class Driver {
   size_t containers_seen_ = 0;
   std::atomic<int> cancels_asked_ = 0;
   int cancels_applied_ = 0;
+  // Whether a failure stopped the run, and whether its jobs have yet to hear.
+  bool halted_ = false;
+  bool halt_pending_ = false;
+  absl::Status idle_status_;
 };
 
 }  // namespace penstock::runner::internal

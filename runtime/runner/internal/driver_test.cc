@@ -178,7 +178,9 @@ class DriverTest : public testing::Test {
                        [&](const TaskRecord& task) {
                          if (keep_records_) tasks_[task.path] = task;
                          if (on_task_) on_task_(task, driver);
-                       }});
+                       },
+                   .on_idle = [&] { return idle_status_; },
+                   .fail_fast = fail_fast_});
     return driver.Execute();
   }
 
@@ -201,6 +203,8 @@ class DriverTest : public testing::Test {
   FakeLauncher launcher_;
   std::string components_;
   bool keep_records_ = true;
+  bool fail_fast_ = false;
+  absl::Status idle_status_;
   std::function<void(const TaskRecord&, Driver&)> on_task_;
   std::map<std::string, TaskRecord> tasks_;
 };
@@ -335,6 +339,28 @@ TEST_F(DriverTest, CancelStopsTheBodyAndRunsTheExitTask) {
   EXPECT_EQ(States(), (Strings{"body/loop[0] CANCELED", "body/next CANCELED",
                                "exit SUCCEEDED"}));
   EXPECT_EQ(launcher_.stops, 1);
+}
+
+TEST_F(DriverTest, FailFastStopsTheRestAndRunsTheExitTask) {
+  fail_fast_ = true;
+  Define("body",
+         Dag(Call("a", "any", "x: " + Constant("fail")) + Call("b", "any") +
+             Call("c", "any", "", "dependentTasks: [b]")));
+  const RunResult result =
+      Execute(Dag(Call("body", "body") + ExitAfter("exit", "body")));
+  EXPECT_EQ(result.state, State::kFailed);
+  EXPECT_EQ(result.message, "task 'body/a' failed: boom");
+  EXPECT_EQ(States(), (Strings{"body/a FAILED", "body/b CANCELED",
+                               "body/c CANCELED", "exit SUCCEEDED"}));
+}
+
+TEST_F(DriverTest, StopsARunThatCannotBeRecorded) {
+  idle_status_ = absl::UnavailableError("disk is full");
+  const RunResult result =
+      Execute(Dag(Call("a", "any") + ExitAfter("exit", "a")));
+  EXPECT_EQ(result.state, State::kFailed);
+  EXPECT_EQ(result.message, "disk is full");
+  EXPECT_EQ(States(), (Strings{"a CANCELED", "exit SUCCEEDED"}));
 }
 
 TEST_F(DriverTest, CancelDoesNotWaitForARetry) {

@@ -9,6 +9,7 @@
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/compiler/ir/document.h"
+#include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/values.h"
 
 namespace penstock::runner::internal {
@@ -337,6 +338,11 @@ absl::Status ReadTask(const pb::PipelineTaskSpec& spec, const Component& dag,
     }
   }
   task.upstream.assign(upstream.begin(), upstream.end());
+
+  const auto& caching = spec.caching_options();
+  task.cacheable =
+      caching.enable_cache() || caching.cache_key() == ir::kLocalCacheKey;
+  if (caching.enable_cache()) task.cache_key = caching.cache_key();
 
   const auto& trigger = spec.trigger_policy();
   task.is_exit_task =

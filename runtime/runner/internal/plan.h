@@ -81,6 +81,10 @@ struct Task {
   std::vector<size_t> downstream;
   // Whether it also runs after a failure.
   bool is_exit_task = false;
+  // Whether another run's result may stand in for it, and what then stands for
+  // its inputs, if anything does.
+  bool cacheable = false;
+  std::string cache_key;
   std::optional<Condition> condition;
   std::optional<Iterator> iterator;
   std::optional<RetryPolicy> retry;

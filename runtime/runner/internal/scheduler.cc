@@ -62,6 +62,7 @@ struct Scheduler::Frame {
   }
 
   TaskId id = 0;
+  TaskId identity = 0;
   Frame* parent = nullptr;
   // Its index among the parent's tasks or iterations.
   size_t slot = 0;
@@ -146,6 +147,8 @@ Scheduler::Frame& Scheduler::NewFrame(Frame* parent, size_t slot,
   frame.parent = parent;
   frame.slot = slot;
   frame.depth = parent->depth + 1;
+  frame.identity = std::hash<std::string>()(absl::StrCat(
+      parent->identity, "/", task->name, "/", parent->items ? slot : 0));
   frame.task = task;
   frame.component = task->component;
   frame.retry = task->retry ? &*task->retry : parent->retry;
@@ -191,9 +194,9 @@ std::optional<Outcome> Scheduler::Obstacle(const Frame& dag,
 absl::Status Scheduler::Begin(Frame& frame) {
   const Task& task = *frame.task;
   const Frame& dag = *frame.parent;
-  PENSTOCK_ASSIGN_OR_RETURN(frame.inputs,
-                            BindInputs(task, {context_, task.name, frame.id},
-                                       *dag.component, dag.inputs, dag.tasks));
+  PENSTOCK_ASSIGN_OR_RETURN(
+      frame.inputs, BindInputs(task, {context_, task.name, frame.identity},
+                               *dag.component, dag.inputs, dag.tasks));
   frame.outcome.undecided = std::ranges::any_of(
       task.upstream, [&](size_t slot) { return dag.tasks[slot].undecided; });
   if (task.condition) {
@@ -292,6 +295,7 @@ std::optional<ReadyTask> Scheduler::Prepare(Frame& leaf) {
     return std::nullopt;
   }
   return ReadyTask{.id = leaf.id,
+                   .identity = leaf.identity,
                    .path = leaf.Path(),
                    .task = leaf.task,
                    .inputs = *std::move(inputs),

@@ -28,6 +28,8 @@ namespace penstock::runner::internal {
 // An instance of a container or an importer that can start now.
 struct ReadyTask {
   TaskId id = 0;
+  // Unlike `id`, it depends on the path alone, so a resumed run has the same.
+  TaskId identity = 0;
   std::string path;
   const Task* task = nullptr;
   LeafInputs inputs;
