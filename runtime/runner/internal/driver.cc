@@ -139,7 +139,7 @@ void Driver::Dispatch(ReadyTask task) {
   launch.component = task.task->component;
   TaskRecord& record = launch.record;
   record.name = task.task->name;
-  record.path = std::move(task.path);
+  record.path = task.path;
   record.start_time = options_.now();
 
   absl::StatusOr<Ports> outputs;
