@@ -3,9 +3,11 @@
 import functools
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
+from container_engine import Podman
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -60,3 +62,27 @@ def run(tmp_path):
 def penstock(built, run):
     """penstock(*arguments, **options) is `run` with the penstock program."""
     return functools.partial(run, built("//tools:penstock"))
+
+
+@pytest.fixture(scope="session")
+def podman():
+    """A Podman of the tests' own, which has one image. Pass env=podman.env to a run."""
+    # Podman refuses a long path, such as pytest's folders have.
+    with tempfile.TemporaryDirectory(prefix="podman-") as folder:
+        engine = Podman(Path(folder))
+        engine.make_image()
+        yield engine
+        engine("rm", "--all", "--force", "--time=0")
+
+
+@pytest.fixture
+def compiled(tmp_path):
+    """compiled(pipeline) compiles it with the Python SDK and returns the path of the IR."""
+    from kfp import compiler  # Slow to load, and most tests do without.
+
+    def compile_pipeline(pipeline):
+        path = tmp_path / f"{pipeline.name}.yaml"
+        compiler.Compiler().compile(pipeline, str(path))
+        return path
+
+    return compile_pipeline

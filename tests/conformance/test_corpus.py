@@ -1,5 +1,6 @@
 """Every public component and compiled pipeline works in Penstock, and the result in Python."""
 
+import json
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -176,3 +177,36 @@ def test_ir_is_drawn_with_every_task(pipelines, succeed):
         assert "parameter_values" not in drawing
 
     check_each(pipelines, check)
+
+
+ARGUMENTS = {
+    "STRING": "gs://bucket/file",
+    "NUMBER_INTEGER": "1",
+    "NUMBER_DOUBLE": "0.5",
+    "BOOLEAN": "true",
+    "LIST": "[]",
+    "STRUCT": "{}",
+}
+
+
+def required_inputs(file):
+    inputs = next(yaml.safe_load_all(file.read_bytes()))["root"].get("inputDefinitions", {})
+    for name, port in inputs.get("parameters", {}).items():
+        if not port.get("isOptional") and "defaultValue" not in port:
+            sample = ARGUMENTS[port.get("parameterType") or port["type"]]
+            yield f"--param={name}={port.get('literals', [sample])[0]}"
+    for name, port in inputs.get("artifacts", {}).items():
+        if not port.get("isOptional"):
+            yield f"--param={name}={file}"
+
+
+def test_ir_dry_runs(pipelines, penstock, tmp_path):
+    def check(file):
+        done = penstock("run", file, "--dry-run", "--json", *required_inputs(file))
+        assert done.returncode == 0, done.stderr[-350:]
+        states = {task["state"] for task in json.loads(done.stdout)["tasks"]}
+        assert states <= {"PLANNED", "SKIPPED"}
+        assert "PLANNED" in states
+
+    check_each(pipelines, check)
+    assert list(tmp_path.iterdir()) == []
