@@ -158,7 +158,7 @@ TEST_F(RunTest, RunsOnlyWhatItWasAllowedTo) {
   const std::string script = R"(echo 1 > "$0")";
   EXPECT_TRUE(absl::StrContains(Refusal(Pipeline(script)), "--on-host"));
   EXPECT_TRUE(absl::StrContains(Refusal(Pipeline(script, "/penstock/bin/step")),
-                                "no local program"));
+                                "--host-access"));
 
   options_.host_access.programs["step"] = "/bin/sh";
   EXPECT_EQ(Execute(Pipeline(script, "/penstock/bin/step")).state,
@@ -289,13 +289,14 @@ TEST_F(CacheTest, CoversTheCommandTheEnvironmentAndTheProgram) {
 }
 
 TEST_F(CacheTest, ReadsFoldersWithOddNamesAndCycles) {
-  const std::string input = folder_ + "/in\xff";
+  const std::string input = folder_ + "/in";
+  options_.root += "\xff";
   options_.params = {{"data", input}};
   Write(input + "/deep/a", "1\n");
   fs::create_directory_symlink("..", input + "/deep/up");
   States();
   EXPECT_EQ(States(), "CACHED CACHED");
-  fs::rename(input + "/deep/a", input + "/deep/b");
+  fs::rename(input + "/deep/a", input + "/deep/b\xff");
   EXPECT_EQ(States(), "SUCCEEDED CACHED");
 }
 

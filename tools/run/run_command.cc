@@ -164,7 +164,7 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
     progress.Say(absl::StrCat("IR: ", run.ir_file(),
                               "\nTask logs: ", run.tasks_folder()));
     if (result.state != runner::State::kSucceeded)
-      progress.Say("To carry on, add: --resume " + run.id());
+      progress.Say("To carry on: --resume " + run.id());
   }
   progress.Finish(flags.dry_run ? "Dry run" : "Run " + run.id(), result);
   if (flags.json) {

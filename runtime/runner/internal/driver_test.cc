@@ -435,7 +435,7 @@ TEST_F(DriverTest, ADryRunListsWhatItCannotDecide) {
   EXPECT_EQ(launcher_.most_running, 0);
 }
 
-TEST_F(DriverTest, ADryRunOnlyWarnsOfACommandInABranchThatMayNotRun) {
+TEST_F(DriverTest, ADryRunOnlyWarnsOfAnInputThatIsNotOnThisMachine) {
   context_.dry_run = true;
   Define("branch", Dag(Call("import", "remote") +
                        Read("t", "cat", "import", "artifact")));
@@ -443,7 +443,8 @@ TEST_F(DriverTest, ADryRunOnlyWarnsOfACommandInABranchThatMayNotRun) {
              Call("maybe", "branch", "x: " + FromTask("a"), If("== 1"))));
   EXPECT_EQ(tasks_.at("maybe/t").state, State::kPlanned);
   EXPECT_TRUE(tasks_.at("maybe/t").message.starts_with("fails if it runs"));
-  EXPECT_EQ(Execute(Dag(Call("sure", "branch"))).state, State::kFailed);
+  Output(Dag(Call("sure", "branch")));
+  EXPECT_TRUE(tasks_.at("sure/t").message.starts_with("fails if it runs"));
 }
 
 TEST_F(DriverTest, NestsThousandsDeep) {
