@@ -1,5 +1,8 @@
 """The options of `penstock compile`, against the same options of the Python SDK."""
 
+# The Python SDK reads annotations in its own way.
+# mypy: disable-error-code="no-untyped-def"
+
 import pytest
 import yaml
 from kfp import compiler, dsl

@@ -1,5 +1,8 @@
 """`penstock run` with real Podman."""
 
+# The Python SDK reads annotations in its own way.
+# mypy: disable-error-code="no-untyped-def, valid-type"
+
 import json
 import os
 import signal
@@ -125,6 +128,37 @@ def test_tasks_share_the_workspace(run_in_podman):
         step(script="cat /kfp-workspace/note").after(first)
 
     assert run_in_podman(sharing)["step-2"]["outputs"]["text"] == "kept"
+
+
+def test_a_moved_tag_is_no_cache_hit(run_in_podman, podman):
+    image = "localhost/penstock-moving:1"
+
+    @dsl.container_component
+    def edition(text: dsl.OutputPath(str)):
+        return shell('echo -n "$EDITION" > "$0"', text, image=image)
+
+    @dsl.pipeline
+    def editions():
+        edition()
+
+    def result():
+        task = run_in_podman(editions)["edition"]
+        return task["state"], task["outputs"]["text"]
+
+    podman("tag", IMAGE, image)
+    assert result() == ("SUCCEEDED", "1")
+    assert result() == ("CACHED", "1")
+    podman.make_image(image, edition="2")
+    assert result() == ("SUCCEEDED", "2")
+
+
+def test_in_images_overrides_leave_to_run_on_the_host(run_in_podman, tmp_path):
+    access = tmp_path / "access.json"
+    access.write_text(json.dumps({"version": 1, "programs": {}, "on_host": ["exec-step"]}))
+    flags = ["--param", 'script=echo -n "${EDITION-host}"', "--host-access", access]
+
+    assert run_in_podman(step, *flags)["step"]["outputs"]["text"] == "host"
+    assert run_in_podman(step, *flags, "--in-images")["step"]["outputs"]["text"] == "1"
 
 
 def test_cancel_removes_the_container_and_runs_the_exit_task(podman, built, compiled, tmp_path):

@@ -1,5 +1,8 @@
 """Pipelines of Python function components, on the host. Python's local runner gets many wrong."""
 
+# The Python SDK reads annotations in its own way.
+# mypy: disable-error-code="no-untyped-def, valid-type, type-arg, no-any-return"
+
 import json
 import os
 import select
@@ -113,6 +116,37 @@ def test_a_value_with_an_apostrophe_is_compared_as_text(on_host):
 
     result = on_host(quoted, "--param", "left=it's", "--param", "right=it's")
     assert by_name(result)["sh"]["state"] == "SUCCEEDED"
+
+
+def test_a_condition_that_python_left_unescaped_is_not_false(penstock, compiled):
+    @dsl.pipeline
+    def unescaped(word: str = "it's"):
+        with dsl.If(word == "it's"):
+            sh(script="true")
+
+    done = penstock("run", compiled(unescaped), "--on-host")
+    assert done.returncode == 1
+    assert "condition-1" in done.stderr
+
+
+def test_another_variable_or_host_program_is_no_cache_hit(on_host, tmp_path):
+    @dsl.container_component
+    def script():
+        return dsl.ContainerSpec(image="busybox", command=["./script"])
+
+    def state(text, value):
+        @dsl.pipeline
+        def scripted():
+            script().set_env_variable("VALUE", value)
+
+        (tmp_path / "script").write_text(f"#!/bin/sh\n{text}\n")
+        (tmp_path / "script").chmod(0o755)
+        return on_host(scripted)["tasks"][0]["state"]
+
+    assert state("echo 1", "a") == "SUCCEEDED"
+    assert state("echo 1", "a") == "CACHED"
+    assert state("echo 1", "b") == "SUCCEEDED"
+    assert state("echo 2", "a") == "SUCCEEDED"
 
 
 def test_a_missing_field_fails_the_run(on_host):
