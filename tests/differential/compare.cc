@@ -109,6 +109,7 @@ std::string Compare(const Program& program, const std::string& ir_yaml) {
   Trace trace;
   runner::RunOptions options = {
       .jobs = kJobs,
+      .use_cache = false,
       .on_host = true,
       .on_task = [&](const runner::TaskRecord& task) { trace.Add(task); }};
   for (size_t i = 0; !program.uses_defaults && i < program.arguments.size();
