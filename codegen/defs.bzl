@@ -5,6 +5,9 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 # Attributes that every target of one component gets.
 _SHARED = ["compatible_with", "tags", "target_compatible_with", "testonly", "visibility"]
 
+# Attributes of a pipeline program that its library gets too.
+_FOR_LIBRARY = ["data", "defines", "includes", "linkopts", "local_defines", "target_compatible_with", "visibility"]
+
 def _program_path(ctx):
     parts = [ctx.label.workspace_name or ctx.workspace_name, ctx.label.package, ctx.attr.program]
     return "/".join([part for part in parts if part])
@@ -74,6 +77,8 @@ def penstock_component(
         **kwargs):
     """Makes the library `name`, whose header `<name>.h` has a component's task class.
 
+    Tests that depend on //tools/testing may also include its header `<name>.stub.h`.
+
     With `srcs` there are also the library `<name>_body`, whose header is `<name>.body.h`, and the
     binary `<name>_program`, which a pipeline gets as data and never links.
 
@@ -95,11 +100,12 @@ def penstock_component(
     if not srcs and (deps or copts):
         fail("'%s' has deps or copts, which are for a body in C++, but no srcs" % name)
     program = name + "_program" if srcs else ""
+    test_headers = [name + ".stub.h"] + ([name + ".body.h"] if srcs else [])
 
     _generate(
         name = name + "_generated",
         spec = spec,
-        outs = [name + suffix for suffix in ([".h", ".body.h", ".main.cc"] if srcs else [".h"])],
+        outs = [name + ".h"] + test_headers + ([name + ".main.cc"] if srcs else []),
         stem = name,
         program = program,
         on_host = on_host,
@@ -127,12 +133,16 @@ def penstock_component(
     cc_library(
         name = name,
         hdrs = [name + ".h"],
+        # What these include comes with //tools/testing, so that pipelines need not link it.
+        textual_hdrs = test_headers,
         deps = [Label("//codegen:binding_deps")],
         **(shared | ({"data": [program]} if srcs else kwargs))
     )
 
 def penstock_pipeline(name, srcs, deps = [], copts = [], **kwargs):
     """Makes a program that compiles and runs the pipeline that `srcs` name in PENSTOCK_PIPELINE.
+
+    For tests there is also `<name>_library`, which has the same sources and no main().
 
     Args:
       name: The name of the program.
@@ -141,10 +151,22 @@ def penstock_pipeline(name, srcs, deps = [], copts = [], **kwargs):
       copts: Further flags. The sources only describe a graph, so by default they are not optimised.
       **kwargs: Further attributes of the cc_binary.
     """
+    copts = ["-O0", "-U_FORTIFY_SOURCE"] + copts
+    cc_library(
+        name = name + "_library",
+        testonly = True,
+        srcs = srcs,
+        copts = copts,
+        linkstatic = True,
+        # Built only for a test that needs it.
+        tags = ["manual"],
+        deps = [Label("//codegen:binding_deps")] + deps,
+        **{key: kwargs[key] for key in _FOR_LIBRARY if key in kwargs}
+    )
     cc_binary(
         name = name,
         srcs = srcs,
-        copts = ["-O0", "-U_FORTIFY_SOURCE"] + copts,
+        copts = copts,
         deps = [Label("//codegen:binding_deps"), Label("//tools/cli:pipeline_main")] + deps,
         **kwargs
     )

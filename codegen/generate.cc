@@ -54,7 +54,8 @@ std::vector<GeneratedFile> Generate(const Component& component,
                         0) +
       "\n";
   std::vector<GeneratedFile> files = {
-      {stem + ".h", opening + PrintBinding(subject)}};
+      {stem + ".h", opening + PrintBinding(subject)},
+      {stem + ".stub.h", opening + PrintStubHeader(subject, included)}};
   if (!component.implementation->container.program_name.empty()) {
     files.push_back({stem + ".body.h", opening + PrintBodyHeader(subject)});
     files.push_back({stem + ".main.cc",

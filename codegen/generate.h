@@ -16,7 +16,7 @@ struct GenerateOptions {
   std::string stem;
   // Such as "acme::steps". By default, the global one.
   std::string name_space;
-  // The folder by which the main includes the body's header.
+  // The folder by which the files include one another.
   std::string include_prefix;
 };
 
@@ -25,8 +25,8 @@ struct GeneratedFile {
   std::string content;
 };
 
-// STEM.h with the task class and, for a body in C++, STEM.body.h and
-// STEM.main.cc. Nothing if it adds an error.
+// STEM.h with the task class, STEM.stub.h for tests and, for a body in C++,
+// STEM.body.h and STEM.main.cc. Nothing if it adds an error.
 std::vector<GeneratedFile> Generate(const Component& component,
                                     const std::string& source_file,
                                     const GenerateOptions& options,

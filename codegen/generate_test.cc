@@ -48,7 +48,7 @@ TEST(GenerateTest, MatchesTheGoldens) {
   const auto files =
       Generate(*component, kTrain,
                {.name_space = "acme", .include_prefix = "steps"}, diagnostics);
-  ASSERT_EQ(files.size(), 3u);
+  ASSERT_EQ(files.size(), 4u);
   const char* checkout = std::getenv("BUILD_WORKSPACE_DIRECTORY");
   for (const auto& [name, content] : files) {
     const std::string golden = "codegen/testdata/" + name + ".golden";

@@ -30,6 +30,10 @@ std::string PrintBinding(const Subject& subject);
 std::string PrintBodyHeader(const Subject& subject);
 std::string PrintMain(const Subject& subject, const std::string& body_header);
 
+// What tests need to stub the task class. `stem` is how its header is included,
+// without ".h".
+std::string PrintStubHeader(const Subject& subject, const std::string& stem);
+
 }  // namespace penstock::codegen::internal
 
 #endif  // PENSTOCK_CODEGEN_INTERNAL_PRINTERS_H_

@@ -3,7 +3,10 @@ load("//third_party:cc.bzl", "WARNINGS")
 
 package(
     default_testonly = True,
-    default_visibility = ["//codegen:__pkg__"],
+    default_visibility = [
+        "//codegen:__pkg__",
+        "//tools/testing:__pkg__",
+    ],
 )
 
 filegroup(
@@ -20,6 +23,11 @@ penstock_component(
     ],
     namespace = "acme::steps",
     spec = "awkward.yaml",
+)
+
+penstock_component(
+    name = "child",
+    spec = "child.yaml",
 )
 
 penstock_component(

@@ -1,0 +1,28 @@
+// A component's ports as members of plain structs, for bodies and for stubs.
+
+#ifndef PENSTOCK_CODEGEN_INTERNAL_DATA_MEMBERS_H_
+#define PENSTOCK_CODEGEN_INTERNAL_DATA_MEMBERS_H_
+
+#include <string>
+
+#include "penstock/codegen/internal/printers.h"
+#include "penstock/sdk/types.h"
+
+namespace penstock::codegen::internal {
+
+// The C++ type of an input, or of an output that is a parameter.
+std::string DataType(const Type& type);
+
+// Each is whole lines.
+struct DataMembers {
+  std::string inputs;
+  std::string outputs;
+  // Of the JSON library, if a member needs it.
+  std::string include;
+};
+
+DataMembers PrintDataMembers(const Subject& subject, int indent);
+
+}  // namespace penstock::codegen::internal
+
+#endif  // PENSTOCK_CODEGEN_INTERNAL_DATA_MEMBERS_H_

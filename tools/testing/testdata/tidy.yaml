@@ -1,0 +1,7 @@
+name: Tidy
+inputs:
+- {name: status, type: PipelineTaskFinalStatus}
+implementation:
+  container:
+    image: example.invalid/tidy
+    command: [tidy, {inputValue: status}]
