@@ -1,6 +1,6 @@
 # The programs that tools/bench measures.
 
-load("//codegen:defs.bzl", "penstock_component")
+load("//codegen:defs.bzl", "penstock_component", "penstock_pipeline")
 load("//third_party:cc.bzl", "penstock_cc_binary")
 
 penstock_component(
@@ -14,5 +14,27 @@ penstock_cc_binary(
     deps = [
         ":increment",
         "//compiler",
+    ],
+)
+
+penstock_component(
+    name = "nothing",
+    srcs = ["nothing.cc"],
+    spec = "nothing.yaml",
+)
+
+penstock_pipeline(
+    name = "component_fan",
+    srcs = ["component_fan.cc"],
+    deps = [":nothing"],
+)
+
+penstock_cc_binary(
+    name = "stub_loop",
+    testonly = True,
+    srcs = ["stub_loop.cc"],
+    deps = [
+        ":increment",
+        "//tools/testing",
     ],
 )

@@ -1,0 +1,3 @@
+name: Nothing
+inputs:
+- {name: number, type: Integer}
