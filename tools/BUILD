@@ -7,5 +7,6 @@ penstock_cc_binary(
     deps = [
         "//tools/cli:file_verbs",
         "//tools/cli:pipeline_verbs",
+        "//tools/runs",
     ],
 )

@@ -2,6 +2,7 @@
 
 #include "penstock/tools/cli/file_verbs.h"
 #include "penstock/tools/cli/pipeline_verbs.h"
+#include "penstock/tools/runs/runs_verb.h"
 
 int main(int argc, char** argv) {
   namespace cli = penstock::cli;
@@ -10,6 +11,6 @@ int main(int argc, char** argv) {
       {.name = "penstock",
        .help = "Penstock: Kubeflow Pipelines in C++.",
        .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
-                 cli::GraphVerb(file), cli::RunVerb(file)}},
+                 cli::GraphVerb(file), cli::RunVerb(file), cli::RunsVerb()}},
       argc, argv);
 }

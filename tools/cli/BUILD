@@ -92,5 +92,6 @@ penstock_cc_library(
         ":pipeline_verbs",
         "//compiler",
         "//sdk",
+        "//tools/runs",
     ],
 )

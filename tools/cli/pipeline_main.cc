@@ -5,6 +5,7 @@
 #include "penstock/compiler/compiler.h"
 #include "penstock/sdk/pipeline.h"
 #include "penstock/tools/cli/pipeline_verbs.h"
+#include "penstock/tools/runs/runs_verb.h"
 
 int main(int argc, char** argv) {
   namespace cli = penstock::cli;
@@ -23,7 +24,7 @@ int main(int argc, char** argv) {
        .help =
            "A Kubeflow pipeline, written with Penstock. With no verb it runs.",
        .verbs = {cli::RunVerb(source), check, cli::CompileVerb(source),
-                 cli::GraphVerb(source)},
+                 cli::GraphVerb(source), cli::RunsVerb()},
        .default_verb = "run"},
       argc, argv);
 }

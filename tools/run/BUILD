@@ -32,6 +32,7 @@ penstock_cc_library(
     name = "display",
     srcs = ["display.cc"],
     hdrs = ["display.h"],
+    visibility = ["//tools:__subpackages__"],
     deps = [
         "//runtime/runner:records",
         "@abseil-cpp//absl/strings",

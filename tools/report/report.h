@@ -1,0 +1,39 @@
+// One run as a page of HTML that has no scripts and loads nothing.
+//
+//   PENSTOCK_ASSIGN_OR_RETURN(RunData data, LoadRun(store, run));
+//   return ReplaceFile("report.html", RenderReport(data));
+
+#ifndef PENSTOCK_TOOLS_REPORT_REPORT_H_
+#define PENSTOCK_TOOLS_REPORT_REPORT_H_
+
+#include <string>
+#include <vector>
+
+#include "penstock/runtime/runner/records.h"
+#include "penstock/runtime/runner/store.h"
+#include "penstock/tools/graph/drawing.h"
+
+namespace penstock::report {
+
+struct Parameter {
+  std::string name;
+  std::string value;
+  bool is_default = false;
+};
+
+struct RunData {
+  runner::RunInfo run;
+  std::vector<Parameter> parameters;
+  // In the order in which they began.
+  std::vector<runner::TaskRecord> tasks;
+  // Empty if the run's IR cannot be read, and then `ir_error` says why.
+  graph::Drawing drawing;
+  std::string ir_error;
+};
+
+// Reads the ends of the tasks' logs. One that cannot be read is noted.
+std::string RenderReport(const RunData& data);
+
+}  // namespace penstock::report
+
+#endif  // PENSTOCK_TOOLS_REPORT_REPORT_H_
