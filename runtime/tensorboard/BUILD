@@ -4,6 +4,7 @@ penstock_cc_library(
     name = "writer",
     srcs = ["writer.cc"],
     hdrs = ["writer.h"],
+    precompiled = False,
     visibility = ["//visibility:public"],
     deps = [
         ":format",
@@ -21,10 +22,12 @@ penstock_cc_library(
         "internal/wire.cc",
     ],
     hdrs = [
+        "hyperparameter.h",
         "internal/events.h",
         "internal/record.h",
         "internal/wire.h",
     ],
+    precompiled = False,
     deps = ["@crc32c"],
 )
 
@@ -38,6 +41,7 @@ penstock_cc_library(
         "internal/event_file.h",
         "internal/sink.h",
     ],
+    precompiled = False,
     deps = [
         ":format",
         "@abseil-cpp//absl/status",

@@ -47,6 +47,30 @@ void Writer::Scalar(std::string_view tag, int64_t step, double value) {
   });
 }
 
+void Writer::Hyperparameters(
+    const std::map<std::string, Hyperparameter>& values,
+    std::string_view group) {
+  bool valid = internal::IsUtf8(group);
+  for (const auto& [name, value] : values) {
+    const auto* text = std::get_if<std::string>(&value.value());
+    valid &= internal::IsUtf8(name) && (!text || internal::IsUtf8(*text));
+  }
+  if (!valid) {
+    sink_->Report(absl::InvalidArgumentError("a hyperparameter is not UTF-8"));
+    return;
+  }
+  sink_->Add([&](std::string& records) {
+    internal::AppendSessionStart(records, internal::WallTime(), values, group);
+  });
+}
+
+void Writer::EndSession(Outcome outcome) {
+  sink_->Add([&](std::string& records) {
+    internal::AppendSessionEnd(records, internal::WallTime(),
+                               outcome == Outcome::kSuccess);
+  });
+}
+
 absl::Status Writer::Flush() { return sink_->Flush(); }
 
 absl::Status LogScalar(std::string_view directory, std::string_view tag,

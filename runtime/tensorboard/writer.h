@@ -13,10 +13,13 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "penstock/runtime/tensorboard/hyperparameter.h"
 
 namespace penstock::tensorboard {
 
@@ -28,6 +31,8 @@ struct WriterOptions {
   // The longest that an event waits in memory, also if no other follows it.
   std::chrono::milliseconds flush_interval = std::chrono::seconds(1);
 };
+
+enum class Outcome { kSuccess, kFailure };
 
 // Logs to a new file of its own, so writers and processes can share a folder.
 // Thread-safe. It holds at most 256 KiB of events; the call that fills that
@@ -52,6 +57,17 @@ class Writer {
   // Adds a point to the curve `tag`, which must be UTF-8 and not empty.
   // TensorBoard keeps `value` in single precision. NaN and infinities are kept.
   void Scalar(std::string_view tag, int64_t step, double value);
+
+  // Makes this run a row of the HParams table, whose metrics are the last
+  // values of the run's scalars. Runs with the same `group`, such as repeats
+  // with other seeds, share a row. TensorBoard heeds a run's first call only.
+  //
+  //   writer.Hyperparameters({{"rate", 0.1}, {"layers", 3}, {"loss", "l2"}});
+  void Hyperparameters(const std::map<std::string, Hyperparameter>& values,
+                       std::string_view group = "");
+
+  // Gives that row its status, which is otherwise "unknown".
+  void EndSession(Outcome outcome = Outcome::kSuccess);
 
   // Hands all events to the operating system, where readers see them. Returns
   // the first failure since the previous call.

@@ -4,8 +4,11 @@
 #define PENSTOCK_RUNTIME_TENSORBOARD_INTERNAL_EVENTS_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
+
+#include "penstock/runtime/tensorboard/hyperparameter.h"
 
 namespace penstock::tensorboard::internal {
 
@@ -17,6 +20,11 @@ void AppendFileVersion(std::string& records, double wall_time);
 
 void AppendScalar(std::string& records, double wall_time, std::string_view tag,
                   int64_t step, float value);
+
+void AppendSessionStart(std::string& records, double wall_time,
+                        const std::map<std::string, Hyperparameter>& values,
+                        std::string_view group);
+void AppendSessionEnd(std::string& records, double wall_time, bool succeeded);
 
 }  // namespace penstock::tensorboard::internal
 
