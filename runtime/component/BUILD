@@ -33,3 +33,42 @@ penstock_cc_test(
         "@nlohmann_json//:json",
     ],
 )
+
+penstock_cc_library(
+    name = "viewers",
+    srcs = [
+        "internal/roc.cc",
+        "viewers.cc",
+    ],
+    hdrs = [
+        "internal/roc.h",
+        "viewers.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":component",
+        ":ui_metadata",
+        "//compiler/diagnostics:files",
+        "//compiler/diagnostics:status_macros",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
+    name = "ui_metadata",
+    hdrs = ["internal/ui_metadata.h"],
+    visibility = ["//tools/report:__pkg__"],
+    deps = ["@abseil-cpp//absl/strings"],
+)
+
+penstock_cc_test(
+    name = "viewers_test",
+    srcs = ["viewers_test.cc"],
+    deps = [
+        ":viewers",
+        "@abseil-cpp//absl/status",
+        "@nlohmann_json//:json",
+    ],
+)

@@ -41,6 +41,9 @@ struct OutputArtifact {
   // Where later tasks will find it.
   std::string uri;
   Metadata metadata;
+  // The output's name and schema, such as "system.Metrics". Empty if unknown.
+  std::string name = {};
+  std::string type = {};
 };
 
 // An output parameter. The task fails if its body never assigns one.

@@ -229,10 +229,15 @@ void Executor::Output(std::string_view name, const Result<T>& result) {
 
 void Executor::Output(std::string_view name, OutputArtifact& artifact) {
   InputArtifact given;
-  absl::Status status = DecodeOnly(state_->Artifacts("outputs", name), given);
+  const Json& list = state_->Artifacts("outputs", name);
+  absl::Status status = DecodeOnly(list, given);
   if (status.ok()) status = CreateParent(given.path);
   state_->ReportPort("output", name, status);
-  artifact = {given.path, given.uri, given.metadata};
+  artifact = {given.path, given.uri, given.metadata, std::string(name)};
+  if (status.ok()) {
+    const Json& title = Member(list.front(), {"type", "schemaTitle"});
+    if (title.is_string()) artifact.type = title.get<std::string>();
+  }
   state_->outputs.push_back(
       {std::string(name),
        [&artifact, given](const std::string& key, Json& output) {
