@@ -7,9 +7,12 @@ penstock_cc_library(
     precompiled = False,
     visibility = ["//visibility:public"],
     deps = [
+        ":content",
         ":format",
+        ":media",
         ":sink",
         "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],
 )
@@ -22,13 +25,49 @@ penstock_cc_library(
         "internal/wire.cc",
     ],
     hdrs = [
-        "hyperparameter.h",
         "internal/events.h",
         "internal/record.h",
+        "internal/short_scalar.h",
         "internal/wire.h",
     ],
     precompiled = False,
-    deps = ["@crc32c"],
+    deps = [
+        ":content",
+        "@crc32c",
+    ],
+)
+
+penstock_cc_library(
+    name = "content",
+    srcs = ["distribution.cc"],
+    hdrs = [
+        "content.h",
+        "distribution.h",
+        "hyperparameter.h",
+        "predictions.h",
+    ],
+    precompiled = False,
+)
+
+penstock_cc_library(
+    name = "media",
+    srcs = [
+        "internal/media.cc",
+        "internal/projector.cc",
+    ],
+    hdrs = [
+        "internal/media.h",
+        "internal/projector.h",
+    ],
+    precompiled = False,
+    deps = [
+        ":content",
+        ":format",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@libpng",
+    ],
 )
 
 penstock_cc_library(
@@ -57,6 +96,38 @@ penstock_cc_test(
         ":sink",
         ":writer",
         "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "reader",
+    srcs = [
+        "curves.cc",
+        "internal/find_runs.cc",
+        "internal/parse.cc",
+        "internal/record_scanner.cc",
+        "internal/run_reader.cc",
+        "reader.cc",
+        "value.cc",
+    ],
+    hdrs = [
+        "curves.h",
+        "internal/fields.h",
+        "internal/find_runs.h",
+        "internal/parse.h",
+        "internal/problems.h",
+        "internal/record_scanner.h",
+        "internal/run_reader.h",
+        "reader.h",
+        "value.h",
+    ],
+    precompiled = False,
+    visibility = ["//visibility:public"],
+    deps = [
+        ":format",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],
 )
