@@ -131,3 +131,14 @@ penstock_cc_library(
         "@abseil-cpp//absl/strings",
     ],
 )
+
+penstock_cc_test(
+    name = "reader_test",
+    srcs = ["reader_test.cc"],
+    deps = [
+        ":format",
+        ":reader",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+)
