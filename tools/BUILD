@@ -7,6 +7,7 @@ penstock_cc_binary(
     deps = [
         "//tools/cli:file_verbs",
         "//tools/cli:pipeline_verbs",
+        "//tools/events",
         "//tools/runs",
     ],
 )

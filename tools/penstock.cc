@@ -2,6 +2,7 @@
 
 #include "penstock/tools/cli/file_verbs.h"
 #include "penstock/tools/cli/pipeline_verbs.h"
+#include "penstock/tools/events/events_verb.h"
 #include "penstock/tools/runs/runs_verb.h"
 
 int main(int argc, char** argv) {
@@ -11,6 +12,7 @@ int main(int argc, char** argv) {
       {.name = "penstock",
        .help = "Penstock: Kubeflow Pipelines in C++.",
        .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
-                 cli::GraphVerb(file), cli::RunVerb(file), cli::RunsVerb()}},
+                 cli::GraphVerb(file), cli::RunVerb(file), cli::RunsVerb(),
+                 cli::EventsVerb()}},
       argc, argv);
 }
