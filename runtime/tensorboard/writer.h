@@ -15,11 +15,16 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "penstock/runtime/tensorboard/content.h"
+#include "penstock/runtime/tensorboard/distribution.h"
 #include "penstock/runtime/tensorboard/hyperparameter.h"
+#include "penstock/runtime/tensorboard/predictions.h"
 
 namespace penstock::tensorboard {
 
@@ -30,6 +35,11 @@ class Sink;
 struct WriterOptions {
   // The longest that an event waits in memory, also if no other follows it.
   std::chrono::milliseconds flush_interval = std::chrono::seconds(1);
+
+  // For a run that goes on from a checkpoint: the first step that it does
+  // again. TensorBoard then drops the folder's earlier points from that step
+  // on. Its Rust reader does so for each tag from that tag's first new point.
+  std::optional<int64_t> resume_at_step;
 };
 
 enum class Outcome { kSuccess, kFailure };
@@ -41,6 +51,13 @@ enum class Outcome { kSuccess, kFailure };
 // A failure, such as a full disk, loses the events concerned and nothing else:
 // no call throws or aborts, and later events are tried afresh. Flush returns
 // the failure; one that was never returned goes to standard error at the end.
+// An invalid argument is such a failure. Tags and all other text must be UTF-8,
+// a tag must not be empty, and one event holds at most 128 MiB. Give each tag
+// one kind of content.
+//
+// The child of a fork may destroy a writer that it inherited, which writes
+// nothing, but must not log to it. std::exit destroys no local variables, so
+// call Flush before it.
 class Writer {
  public:
   // Creates `directory` if need be, and the file. Call Flush at once to learn
@@ -54,9 +71,35 @@ class Writer {
   // Flushes.
   ~Writer();
 
-  // Adds a point to the curve `tag`, which must be UTF-8 and not empty.
+  // Adds a point to the curve `tag`.
   // TensorBoard keeps `value` in single precision. NaN and infinities are kept.
   void Scalar(std::string_view tag, int64_t step, double value);
+
+  // Takes a range of numbers, or a Distribution that was fed in chunks.
+  void Histogram(std::string_view tag, int64_t step,
+                 const Distribution& values);
+
+  // Encodes a PNG, on the calling thread.
+  void Image(std::string_view tag, int64_t step, const Pixels& pixels);
+
+  // `file` is the content of a PNG, JPEG or GIF file.
+  void EncodedImage(std::string_view tag, int64_t step, std::string_view file);
+
+  void Audio(std::string_view tag, int64_t step, const Sound& sound);
+
+  // Text is shown as it is, and Markdown is rendered.
+  void Text(std::string_view tag, int64_t step, std::string_view text);
+  void Markdown(std::string_view tag, int64_t step, std::string_view text);
+
+  void PrCurve(std::string_view tag, int64_t step,
+               const Predictions& predictions);
+
+  // Arranges scalars on the Custom Scalars dashboard. Call it once.
+  void Layout(const std::vector<ChartGroup>& groups);
+
+  // Gives the projector the embedding "<tag>:<step>". It is written to files of
+  // its own before the call returns, and has no limit on size.
+  void Embedding(std::string_view tag, int64_t step, const Points& points);
 
   // Makes this run a row of the HParams table, whose metrics are the last
   // values of the run's scalars. Runs with the same `group`, such as repeats
@@ -74,11 +117,16 @@ class Writer {
   absl::Status Flush();
 
  private:
-  std::unique_ptr<internal::Sink> sink_;
+  struct Close {
+    void operator()(internal::Sink* sink) const;
+  };
+
+  std::unique_ptr<internal::Sink, Close> sink_;
 };
 
 // Adds one point as Writer::Scalar does, and writes it before returning. The
-// calls of one process share a file in each directory. Thread-safe.
+// calls of one process share a file in each directory. Thread-safe, and safe
+// after fork.
 absl::Status LogScalar(std::string_view directory, std::string_view tag,
                        int64_t step, double value);
 

@@ -1,13 +1,18 @@
 #include "penstock/runtime/tensorboard/writer.h"
 
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <optional>
+#include <random>
 #include <set>
 #include <sstream>
 #include <string>
@@ -20,6 +25,7 @@
 #include "gtest/gtest.h"
 #include "penstock/runtime/tensorboard/internal/events.h"
 #include "penstock/runtime/tensorboard/internal/record.h"
+#include "penstock/runtime/tensorboard/internal/short_scalar.h"
 #include "penstock/runtime/tensorboard/internal/sink.h"
 #include "penstock/runtime/tensorboard/internal/wire.h"
 
@@ -70,7 +76,7 @@ class WriterTest : public testing::Test {
     std::vector<Events> files;
     for (const fs::path& path : std::set<fs::path>(
              fs::directory_iterator(folder_), fs::directory_iterator())) {
-      EXPECT_TRUE(path.filename().string().starts_with("events.out.tfevents."));
+      EXPECT_NE(path.filename().string().find("tfevents"), std::string::npos);
       std::ostringstream bytes;
       bytes << std::ifstream(path).rdbuf();
       files.push_back(Parse(bytes.str()));
@@ -108,6 +114,34 @@ TEST(FormatTest, EncodesLongMessagesAndNegativeIntegers) {
   EXPECT_EQ(absl::BytesToHexString(out.substr(0, 17)),
             "08ffffffffffffffffff011280010a7e78");
   EXPECT_EQ(out.size(), 11 + 3 + 128);
+}
+
+TEST(FormatTest, ShortScalarsHaveTheSameBytes) {
+  for (size_t size = 1; size <= kShortTagBytes; ++size) {
+    for (const int64_t step : {0L, 127L, 128L, -1L, INT64_MAX}) {
+      const std::string tag(size, 'x');
+      std::string expected;
+      AppendScalar(expected, 1.5, tag, step, 2);
+      char out[kShortScalarBytes];
+      ASSERT_EQ(std::string(out, EncodeShortScalar(out, 1.5, tag, step, 2)),
+                expected);
+    }
+  }
+}
+
+TEST(DistributionTest, PutsEachValueInANarrowBucketAroundIt) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 2000; ++i) {
+    const double size =
+        std::pow(10, std::uniform_real_distribution(-11.9, 19.9)(random));
+    const double value = i % 2 == 0 ? size : -size;
+    const auto buckets = Distribution({-1e300, value, 1e300}).Buckets();
+    ASSERT_EQ(buckets.size(), 5) << value;
+    EXPECT_EQ(buckets[2].count, 1);
+    EXPECT_LE(buckets[2].left, value);
+    EXPECT_GE(buckets[2].right, value);
+    EXPECT_LE(buckets[2].right - buckets[2].left, 0.1001 * size);
+  }
 }
 
 TEST(FormatTest, KnowsUtf8) {
@@ -179,6 +213,74 @@ TEST_F(WriterTest, DropsOnlyThePointWithABadTag) {
   EXPECT_EQ(writer.Flush(), absl::OkStatus());
   EXPECT_TRUE(Says(LogScalar(folder_, "", 1, 1), "is empty"));
   EXPECT_EQ(Files(), (std::vector<Events>{{Version(), Point("good", 1, 1)}}));
+}
+
+TEST_F(WriterTest, SortsAfterTheFilesOfOtherClocksAndPrograms) {
+  fs::create_directories(folder_);
+  int step = 0;
+  for (const char* name :
+       {"events.out.tfevents.9000000000.zzz", "tfevents.scalars"}) {
+    std::ofstream(fs::path(folder_) / name).close();
+    for (int i = 0; i < 12; ++i) {
+      Writer(folder_).Scalar("a", ++step, 1);
+      EXPECT_EQ(Files().back().at(1), Point("a", step, 1));
+    }
+  }
+}
+
+TEST_F(WriterTest, RefusesContentThatTensorBoardCannotShow) {
+  Writer writer(folder_);
+  const auto expect = [&](std::string_view cause) {
+    const absl::Status status = writer.Flush();
+    EXPECT_TRUE(Says(status, cause)) << status;
+  };
+  const uint8_t bytes[5] = {};
+  const float numbers[] = {1, 2, NAN};
+  writer.Image("cat", 7, {.width = 1, .height = 2, .bytes = bytes});
+  expect("'cat' at step 7 to TensorBoard: 5 bytes are no image of width 1");
+  writer.EncodedImage("a", 1, "cat.png");
+  expect("not the content of a PNG");
+  writer.Audio("a", 1,
+               {.frames_per_second = 1, .channels = 2, .samples = numbers});
+  expect("3 samples are no sound of 2 channels");
+  writer.Text("a", 1, "caf\xe9");
+  expect("is not UTF-8");
+  writer.Hyperparameters({{"name", "caf\xe9"}});
+  expect("is not UTF-8");
+  writer.Layout({{.charts = {{.title = "bare"}}}});
+  expect("chart 'bare' must have either lines or bands");
+  Predictions logits;
+  logits.Add(true, 3.5);
+  writer.PrCurve("a", 1, logits);
+  expect("1 of the scores are not between 0 and 1");
+  writer.Embedding("a", 1, {.dimensions = 2, .coordinates = numbers});
+  expect("3 coordinates are no points of 2 dimensions");
+  writer.Embedding("a", 1, {.dimensions = 1, .coordinates = numbers});
+  expect("point 2 is not finite");
+  writer.Embedding("a", 1,
+                   {.dimensions = 1,
+                    .coordinates = {numbers, 2},
+                    .columns = {{"word", {"x"}}}});
+  expect("column 'word' has 1 labels for 2 points");
+  EXPECT_EQ(Files(), std::vector<Events>{{Version()}});
+}
+
+TEST_F(WriterTest, AForkedChildRepeatsNothingAndLogsToAFileOfItsOwn) {
+  std::optional<Writer> writer(std::in_place, folder_, kNoTimer);
+  writer->Scalar("buffered", 1, 1);
+  ASSERT_EQ(LogScalar(folder_, "parent", 1, 1), absl::OkStatus());
+  const pid_t child = fork();
+  if (child == 0) {
+    writer.reset();
+    _exit(LogScalar(folder_, "child", 1, 1).ok() ? 0 : 1);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  writer.reset();
+  EXPECT_EQ(Files(), (std::vector<Events>{{Version(), Point("buffered", 1, 1)},
+                                          {Version(), Point("parent", 1, 1)},
+                                          {Version(), Point("child", 1, 1)}}));
 }
 
 TEST_F(WriterTest, NamesAFolderThatItCannotUse) {

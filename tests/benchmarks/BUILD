@@ -38,3 +38,22 @@ penstock_cc_binary(
         "//tools/testing",
     ],
 )
+
+penstock_cc_binary(
+    name = "write_events",
+    srcs = ["write_events.cc"],
+    deps = [
+        "//runtime/tensorboard:writer",
+        "@crc32c",
+    ],
+)
+
+penstock_cc_binary(
+    name = "read_events",
+    srcs = ["read_events.cc"],
+    deps = [
+        "//runtime/tensorboard:reader",
+        "//runtime/tensorboard:writer",
+        "@abseil-cpp//absl/status",
+    ],
+)

@@ -3,9 +3,9 @@ load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary")
 # Programs that the tests of this folder start. tools/conformance runs the tests.
 
 penstock_cc_binary(
-    name = "log_scalars",
+    name = "log_events",
     testonly = True,
-    srcs = ["log_scalars.cc"],
+    srcs = ["log_events.cc"],
     deps = [
         "//runtime/tensorboard:writer",
         "@abseil-cpp//absl/status",
@@ -21,5 +21,29 @@ penstock_cc_binary(
         "//compiler",
         "//compiler/spec",
         "//sdk",
+    ],
+)
+
+penstock_cc_binary(
+    name = "dump_events",
+    testonly = True,
+    srcs = ["dump_events.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/tensorboard:reader",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_binary(
+    name = "log_classification",
+    testonly = True,
+    srcs = ["log_classification.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/component:viewers",
+        "@abseil-cpp//absl/status",
+        "@nlohmann_json//:json",
     ],
 )

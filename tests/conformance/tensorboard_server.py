@@ -39,6 +39,20 @@ class TensorBoard:
         with self._opener.open(url, timeout=60) as response:
             return json.load(response)
 
+    def download(self, route: str, query: str) -> tuple[str, bytes]:
+        """The media type and the content."""
+        with self._opener.open(f"{self._url}/data/plugin/{route}?{query}", timeout=60) as response:
+            return response.headers.get_content_type(), response.read()
+
+    def post(self, route: str, body: object) -> Any:  # noqa: ANN401
+        request = urllib.request.Request(
+            f"{self._url}/data/plugin/{route}",
+            json.dumps(body).encode(),
+            {"Content-Type": "application/json"},
+        )
+        with self._opener.open(request, timeout=60) as response:
+            return json.load(response)
+
     def curves(self) -> Curves:
         """The steps and values loaded so far, by run and tag."""
         return {

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstddef>
@@ -15,21 +16,53 @@
 #include <system_error>
 
 #include "absl/status/status.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/tensorboard/internal/events.h"
 
 namespace penstock::tensorboard::internal {
 namespace {
 
-// Readers take files in the order of their names, hence the padding.
-std::string NewName() {
+constexpr std::string_view kStem = "events.out.tfevents.";
+
+std::string LastEventFile(const std::string& directory) {
+  std::string last;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(directory, error), end;
+       !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.find("tfevents") != std::string::npos &&
+        !name.ends_with(".profile-empty")) {
+      last = std::max(last, name);
+    }
+  }
+  return last;
+}
+
+// Readers take files in the order of their names, so a new one must sort last,
+// whatever the clock, host and process of its predecessor were.
+std::string NewName(const std::string& directory) {
   static std::atomic<uint64_t> count = 0;
   utsname host = {};
   uname(&host);
-  return absl::StrCat("events.out.tfevents.",
-                      absl::Dec(std::time(nullptr), absl::kZeroPad10), ".",
-                      host.nodename, ".", getpid(), ".",
-                      absl::Dec(count++, absl::kZeroPad6));
+  const std::string writer =
+      absl::StrCat(".", host.nodename, ".", getpid(), ".",
+                   absl::Dec(count++, absl::kZeroPad6));
+  const auto name_at = [&](int64_t seconds) {
+    return absl::StrCat(kStem, absl::Dec(seconds, absl::kZeroPad10), writer);
+  };
+  const std::string last = LastEventFile(directory);
+  std::string name = name_at(std::time(nullptr));
+  if (name > last) return name;
+
+  int64_t seconds = 0;
+  if (const size_t stem = last.rfind(kStem);
+      stem != std::string::npos &&
+      absl::SimpleAtoi(last.substr(stem + kStem.size(), 10), &seconds)) {
+    std::string next = last.substr(0, stem) + name_at(seconds + 1);
+    if (next > last) return next;
+  }
+  return absl::StrCat(last, ".", name);
 }
 
 int OpenToAppend(const std::string& path) {
@@ -43,8 +76,6 @@ absl::Status CannotWrite(int error, const std::string& path) {
 
 }  // namespace
 
-EventFile::EventFile() : name_(NewName()) {}
-
 absl::Status EventFile::Append(const std::string& directory,
                                std::string_view records) {
   if (directory.empty()) {
@@ -54,6 +85,7 @@ absl::Status EventFile::Append(const std::string& directory,
     return absl::InvalidArgumentError(absl::StrCat(
         "the TensorBoard directory ", directory, " is a URI, not a path"));
   }
+  if (name_.empty()) name_ = NewName(directory);
   const std::string path = absl::StrCat(directory, "/", name_);
   int descriptor = OpenToAppend(path);
   if (descriptor < 0 && errno == ENOENT) {
@@ -74,7 +106,7 @@ absl::Status EventFile::Append(const std::string& directory,
   // A network file system may tell of a failed write only now.
   if (close(descriptor) != 0 && status.ok()) {
     status = CannotWrite(errno, path);
-    name_ = NewName();
+    name_.clear();
   }
   return status;
 }
@@ -87,7 +119,7 @@ absl::Status EventFile::Write(int descriptor, const std::string& path,
     if (count >= 0) {
       done += count;
     } else if (const int error = errno; error != EINTR) {
-      if (done > 0) name_ = NewName();
+      if (done > 0) name_.clear();
       return CannotWrite(error, path);
     }
   }

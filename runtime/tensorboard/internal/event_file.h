@@ -14,8 +14,6 @@ namespace penstock::tensorboard::internal {
 // was deleted or moved away. Not thread-safe.
 class EventFile {
  public:
-  EventFile();
-
   // Appends whole records to the file of this name in `directory`. Creates the
   // folder, and the file with its version event, if they are missing.
   //
@@ -27,6 +25,7 @@ class EventFile {
   absl::Status Write(int descriptor, const std::string& path,
                      std::string_view records);
 
+  // Empty until a write needs it.
   std::string name_;
 };
 

@@ -5,9 +5,12 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "penstock/runtime/tensorboard/content.h"
+#include "penstock/runtime/tensorboard/distribution.h"
 #include "penstock/runtime/tensorboard/hyperparameter.h"
 
 namespace penstock::tensorboard::internal {
@@ -20,6 +23,32 @@ void AppendFileVersion(std::string& records, double wall_time);
 
 void AppendScalar(std::string& records, double wall_time, std::string_view tag,
                   int64_t step, float value);
+
+// Makes TensorBoard's Python reader forget every point from `step` on.
+void AppendRestart(std::string& records, double wall_time, int64_t step);
+
+// What every summary has.
+struct Heading {
+  double wall_time;
+  std::string_view tag;
+  int64_t step;
+};
+
+void AppendHistogram(std::string& records, const Heading& heading,
+                     std::span<const Distribution::Bucket> buckets);
+// The size is 0 by 0 if it is not known.
+void AppendImage(std::string& records, const Heading& heading,
+                 std::string_view file, int width, int height);
+void AppendAudio(std::string& records, const Heading& heading,
+                 std::string_view wav);
+void AppendMarkdown(std::string& records, const Heading& heading,
+                    std::string_view text);
+// The counts are by the highest threshold that a score reaches.
+void AppendPrCurve(std::string& records, const Heading& heading,
+                   std::span<const uint64_t> negatives,
+                   std::span<const uint64_t> positives);
+void AppendLayout(std::string& records, double wall_time,
+                  std::span<const ChartGroup> groups);
 
 void AppendSessionStart(std::string& records, double wall_time,
                         const std::map<std::string, Hyperparameter>& values,

@@ -1,5 +1,7 @@
 #include "penstock/runtime/tensorboard/internal/sink.h"
 
+#include <signal.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -28,12 +30,18 @@ std::string Anchored(std::string_view directory) {
 
 }  // namespace
 
-Sink::Sink(std::string_view directory, std::chrono::milliseconds flush_interval)
+Sink::Sink(std::string_view directory, std::chrono::milliseconds flush_interval,
+           std::string_view first_records)
     : directory_(Anchored(directory)) {
-  failure_ = file_.Append(directory_, "");
+  failure_ = file_.Append(directory_, first_records);
   // Zero would spin, and the largest duration would overflow the clock.
   const auto interval = std::clamp<std::chrono::milliseconds>(
       flush_interval, std::chrono::milliseconds(1), std::chrono::years(1));
+  // The thread starts with all signals blocked, so it takes none of the host's.
+  sigset_t all;
+  sigset_t usual;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &usual);
   try {
     timer_ = std::thread(&Sink::DrainEvery, this, interval);
   } catch (const std::system_error& error) {
@@ -41,6 +49,7 @@ Sink::Sink(std::string_view directory, std::chrono::milliseconds flush_interval)
         error.code().value(),
         "cannot start the thread that flushes TensorBoard events"));
   }
+  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
 }
 
 Sink::~Sink() {
@@ -56,6 +65,22 @@ Sink::~Sink() {
   }
 }
 
+void Sink::Add(std::string_view records) {
+  if (records.size() < kBufferBytes) {
+    AddInPlace(records.size(),
+               [&](char* out) { return std::ranges::copy(records, out).out; });
+    return;
+  }
+  const std::lock_guard lock(mutex_);
+  Drain();
+  failure_.Update(file_.Append(directory_, records));
+}
+
+absl::Status Sink::Touch() {
+  const std::lock_guard lock(mutex_);
+  return file_.Append(directory_, "");
+}
+
 void Sink::Report(absl::Status failure) {
   const std::lock_guard lock(mutex_);
   failure_.Update(std::move(failure));
@@ -68,9 +93,9 @@ absl::Status Sink::Flush() {
 }
 
 void Sink::Drain() {
-  if (buffer_.empty()) return;
-  failure_.Update(file_.Append(directory_, buffer_));
-  buffer_.clear();
+  if (size_ == 0) return;
+  failure_.Update(file_.Append(directory_, {buffer_.get(), size_}));
+  size_ = 0;
 }
 
 void Sink::DrainEvery(std::chrono::milliseconds interval) {

@@ -3,9 +3,12 @@
 #ifndef PENSTOCK_RUNTIME_TENSORBOARD_INTERNAL_SINK_H_
 #define PENSTOCK_RUNTIME_TENSORBOARD_INTERNAL_SINK_H_
 
+#include <unistd.h>
+
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -22,16 +25,31 @@ class Sink {
  public:
   static constexpr size_t kBufferBytes = size_t{256} << 10;
 
-  Sink(std::string_view directory, std::chrono::milliseconds flush_interval);
+  // Creates the file, with `first_records` after its version.
+  Sink(std::string_view directory, std::chrono::milliseconds flush_interval,
+       std::string_view first_records);
   ~Sink();
 
-  // `append` adds whole records to the string that it is given, under the lock.
-  template <typename Append>
-  void Add(Append append) {
+  // Absolute, unless it is unusable.
+  const std::string& directory() const { return directory_; }
+
+  // Whether this is a copy that fork made. It has no thread, its lock may be
+  // held, and its records are the parent's, so it must not even be destroyed.
+  bool IsInherited() const { return getpid() != process_; }
+
+  void Add(std::string_view records);
+
+  // `encode` writes at most `limit` bytes of whole records at the address that
+  // it is given, under the lock, and returns their end.
+  template <typename Encode>
+  void AddInPlace(size_t limit, Encode encode) {
     const std::lock_guard lock(mutex_);
-    append(buffer_);
-    if (buffer_.size() >= kBufferBytes) Drain();
+    if (size_ + limit > kBufferBytes) Drain();
+    size_ = encode(&buffer_[size_]) - buffer_.get();
   }
+
+  // Creates the folder and the file if they are missing.
+  absl::Status Touch();
 
   // Holds a failure for the next Flush.
   void Report(absl::Status failure);
@@ -44,10 +62,13 @@ class Sink {
   void DrainEvery(std::chrono::milliseconds interval);
 
   const std::string directory_;
+  const pid_t process_ = getpid();
 
   std::mutex mutex_;
   EventFile file_;
-  std::string buffer_;
+  const std::unique_ptr<char[]> buffer_ =
+      std::make_unique_for_overwrite<char[]>(kBufferBytes);
+  size_t size_ = 0;
   absl::Status failure_;
   bool stopping_ = false;
 

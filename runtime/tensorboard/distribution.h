@@ -1,0 +1,64 @@
+// Counts values for a histogram, in constant memory.
+//
+//   penstock::tensorboard::Distribution weights;
+//   for (const auto& layer : layers) weights.Add(layer.weights);
+//   writer.Histogram("weights", step, weights);
+
+#ifndef PENSTOCK_RUNTIME_TENSORBOARD_DISTRIBUTION_H_
+#define PENSTOCK_RUNTIME_TENSORBOARD_DISTRIBUTION_H_
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <ranges>
+#include <vector>
+
+namespace penstock::tensorboard {
+
+template <typename T>
+concept NumberRange =
+    std::ranges::input_range<const T> &&
+    std::convertible_to<std::ranges::range_value_t<const T>, double>;
+
+// Each bucket is a tenth wider than its neighbour on the side of zero, for
+// magnitudes from 1e-12 to 1e20. NaN and infinities are left out. Not
+// thread-safe.
+class Distribution {
+ public:
+  struct Bucket {
+    double left;
+    double right;
+    uint64_t count;
+  };
+
+  Distribution();
+
+  // Implicit, so that Writer::Histogram takes the values themselves.
+  template <NumberRange Values>
+  Distribution(const Values& values) : Distribution() {
+    Add(values);
+  }
+  Distribution(std::initializer_list<double> values) : Distribution() {
+    Add(values);
+  }
+
+  void Add(double value);
+
+  template <NumberRange Values>
+  void Add(const Values& values) {
+    for (const auto& value : values) Add(static_cast<double>(value));
+  }
+
+  // From the least value to the greatest, with one empty bucket for each gap.
+  std::vector<Bucket> Buckets() const;
+
+ private:
+  std::vector<uint64_t> counts_;
+  double min_ = std::numeric_limits<double>::infinity();
+  double max_ = -std::numeric_limits<double>::infinity();
+};
+
+}  // namespace penstock::tensorboard
+
+#endif  // PENSTOCK_RUNTIME_TENSORBOARD_DISTRIBUTION_H_
