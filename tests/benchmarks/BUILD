@@ -1,7 +1,7 @@
 # The programs that tools/bench measures.
 
 load("//codegen:defs.bzl", "penstock_component", "penstock_pipeline")
-load("//third_party:cc.bzl", "penstock_cc_binary")
+load("//third_party:cc.bzl", "penstock_cc_binary", "penstock_cc_library")
 
 penstock_component(
     name = "increment",
@@ -39,10 +39,16 @@ penstock_cc_binary(
     ],
 )
 
+penstock_cc_library(
+    name = "print_cost",
+    hdrs = ["print_cost.h"],
+)
+
 penstock_cc_binary(
     name = "write_events",
     srcs = ["write_events.cc"],
     deps = [
+        ":print_cost",
         "//runtime/tensorboard:writer",
         "@crc32c",
     ],
@@ -52,8 +58,8 @@ penstock_cc_binary(
     name = "read_events",
     srcs = ["read_events.cc"],
     deps = [
+        ":print_cost",
         "//runtime/tensorboard:reader",
-        "//runtime/tensorboard:writer",
         "@abseil-cpp//absl/status",
     ],
 )

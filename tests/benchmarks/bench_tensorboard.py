@@ -1,18 +1,23 @@
 """Writing and reading event files, beside a bare loop and TensorBoard's own Python classes."""
 
+import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from harness import Report, build, measure
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 ROUNDS = 7
 EVENTS = 1_000_000
+SLOW_ROUNDS = 3
 SLOW_EVENTS = 30_000
+TAG = "train/loss"
 
 
 class Cost(NamedTuple):
@@ -21,52 +26,86 @@ class Cost(NamedTuple):
     peak_mib: float
 
 
-def native(program: Path, way: str, folder: Path, count: int) -> Cost:
-    with tempfile.TemporaryDirectory(dir=folder) as logs:
-        seconds, cpu_seconds, kib = map(float, measure(program, way, logs, count).output.split())
+def native(*command: object, count: int) -> Cost:
+    seconds, cpu_seconds, kib = map(float, measure(*command, count).output.split())
     return Cost(max(seconds, cpu_seconds) / count * 1e9, kib / 1024)
 
 
-def python_nanoseconds(folder: Path) -> float:
-    with tempfile.TemporaryDirectory(dir=folder) as logs:
+def python_nanoseconds(work: Callable[[], None]) -> float:
+    def once() -> float:
         start, cpu_start = time.perf_counter(), time.process_time()
+        work()
+        return max(time.perf_counter() - start, time.process_time() - cpu_start)
+
+    return min(once() for _ in range(SLOW_ROUNDS)) / SLOW_EVENTS * 1e9
+
+
+def python_write() -> None:
+    with tempfile.TemporaryDirectory() as logs:
         writer = EventFileWriter(logs)
         for step in range(SLOW_EVENTS):
-            summary = Summary(value=[Summary.Value(tag="train/loss", simple_value=step)])
+            summary = Summary(value=[Summary.Value(tag=TAG, simple_value=step)])
             writer.add_event(Event(wall_time=time.time(), step=step, summary=summary))
         writer.close()
-        return max(time.perf_counter() - start, time.process_time() - cpu_start) / SLOW_EVENTS * 1e9
 
 
-def writing(report: Report, folder: Path) -> None:
-    program = build("//tests/benchmarks:write_events")
+def python_read(logs: str) -> None:
+    if len(EventAccumulator(logs, {"scalars": 0}).Reload().Scalars(TAG)) != SLOW_EVENTS:
+        sys.exit("EventAccumulator did not read every scalar")
+
+
+def report_memory(report: Report, doing: str, usual: Cost, tenfold: Cost) -> None:
+    report.figure(f"peak memory, {doing} {EVENTS:,} scalars", usual.peak_mib, "MiB")
+    growth = tenfold.peak_mib / usual.peak_mib
+    report.at_most("  growth with ten times as many", growth, "times", 1.1)
+
+
+def writing(report: Report, writer: Path) -> None:
+    def write(way: str, count: int) -> Cost:
+        with tempfile.TemporaryDirectory() as logs:
+            return native(writer, way, logs, count=count)
+
     # In turns, so that a change in the machine's load meets both.
-    rounds = [
-        [native(program, way, folder, EVENTS) for way in ("floor", "writer")] for _ in range(ROUNDS)
-    ]
+    rounds = [[write(way, EVENTS) for way in ("floor", "writer")] for _ in range(ROUNDS)]
     floor, ours = map(min, zip(*rounds, strict=True))
     report.figure("a bare loop, one record", floor.nanoseconds, "ns")
     report.figure("Writer::Scalar", ours.nanoseconds, "ns")
     report.at_most("  beside the bare loop", ours.nanoseconds / floor.nanoseconds, "times", 2)
 
-    python = min(python_nanoseconds(folder) for _ in range(3))
+    python = python_nanoseconds(python_write)
     report.figure("TensorBoard's EventFileWriter", python, "ns")
     report.at_least("  Writer::Scalar is cheaper by", python / ours.nanoseconds, "times", 200)
 
-    one_call = min(native(program, "one-call", folder, SLOW_EVENTS) for _ in range(ROUNDS))
+    one_call = min(write("one-call", SLOW_EVENTS) for _ in range(ROUNDS))
     report.figure("LogScalar", one_call.nanoseconds, "ns")
-
-    longer = native(program, "writer", folder, 10 * EVENTS)
-    report.figure(f"peak memory, writing {EVENTS:,} scalars", ours.peak_mib, "MiB")
-    report.at_most("  growth with ten times as many", longer.peak_mib / ours.peak_mib, "times", 1.1)
+    report_memory(report, "writing", ours, write("writer", 10 * EVENTS))
 
 
-def main(folder: Path) -> None:
+def reading(report: Report, writer: Path, reader: Path) -> None:
+    def read(count: int, rounds: int) -> Cost:
+        with tempfile.TemporaryDirectory() as logs:
+            measure(writer, "writer", logs, count)
+            return min(native(reader, logs, count=count) for _ in range(rounds))
+
+    ours = read(EVENTS, ROUNDS)
+    report.figure("Reader::Read, one scalar", ours.nanoseconds, "ns")
+
+    with tempfile.TemporaryDirectory() as logs:
+        measure(writer, "writer", logs, SLOW_EVENTS)
+        python = python_nanoseconds(lambda: python_read(logs))
+    report.figure("TensorBoard's EventAccumulator", python, "ns")
+    report.at_least("  Reader::Read is faster by", python / ours.nanoseconds, "times", 200)
+    report_memory(report, "reading", ours, read(10 * EVENTS, 1))
+
+
+def main() -> None:
+    writer = build("//tests/benchmarks:write_events")
+    reader = build("//tests/benchmarks:read_events")
     report = Report()
-    writing(report, folder)
+    writing(report, writer)
+    reading(report, writer, reader)
     report.exit()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    main()

@@ -1,16 +1,12 @@
-// Logs COUNT scalars in one of three ways, and prints the seconds that it took,
-// the CPU seconds of all threads, and the peak memory in KiB.
+// Logs COUNT scalars in one of three ways, and prints the cost.
 
 #include <time.h>
 
 #include <bit>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
-#include <ctime>
-#include <fstream>
 #include <iostream>
 #include <string>
 #include <string_view>
@@ -18,6 +14,7 @@
 
 #include "crc32c/crc32c.h"
 #include "penstock/runtime/tensorboard/writer.h"
+#include "penstock/tests/benchmarks/print_cost.h"
 
 namespace {
 
@@ -69,15 +66,6 @@ bool WithOneCall(const std::string& folder, int64_t count) {
   return true;
 }
 
-// getrusage would count the memory of the process that started this one.
-std::string PeakKib() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status && word != "VmHWM:") status >> word;
-  status >> word;
-  return word;
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -90,15 +78,8 @@ int main(int argc, char** argv) {
     std::cerr << "usage: write_events floor|writer|one-call DIR COUNT\n";
     return 2;
   }
-  const auto start = std::chrono::steady_clock::now();
-  const std::clock_t cpu_start = std::clock();
-  if (!log(argv[2], std::stoll(argv[3]))) {
+  if (!penstock::PrintCost([&] { return log(argv[2], std::stoll(argv[3])); })) {
     std::cerr << "cannot write to " << argv[2] << "\n";
     return 1;
   }
-  const double cpu =
-      static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
-  const std::chrono::duration<double> wall =
-      std::chrono::steady_clock::now() - start;
-  std::cout << wall.count() << " " << cpu << " " << PeakKib() << "\n";
 }
