@@ -55,7 +55,7 @@ Html Rows(const Page& page, const Task& task, Readers& readers) {
                artifacts.is_list ? absl::StrCat(name, "[", i, "]") : name,
                absl::StripPrefix(artifact.type, "system."),
                Links(page, readers[artifact.uri]), page.ShortUri(artifact.uri),
-               ViewArtifact(artifact));
+               ViewMetadata(artifact));
     }
     if (shown < artifacts.items.size()) {
       rows.Add(R"(<tr><td><td colspan="3">and {} more in {})",

@@ -61,12 +61,13 @@ std::string RenderReport(const RunData& data) {
   const Page page(data);
   Html html(R"(<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{} · {}</title><style>{}</style>
 )",
             data.run.pipeline, data.run.id, Html(kStyle));
-  html.Add("{}{}", Header(page), Section("Graph", GraphSection(page)));
+  html.Add("{}{}{}", Header(page), Section("Graph", GraphSection(page)),
+           Section("Results", ResultsSection(page)));
   html.Add(R"(<div class="beside">{}{}</div><div class="beside">{}{}</div>)",
            Section("Timeline", TimelineSection(page)),
            Section("Metrics", MetricsSection(page)),

@@ -31,7 +31,8 @@ struct RunData {
   std::string ir_error;
 };
 
-// Reads the ends of the tasks' logs. One that cannot be read is noted.
+// Reads the ends of the tasks' logs, and artifacts that have a viewer. One that
+// cannot be read is noted.
 std::string RenderReport(const RunData& data);
 
 }  // namespace penstock::report

@@ -67,6 +67,34 @@ section, .alert { margin-bottom: 14px; padding: 13px 16px; min-width: 0; backgro
 .lane .failed { z-index: 1 }
 .axis { display: flex; justify-content: space-between }
 
+.cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(380px, 100%), 1fr));
+  grid-auto-flow: dense; gap: 16px 26px }
+figure { margin: 0; min-width: 0 }
+figure > div { margin-top: 6px; max-height: 480px; overflow: auto }
+@media (min-width: 900px) { .wide { grid-column: span 2 } }
+iframe { display: block; width: 100%; height: 320px; background: #fff; color-scheme: light;
+  border: 1px solid var(--line); border-radius: 7px; resize: vertical }
+figure > div:has(> iframe) { max-height: none }
+.note { margin: 8px 0 0 }
+.prose :is(h3, h4, p, pre) { margin: 8px 0 }
+.cells, .matrix { overflow-wrap: normal; font-variant-numeric: tabular-nums }
+.matrix { height: 220px }
+.matrix :is(th, td) { padding: 3px 6px; text-align: center; vertical-align: middle }
+.matrix td[style] { background: color-mix(in srgb, #2a86d8 var(--share), var(--card)) }
+.matrix tr > :first-child { width: 1%; text-align: right; white-space: nowrap }
+.matrix tr:first-child { height: 1px }
+.chart { display: block; width: 100% }
+.chart text { fill: var(--soft); font-size: 10px; text-anchor: middle }
+.chart .y { text-anchor: end }
+.chart path { fill: none; stroke: var(--ink); stroke-width: 1.6; stroke-linecap: round;
+  stroke-linejoin: round }
+.chart .grid { stroke: var(--line); stroke-width: 1 }
+.chart .dot { stroke-width: 6 }
+.legend { display: flex; flex-wrap: wrap; gap: 0 12px; justify-content: center }
+.legend small::before { content: "● "; color: var(--ink) }
+.c0 { --ink: #2a86d8 } .c1 { --ink: #e8710a } .c2 { --ink: #1a9456 } .c3 { --ink: #d6336c }
+.c4 { --ink: #8957e5 } .c5 { --ink: #12a5b5 } .c6 { --ink: #b39200 } .c7 { --ink: #8792a2 }
+
 table { width: 100%; border-collapse: collapse; font-size: 13px }
 th, td { padding: 3px 14px 3px 0; text-align: left; vertical-align: baseline; font-weight: 400 }
 tr + tr { border-top: 1px solid var(--line) }

@@ -1,0 +1,24 @@
+// The files that steps write to be seen: HTML, Markdown and lists of viewers.
+// Each function throws a std::exception that says why it cannot show one.
+
+#ifndef PENSTOCK_TOOLS_REPORT_DOCUMENTS_H_
+#define PENSTOCK_TOOLS_REPORT_DOCUMENTS_H_
+
+#include <string>
+#include <vector>
+
+#include "penstock/tools/report/html.h"
+#include "penstock/tools/report/page.h"
+#include "penstock/tools/report/viewers.h"
+
+namespace penstock::report {
+
+View HtmlFile(const std::string& path);
+View MarkdownFile(const std::string& path);
+
+// The viewers of an mlpipeline-ui-metadata file. One that is faulty is a note.
+std::vector<View> ViewersFile(const Page& page, const std::string& path);
+
+}  // namespace penstock::report
+
+#endif  // PENSTOCK_TOOLS_REPORT_DOCUMENTS_H_

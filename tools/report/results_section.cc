@@ -1,0 +1,134 @@
+// What tasks made to be looked at: curves, matrices, tables and pages.
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "penstock/tools/report/curves.h"
+#include "penstock/tools/report/sections.h"
+#include "penstock/tools/report/viewers.h"
+
+namespace penstock::report {
+namespace {
+
+// Of one output, over all iterations and the items of a list.
+constexpr size_t kMaxViewed = 20;
+constexpr size_t kMaxUnfolded = 3;
+constexpr size_t kMaxBytes = size_t{16} << 20;
+
+struct Made {
+  const Task* task;
+  const runner::Artifact* artifact;
+};
+
+// By the output's name.
+std::map<std::string, std::vector<Made>> OutputsOf(const Step& step) {
+  std::map<std::string, std::vector<Made>> outputs;
+  for (const Task* task : step.tasks) {
+    if (task->state == runner::State::kPlanned) continue;
+    for (const auto& [name, artifacts] : task->outputs.artifacts) {
+      for (const runner::Artifact& artifact : artifacts.items) {
+        outputs[name].push_back({task, &artifact});
+      }
+    }
+  }
+  return outputs;
+}
+
+struct Board {
+  Html ToHtml() const {
+    return cards.empty()
+               ? notes
+               : Html(R"(<div class="cards">{}</div>{})", cards, notes);
+  }
+
+  Html cards;
+  Html notes;
+};
+
+class Results {
+ public:
+  explicit Results(const Page& page) : page_(page) {}
+
+  void Add(const Step& step, const std::string& name,
+           const std::vector<Made>& made) {
+    if (is_full_) return;
+    const size_t viewed = std::min(made.size(), kMaxViewed);
+    Board rest;
+    std::vector<LogFolder> folders;
+    for (size_t i = 0; i < viewed && !is_full_; ++i) {
+      const auto& [task, artifact] = made[i];
+      const bool is_open = i == 0 || made.size() <= kMaxUnfolded;
+      for (const View& view : ViewArtifact(page_, name, *artifact)) {
+        Place(view, Html("{} · {}", page_.Link(*task), name),
+              is_open ? open_ : rest);
+      }
+      folders.push_back({page_.Title(*task), artifact->uri});
+    }
+    const std::string part =
+        viewed < made.size()
+            ? absl::StrCat(", the first ", viewed, " of ", made.size())
+            : "";
+    for (const View& view : ViewCurves(folders)) {
+      // A step that merges logs would repeat the charts of those that made
+      // them.
+      if (!charts_.insert(view.title + view.content.str()).second) continue;
+      Place(view,
+            Html(R"(<a href="#{}">{}</a> · {}{})", step.anchor, step.title,
+                 name, part),
+            open_);
+    }
+    if (const Html more = rest.ToHtml(); !more.empty()) {
+      open_.notes.Add(
+          "{}", Folded(absl::StrCat("More of ", step.title, " · ", name, part),
+                       more));
+    }
+  }
+
+  Html ToHtml() const {
+    Html html = open_.ToHtml();
+    if (is_full_) {
+      html.Add("<p><small>The rest is left out for its size.</small>");
+    }
+    return html;
+  }
+
+ private:
+  void Place(const View& view, const Html& origin, Board& board) {
+    bytes_ += view.content.str().size();
+    is_full_ = bytes_ > kMaxBytes;
+    if (is_full_) return;
+    if (view.is_note) {
+      board.notes.Add(R"(<p class="note"><b>{}</b> {} <small>{}</small></p>)",
+                      view.title, view.content, origin);
+    } else {
+      board.cards.Add(
+          R"(<figure class="{}"><figcaption><b>{}</b> <small>{}</small></figcaption><div>{}</div></figure>)",
+          view.is_wide ? "wide" : "", view.title, origin, view.content);
+    }
+  }
+
+  const Page& page_;
+  Board open_;
+  std::set<std::string> charts_;
+  size_t bytes_ = 0;
+  bool is_full_ = false;
+};
+
+}  // namespace
+
+Html ResultsSection(const Page& page) {
+  Results results(page);
+  for (const Step& step : page.steps()) {
+    for (const auto& [name, made] : OutputsOf(step)) {
+      results.Add(step, name, made);
+    }
+  }
+  return results.ToHtml();
+}
+
+}  // namespace penstock::report
