@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,33 @@ def test_tensorboard_serves_the_loss_curves(train, reader):
         assert steps == tuple(range(200))
         assert losses[0] == pytest.approx(math.log(3))
         assert losses[-1] < losses[0] / 2
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_tensorboard_serves_the_sweep(train, reader):
+    logs = outputs(train("penguins.csv", "species"))["logs"]
+    request = {"allowedStatuses": ["STATUS_SUCCESS"], "sliceSize": 10}
+    with serve(logs, reader) as tensorboard:
+        poll(tensorboard.curves, lambda found: sum(map(len, found.values())) == 6 * 200)
+        groups = poll(
+            lambda: tensorboard.get("hparams/session_groups", request=json.dumps(request)),
+            lambda found: len(found["sessionGroups"]) == 3,
+        )["sessionGroups"]
+    assert sorted(group["hparams"]["rate"] for group in groups) == [0.01, 0.1, 1]
+    for group in groups:
+        assert group["hparams"]["epochs"] == 200
+        tags = {metric["name"]["tag"] for metric in group["metricValues"]}
+        assert tags == {"loss/train", "loss/validation"}
+
+
+def test_the_report_has_the_curves_once_and_the_confusion_matrix(train, quickstart, tmp_path):
+    accuracy = outputs(train("chicago_taxi.csv", "big_tipper"))["accuracy"]
+    assert quickstart("runs", "report", "-o", "report.html").returncode == 0
+    report = (tmp_path / "report.html").read_text()
+    assert report.count("<b>loss/train</b>") == report.count("<b>loss/validation</b>") == 1
+    counts = [int(count) for count in re.findall(r'--share:\d+%">(\d+)', report)]
+    assert len(counts) == 4
+    assert (counts[0] + counts[3]) / sum(counts) == pytest.approx(accuracy)
 
 
 def test_the_python_sdk_loads_the_ir(quickstart, tmp_path):

@@ -101,4 +101,10 @@ Score Evaluate(const Softmax& model, const Table& table) {
   return {.loss = sum.loss / count, .accuracy = sum.accuracy / count};
 }
 
+size_t Predict(const Softmax& model, const Row& row) {
+  Prediction prediction;
+  prediction.Compute(model, row);
+  return prediction.best;
+}
+
 }  // namespace quickstart

@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_EXAMPLES_QUICKSTART_ML_SOFTMAX_H_
 #define PENSTOCK_EXAMPLES_QUICKSTART_ML_SOFTMAX_H_
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,9 @@ Softmax Untrained(const Table& train);
 double Descend(Softmax& model, const Table& train, double rate);
 
 Score Evaluate(const Softmax& model, const Table& table);
+
+// The index of the likeliest class.
+size_t Predict(const Softmax& model, const Row& row);
 
 }  // namespace quickstart
 

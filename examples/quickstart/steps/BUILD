@@ -53,6 +53,7 @@ penstock_component(
     spec = "pick_best.yaml",
     deps = [
         "//examples/quickstart/ml",
+        "//runtime/component:viewers",
         "@abseil-cpp//absl/status",
     ],
 )

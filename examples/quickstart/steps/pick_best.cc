@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <cstdint>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "examples/quickstart/steps/pick_best.body.h"
 #include "penstock/examples/quickstart/ml/softmax.h"
 #include "penstock/examples/quickstart/ml/storage.h"
 #include "penstock/examples/quickstart/ml/table.h"
+#include "penstock/runtime/component/viewers.h"
 
 absl::Status RunPickBest(const PickBestArgs& in, PickBestResults& out) {
   if (in.losses.empty()) {
@@ -20,5 +23,13 @@ absl::Status RunPickBest(const PickBestArgs& in, PickBestResults& out) {
 
   out.accuracy = Evaluate(model, test).accuracy;
   out.model.metadata.Set("accuracy", out.accuracy.value());
-  return quickstart::Save(model, out.model.path);
+
+  std::vector counts(test.classes.size(),
+                     std::vector<int64_t>(test.classes.size()));
+  for (const quickstart::Row& row : test.rows) {
+    ++counts[row.label][Predict(model, row)];
+  }
+  status = penstock::LogConfusionMatrix(out.confusion, test.classes, counts);
+  status.Update(quickstart::Save(model, out.model.path));
+  return status;
 }

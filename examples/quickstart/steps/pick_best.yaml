@@ -7,3 +7,4 @@ inputs:
 outputs:
 - {name: model, type: Model}
 - {name: accuracy, type: Float, description: The share of the test rows that it gets right.}
+- {name: confusion, type: ClassificationMetrics, description: What it takes each class of the test rows for.}

@@ -21,11 +21,13 @@ absl::Status RunTrainModel(const TrainModelArgs& in, TrainModelResults& out) {
 
   penstock::tensorboard::Writer log(
       absl::StrCat(out.logs.path, "/rate-", in.rate));
+  log.Hyperparameters({{"rate", in.rate}, {"epochs", in.epochs}});
   quickstart::Softmax model = quickstart::Untrained(train);
   for (int64_t epoch = 0; epoch < in.epochs; ++epoch) {
     log.Scalar("loss/validation", epoch, Evaluate(model, validation).loss);
     log.Scalar("loss/train", epoch, Descend(model, train, in.rate));
   }
+  log.EndSession();
 
   out.loss = Evaluate(model, validation).loss;
   status = quickstart::Save(model, out.model.path);
