@@ -67,6 +67,7 @@ penstock_cc_test(
     name = "viewers_test",
     srcs = ["viewers_test.cc"],
     deps = [
+        ":component",
         ":viewers",
         "@abseil-cpp//absl/status",
         "@nlohmann_json//:json",

@@ -7,6 +7,7 @@
 #include "absl/status/status.h"
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
+#include "penstock/runtime/component/internal/executor.h"
 
 namespace penstock {
 namespace {
@@ -31,6 +32,17 @@ TEST(ViewersTest, RefusesAnOutputThatTheUiWouldNotShow) {
   EXPECT_TRUE(Says(WriteViewers(out, {}), "type: Artifact"));
   out.type = "system.Artifact";
   EXPECT_TRUE(Says(WriteViewers(out, {}), "named 'mlpipeline-ui-metadata'"));
+}
+
+TEST(ViewersTest, LearnsTheTypeFromTheExecutorInput) {
+  const char* arguments[] = {"step", "--executor-input", R"({"outputs": {
+      "outputFile": "out", "artifacts": {"fit": {"artifacts": [
+          {"uri": "/fit", "type": {"schemaTitle": "system.Model"}}]}}}})"};
+  OutputArtifact out;
+  internal::Executor executor(3, arguments);
+  executor.Output("fit", out);
+  EXPECT_TRUE(
+      Says(WriteHtml(out, ""), "'fit' cannot show HTML: its type is Model"));
 }
 
 TEST(ViewersTest, NamesBadNumbersAndKeepsNone) {
