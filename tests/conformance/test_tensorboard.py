@@ -2,6 +2,7 @@
 
 import html
 import io
+import json
 import re
 import subprocess
 import time
@@ -63,6 +64,15 @@ def test_scalars_also_after_a_resume_and_from_two_processes(board):
     assert board.curves() == CURVES
     points = board.get("scalars/scalars", run="one-call", tag="accuracy")
     assert all(START <= wall_time <= time.time() for wall_time, _, _ in points)
+
+
+def test_our_reader_shows_the_same_scalars(penstock, logs):
+    result = penstock("events", logs, "--json")
+    assert result.returncode == 0, result.stderr
+    curves = {}
+    for row in json.loads(result.stdout):
+        curves.setdefault((row["run"], row["tag"]), []).append((row["step"], row["value"]))
+    assert curves == CURVES
 
 
 def test_histograms_of_odd_values(board):
