@@ -26,6 +26,12 @@ T Load(const char* bytes) {
 
 // Takes a varint off the front of `bytes`.
 inline bool TakeVarint(std::string_view& bytes, uint64_t& value) {
+  // Nearly every key and length is one byte.
+  if (!bytes.empty() && (bytes.front() & 0x80) == 0) [[likely]] {
+    value = static_cast<unsigned char>(bytes.front());
+    bytes.remove_prefix(1);
+    return true;
+  }
   value = 0;
   for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
     const auto byte = static_cast<unsigned char>(bytes.front());

@@ -21,6 +21,11 @@ struct ParsedEvent {
   bool resumes = false;
 };
 
+// A quick test that spares parsing: a SessionLog begins with its key.
+inline bool MayResume(std::string_view message) {
+  return message.find(static_cast<char>(BytesKey(7))) != message.npos;
+}
+
 inline bool ParseEvent(std::string_view message, ParsedEvent& event) {
   return ForEachField(message, [&](const Field& field) {
     if (field.key == DoubleKey(1)) {

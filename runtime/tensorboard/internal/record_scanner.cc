@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/tensorboard/internal/fields.h"
@@ -81,7 +82,7 @@ RecordScanner::~RecordScanner() {
 
 bool RecordScanner::Next(ScannedRecord& record) {
   while (const char* bytes = Peek(kHeader)) {
-    if (!IsHeader(bytes)) {
+    if (!std::exchange(header_checked_, false) && !IsHeader(bytes)) {
       SkipDamage(at_.offset == 0
                      ? "the checksum of the first record's length is wrong; "
                        "is this an event file?"
@@ -109,7 +110,8 @@ bool RecordScanner::Next(ScannedRecord& record) {
               .payload = {bytes + kHeader, length},
               .checksum = Load<uint32_t>(bytes + kHeader + length)};
     at_.in_damage = false;
-    if ((followed && IsHeader(bytes + size)) || record.Intact()) {
+    header_checked_ = followed && IsHeader(bytes + size);
+    if (header_checked_ || record.Intact()) {
       at_.offset += size;
       return true;
     }

@@ -73,6 +73,8 @@ class RecordScanner {
   uint64_t end_ = 0;
   Bookmark at_;
   uint64_t start_ = 0;
+  // The header at `at_` was checked along with the record before it.
+  bool header_checked_ = false;
 
   std::string buffer_;
   uint64_t buffer_offset_ = 0;

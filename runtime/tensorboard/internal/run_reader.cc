@@ -54,6 +54,7 @@ uint64_t RunReader::FindResumptions(const std::string& path, size_t index,
   RecordScanner scanner(path, bookmarks_[path], kNoEnd, max_record_bytes,
                         left_to_second_scan);
   for (ScannedRecord record; scanner.Next(record);) {
+    if (!MayResume(record.payload)) continue;
     ParsedEvent event;
     if (!ParseEvent(record.payload, event) || !event.resumes ||
         !record.Intact()) {
