@@ -1,9 +1,10 @@
 """Writing and reading event files, beside a bare loop and TensorBoard's own Python classes."""
 
+import contextlib
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,6 @@ from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 ROUNDS = 7
 EVENTS = 1_000_000
-SLOW_ROUNDS = 3
 SLOW_EVENTS = 30_000
 TAG = "train/loss"
 
@@ -32,12 +32,9 @@ def native(*command: object, count: int) -> Cost:
 
 
 def python_nanoseconds(work: Callable[[], None]) -> float:
-    def once() -> float:
-        start, cpu_start = time.perf_counter(), time.process_time()
-        work()
-        return max(time.perf_counter() - start, time.process_time() - cpu_start)
-
-    return min(once() for _ in range(SLOW_ROUNDS)) / SLOW_EVENTS * 1e9
+    start, cpu_start = time.perf_counter(), time.process_time()
+    work()
+    return max(time.perf_counter() - start, time.process_time() - cpu_start) / SLOW_EVENTS * 1e9
 
 
 def python_write() -> None:
@@ -72,7 +69,7 @@ def writing(report: Report, writer: Path) -> None:
     report.figure("Writer::Scalar", ours.nanoseconds, "ns")
     report.at_most("  beside the bare loop", ours.nanoseconds / floor.nanoseconds, "times", 2)
 
-    python = python_nanoseconds(python_write)
+    python = min(python_nanoseconds(python_write) for _ in range(3))
     report.figure("TensorBoard's EventFileWriter", python, "ns")
     report.at_least("  Writer::Scalar is cheaper by", python / ours.nanoseconds, "times", 200)
 
@@ -82,20 +79,25 @@ def writing(report: Report, writer: Path) -> None:
 
 
 def reading(report: Report, writer: Path, reader: Path) -> None:
-    def read(count: int, rounds: int) -> Cost:
-        with tempfile.TemporaryDirectory() as logs:
-            measure(writer, "writer", logs, count)
-            return min(native(reader, logs, count=count) for _ in range(rounds))
+    @contextlib.contextmanager
+    def logs(count: int) -> Iterator[str]:
+        with tempfile.TemporaryDirectory() as folder:
+            measure(writer, "writer", folder, count)
+            yield folder
 
-    ours = read(EVENTS, ROUNDS)
+    with logs(EVENTS) as many, logs(SLOW_EVENTS) as few:
+        rounds = [
+            (native(reader, many, count=EVENTS), python_nanoseconds(lambda: python_read(few)))
+            for _ in range(ROUNDS)
+        ]
+    ours = min(cost for cost, _ in rounds)
+    python = min(nanoseconds for _, nanoseconds in rounds)
     report.figure("Reader::Read, one scalar", ours.nanoseconds, "ns")
-
-    with tempfile.TemporaryDirectory() as logs:
-        measure(writer, "writer", logs, SLOW_EVENTS)
-        python = python_nanoseconds(lambda: python_read(logs))
     report.figure("TensorBoard's EventAccumulator", python, "ns")
     report.at_least("  Reader::Read is faster by", python / ours.nanoseconds, "times", 200)
-    report_memory(report, "reading", ours, read(10 * EVENTS, 1))
+
+    with logs(10 * EVENTS) as most:
+        report_memory(report, "reading", ours, native(reader, most, count=10 * EVENTS))
 
 
 def main() -> None:
