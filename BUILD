@@ -33,6 +33,7 @@ package_group(
     includes = [":above_sdk"],
     packages = [
         "//compiler/ir/...",
+        "//runtime/analysis/...",
         "//runtime/client/...",
         "//runtime/component/...",
         "//runtime/runner/...",

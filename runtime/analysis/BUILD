@@ -1,0 +1,120 @@
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = [
+    "//:above_runtime",
+    "//runtime/analysis:__subpackages__",
+])
+
+penstock_cc_library(
+    name = "frame",
+    srcs = [
+        "frame.cc",
+        "types.cc",
+    ],
+    hdrs = [
+        "frame.h",
+        "types.h",
+    ],
+    implementation_deps = [
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+)
+
+# What mappers, analyzers and sources are built on.
+penstock_cc_library(
+    name = "graph",
+    srcs = [
+        "internal/cells.cc",
+        "internal/encoding.cc",
+        "internal/node.cc",
+    ],
+    hdrs = [
+        "columns.h",
+        "dataset.h",
+        "internal/accumulator.h",
+        "internal/cells.h",
+        "internal/encoding.h",
+        "internal/kernel.h",
+        "internal/node.h",
+        "internal/source.h",
+        "internal/status.h",
+        "tables.h",
+    ],
+    implementation_deps = [
+        "@abseil-cpp//absl/container:flat_hash_set",
+        "@xxhash",
+    ],
+    deps = [
+        ":frame",
+        "//compiler/diagnostics:status_macros",
+        "@abseil-cpp//absl/container:flat_hash_map",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "threads",
+    srcs = ["internal/threads.cc"],
+    hdrs = ["internal/threads.h"],
+    deps = ["@abseil-cpp//absl/functional:function_ref"],
+)
+
+penstock_cc_library(
+    name = "fitted_transform",
+    srcs = [
+        "fitted_transform.cc",
+        "internal/program.cc",
+    ],
+    hdrs = [
+        "fitted_transform.h",
+        "internal/fitted.h",
+        "internal/program.h",
+    ],
+    implementation_deps = [
+        "//compiler/diagnostics:files",
+        "//runtime/analysis/kernels:registry",
+    ],
+    deps = [":graph"],
+)
+
+penstock_cc_library(
+    name = "plan",
+    srcs = [
+        "internal/graph.cc",
+        "plan.cc",
+    ],
+    hdrs = [
+        "internal/graph.h",
+        "plan.h",
+    ],
+    implementation_deps = ["@abseil-cpp//absl/container:flat_hash_set"],
+    deps = [":graph"],
+)
+
+penstock_cc_library(
+    name = "fit",
+    srcs = [
+        "fit.cc",
+        "internal/cache.cc",
+        "internal/fitting.cc",
+        "internal/reduce.cc",
+    ],
+    hdrs = [
+        "fit.h",
+        "internal/cache.h",
+        "internal/fitting.h",
+        "internal/reduce.h",
+    ],
+    implementation_deps = [
+        ":threads",
+        "//compiler/diagnostics:files",
+    ],
+    deps = [
+        ":fitted_transform",
+        ":plan",
+    ],
+)

@@ -1,0 +1,67 @@
+// Runs a function's analyzers over data.
+//
+//   auto fitted = Fit(Preprocess, {ParquetFile("monday.parquet"),
+//                                  ParquetFile("tuesday.parquet")},
+//                     {.cache = "analysis-cache"});
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_FIT_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_FIT_H_
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/columns.h"
+#include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/plan.h"
+
+namespace penstock::analysis {
+
+struct Progress {
+  // From 0.
+  int phase;
+  int phases;
+  std::string_view dataset;
+  // How many rows of the dataset this phase has read, and of how many.
+  int64_t rows;
+  std::optional<int64_t> total_rows;
+  // Whether all that the phase needs of the dataset came from the cache.
+  bool cached;
+  // True once for each dataset of each phase.
+  bool done;
+};
+
+struct FitOptions {
+  // 0 uses all cores. The result does not depend on it.
+  int threads = 0;
+  // A folder for each dataset's partial results, or empty for no cache.
+  // Processes can share it.
+  std::string cache;
+  // Called on any of the threads, one call at a time.
+  std::function<void(const Progress&)> progress;
+  // A request ends the fit with a Cancelled error.
+  std::stop_token stop;
+};
+
+absl::StatusOr<FittedTransform> Fit(const Plan& plan,
+                                    const std::vector<Dataset>& datasets,
+                                    const FitOptions& options = {});
+absl::StatusOr<FittedTransform> Fit(const Function& function,
+                                    const std::vector<Dataset>& datasets,
+                                    const FitOptions& options = {});
+
+// The datasets that Fit() would scan. If a phase is not wholly cached, the keys
+// of the phases after it are unknown, and they count as scanning all.
+absl::StatusOr<std::vector<Dataset>> DatasetsToRead(
+    const Plan& plan, const std::vector<Dataset>& datasets,
+    const FitOptions& options);
+
+}  // namespace penstock::analysis
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_FIT_H_

@@ -1,0 +1,73 @@
+// Splits a preprocessing function into phases, each one scan of the data.
+//
+// Inputs and literals have level 0, and a mapper has the highest level of its
+// inputs. An analyzer runs in the phase of that number, and its result has the
+// next level.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_PLAN_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_PLAN_H_
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/columns.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace penstock::analysis {
+namespace internal {
+struct Graph;
+}  // namespace internal
+
+// Immutable and cheap to copy. Equal work is in it once, and unused work not
+// at all.
+class Plan {
+ public:
+  struct Node {
+    enum class Role { kInput, kConstant, kMapper, kAnalyzer };
+
+    Role role;
+    // Such as `Max(Subtract(x, Min(x)))`, shortened if it is large.
+    std::string description;
+    int level;
+    // Indices into nodes(), here and below.
+    std::vector<size_t> inputs;
+  };
+
+  struct Phase {
+    // What its scan reads.
+    std::vector<Field> columns;
+    std::vector<size_t> analyzers;
+    // The lookup tables that are ready from the start of this phase.
+    std::vector<size_t> tables;
+  };
+
+  // Calls `function` once. An error lists every mistake, each with its node.
+  static absl::StatusOr<Plan> Of(const Function& function);
+
+  // A node's inputs come before it.
+  std::span<const Node> nodes() const;
+  std::span<const Phase> phases() const;
+  // Applying the transform, as one more phase with no analyzers.
+  const Phase& transform() const;
+
+  std::string ToText() const;
+  // For Graphviz.
+  std::string ToDot() const;
+
+  // For Penstock's own use.
+  const internal::Graph& internal_graph() const { return *graph_; }
+
+ private:
+  explicit Plan(std::shared_ptr<const internal::Graph> graph)
+      : graph_(std::move(graph)) {}
+
+  std::shared_ptr<const internal::Graph> graph_;
+};
+
+}  // namespace penstock::analysis
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_PLAN_H_

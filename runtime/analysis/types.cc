@@ -1,0 +1,14 @@
+#include "penstock/runtime/analysis/types.h"
+
+#include <string>
+
+namespace penstock::analysis {
+
+std::string ToString(Type type) {
+  constexpr const char* kOne[] = {"number", "integer", "Boolean", "text"};
+  constexpr const char* kMany[] = {"list of numbers", "list of integers",
+                                   "list of Booleans", "list of text"};
+  return (type.list ? kMany : kOne)[static_cast<int>(type.kind)];
+}
+
+}  // namespace penstock::analysis

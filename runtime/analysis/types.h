@@ -1,0 +1,89 @@
+// The types of columns.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_TYPES_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_TYPES_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace penstock::analysis {
+
+// In C++: double, int64_t, bool and std::string. Stored files hold these codes.
+enum class Kind : uint8_t {
+  kNumber = 0,
+  kInteger = 1,
+  kBoolean = 2,
+  kText = 3
+};
+
+// A row holds one value, or a list of them (std::vector in C++). A row and an
+// item of a list can each be null.
+struct Type {
+  Kind kind = Kind::kNumber;
+  bool list = false;
+
+  friend bool operator==(const Type&, const Type&) = default;
+};
+
+// Such as "number" or "list of text".
+std::string ToString(Type type);
+
+// What is known of a column beyond its type.
+struct Shape {
+  // The length of every list that is not null.
+  std::optional<int64_t> width;
+  // The bounds of ids, both included.
+  std::optional<int64_t> min_id;
+  std::optional<int64_t> max_id;
+
+  friend bool operator==(const Shape&, const Shape&) = default;
+};
+
+// An input or an output of a transform.
+struct Field {
+  std::string name;
+  Type type;
+  Shape shape;
+
+  friend bool operator==(const Field&, const Field&) = default;
+};
+
+namespace internal {
+
+template <typename T>
+concept Item = std::is_same_v<T, double> || std::is_same_v<T, int64_t> ||
+               std::is_same_v<T, bool> || std::is_same_v<T, std::string>;
+
+template <typename T>
+struct Traits;
+
+template <Item T>
+struct Traits<T> {
+  using Item = T;
+  // A column of this form with other items.
+  template <typename U>
+  using With = U;
+  static constexpr Type kType = {std::is_same_v<T, double>    ? Kind::kNumber
+                                 : std::is_same_v<T, int64_t> ? Kind::kInteger
+                                 : std::is_same_v<T, bool>    ? Kind::kBoolean
+                                                              : Kind::kText};
+};
+
+template <Item T>
+struct Traits<std::vector<T>> {
+  using Item = T;
+  template <typename U>
+  using With = std::vector<U>;
+  static constexpr Type kType = {Traits<T>::kType.kind, true};
+};
+
+template <typename T>
+inline constexpr Type kTypeOf = Traits<T>::kType;
+
+}  // namespace internal
+}  // namespace penstock::analysis
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_TYPES_H_
