@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -58,6 +59,10 @@ class Source {
   // may come twice with different types.
   virtual absl::StatusOr<std::unique_ptr<Scan>> Open(
       std::span<const Field> columns) const = 0;
+  // All that can be read, each with the type that suits it best.
+  virtual absl::StatusOr<std::vector<Field>> Columns() const {
+    return absl::UnimplementedError("it does not list its columns");
+  }
 
   // A Digest() of the content and of all options that affect how it is read.
   virtual absl::StatusOr<std::string> Fingerprint() const = 0;
