@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = [
     "//:above_runtime",
@@ -116,5 +116,76 @@ penstock_cc_library(
     deps = [
         ":fitted_transform",
         ":plan",
+    ],
+)
+
+penstock_cc_library(
+    name = "row",
+    srcs = ["row.cc"],
+    hdrs = ["row.h"],
+    implementation_deps = [
+        "@abseil-cpp//absl/container:flat_hash_map",
+        "@abseil-cpp//absl/strings",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":fitted_transform",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+penstock_cc_library(
+    name = "mappers",
+    srcs = ["mappers.cc"],
+    hdrs = [
+        "internal/arguments.h",
+        "mappers.h",
+    ],
+    implementation_deps = ["//runtime/analysis/kernels:registry"],
+    visibility = ["//visibility:public"],
+    deps = [":graph"],
+)
+
+penstock_cc_library(
+    name = "fallback",
+    hdrs = ["fallback.h"],
+)
+
+penstock_cc_library(
+    name = "lookups",
+    srcs = ["lookups.cc"],
+    hdrs = ["lookups.h"],
+    implementation_deps = [
+        "//runtime/analysis/kernels:key_index",
+        "@abseil-cpp//absl/container:flat_hash_set",
+        "@abseil-cpp//absl/strings",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [":graph"],
+)
+
+penstock_cc_library(
+    name = "read_frame",
+    srcs = ["read_frame.cc"],
+    hdrs = ["read_frame.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":graph",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+penstock_cc_test(
+    name = "lookups_test",
+    srcs = ["lookups_test.cc"],
+    deps = [
+        ":fit",
+        ":graph",
+        ":lookups",
+        "//runtime/analysis/testing:frames",
+        "@abseil-cpp//absl/strings",
+        "@xxhash",
     ],
 )

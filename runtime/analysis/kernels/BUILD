@@ -7,5 +7,75 @@ package(default_visibility = ["//runtime/analysis:__subpackages__"])
 penstock_cc_library(
     name = "registry",
     srcs = ["registry.cc"],
+    deps = [
+        ":expressions",
+        ":lookups",
+        ":scalers",
+        "//runtime/analysis:graph",
+    ],
+)
+
+penstock_cc_library(
+    name = "expressions",
+    srcs = [
+        "arithmetic.cc",
+        "conversions.cc",
+        "itemwise.cc",
+        "operands.cc",
+        "selection.cc",
+    ],
+    hdrs = [
+        "expressions.h",
+        "itemwise.h",
+        "operands.h",
+        "text_function.h",
+    ],
+    # These let loops be vectorised, and change no result.
+    copts = [
+        "-O3",
+        "-ffp-contract=off",
+        "-fno-math-errno",
+        "-fno-trapping-math",
+    ],
     deps = ["//runtime/analysis:graph"],
+)
+
+penstock_cc_library(
+    name = "key_index",
+    srcs = ["key_index.cc"],
+    hdrs = [
+        "key_index.h",
+        "table_operands.h",
+    ],
+    implementation_deps = ["@xxhash"],
+    deps = [
+        "//runtime/analysis:graph",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "lookups",
+    srcs = [
+        "buckets.cc",
+        "keys.cc",
+        "weights.cc",
+    ],
+    hdrs = ["lookups.h"],
+    copts = ["-O3"],
+    implementation_deps = [":key_index"],
+    deps = ["//runtime/analysis:graph"],
+)
+
+penstock_cc_library(
+    name = "scalers",
+    srcs = ["scalers.cc"],
+    hdrs = ["scalers.h"],
+    copts = ["-O3"],
+    implementation_deps = [":key_index"],
+    deps = [
+        "//runtime/analysis:fallback",
+        "//runtime/analysis:graph",
+    ],
 )

@@ -1,10 +1,18 @@
 #include "penstock/runtime/analysis/internal/kernel.h"
+#include "penstock/runtime/analysis/kernels/expressions.h"
+#include "penstock/runtime/analysis/kernels/lookups.h"
+#include "penstock/runtime/analysis/kernels/scalers.h"
 
 namespace penstock::analysis::internal {
 
 const KernelRegistry& AllKernels() {
   static const KernelRegistry* const kAll = [] {
     auto* kernels = new KernelRegistry;
+    AddExpressionKernels(*kernels);
+    AddBucketKernels(*kernels);
+    AddKeyKernels(*kernels);
+    AddScalerKernels(*kernels);
+    AddWeightKernels(*kernels);
     return kernels;
   }();
   return *kAll;
