@@ -189,3 +189,51 @@ penstock_cc_test(
         "@xxhash",
     ],
 )
+
+penstock_cc_library(
+    name = "analyzers",
+    srcs = [
+        "accumulators/covariance.cc",
+        "accumulators/eigenvectors.cc",
+        "accumulators/elementwise.cc",
+        "accumulators/histogram.cc",
+        "accumulators/key_finder.cc",
+        "accumulators/keys.cc",
+        "accumulators/per_key.cc",
+        "accumulators/quantile_sketch.cc",
+        "accumulators/quantiles.cc",
+        "accumulators/statistics.cc",
+        "accumulators/token_counts.cc",
+        "accumulators/values.cc",
+        "accumulators/vocabulary.cc",
+    ],
+    hdrs = [
+        "accumulators/by_key.h",
+        "accumulators/eigenvectors.h",
+        "accumulators/elementwise.h",
+        "accumulators/key_finder.h",
+        "accumulators/keys.h",
+        "accumulators/quantile_sketch.h",
+        "accumulators/radix.h",
+        "accumulators/states.h",
+        "accumulators/statistics.h",
+        "accumulators/token_counts.h",
+        "accumulators/values.h",
+        "analyzers.h",
+    ],
+    copts = [
+        "-O3",
+        "-ffp-contract=off",
+    ],
+    implementation_deps = ["@xxhash"],
+    visibility = ["//visibility:public"],
+    deps = [":graph"],
+)
+
+penstock_cc_library(
+    name = "custom",
+    srcs = ["custom.cc"],
+    hdrs = ["custom.h"],
+    visibility = ["//visibility:public"],
+    deps = [":graph"],
+)

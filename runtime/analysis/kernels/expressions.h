@@ -1,0 +1,26 @@
+// The kernels of mappers.h.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_KERNELS_EXPRESSIONS_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_KERNELS_EXPRESSIONS_H_
+
+#include "penstock/runtime/analysis/internal/kernel.h"
+
+namespace penstock::analysis::internal {
+
+void AddArithmeticKernels(KernelRegistry& kernels);
+void AddSelectionKernels(KernelRegistry& kernels);
+void AddConversionKernels(KernelRegistry& kernels);
+void AddTextKernels(KernelRegistry& kernels);
+void AddPatternKernels(KernelRegistry& kernels);
+void AddListKernels(KernelRegistry& kernels);
+void AddTokenKernels(KernelRegistry& kernels);
+
+inline void AddExpressionKernels(KernelRegistry& kernels) {
+  AddArithmeticKernels(kernels);
+  AddSelectionKernels(kernels);
+  AddConversionKernels(kernels);
+}
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_KERNELS_EXPRESSIONS_H_
