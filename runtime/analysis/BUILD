@@ -237,3 +237,41 @@ penstock_cc_library(
     visibility = ["//visibility:public"],
     deps = [":graph"],
 )
+
+penstock_cc_library(
+    name = "features",
+    srcs = ["features.cc"],
+    hdrs = ["features.h"],
+    implementation_deps = [
+        ":mappers",
+        "//runtime/analysis/kernels:scalers",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":analyzers",
+        ":fallback",
+        ":graph",
+        ":lookups",
+    ],
+)
+
+penstock_cc_test(
+    name = "features_test",
+    srcs = ["features_test.cc"],
+    deps = [
+        ":features",
+        ":fit",
+        ":plan",
+        "//runtime/analysis/testing:frames",
+    ],
+)
+
+penstock_cc_test(
+    name = "row_test",
+    srcs = ["row_test.cc"],
+    deps = [
+        ":analysis",
+        ":row",
+        "//runtime/analysis/testing:frames",
+    ],
+)
