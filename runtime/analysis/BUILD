@@ -275,3 +275,61 @@ penstock_cc_test(
         "//runtime/analysis/testing:frames",
     ],
 )
+
+penstock_cc_library(
+    name = "io",
+    srcs = glob(
+        ["io/*.cc"],
+        exclude = ["io/*_test.cc"],
+    ),
+    hdrs = ["io.h"] + glob(["io/*.h"]),
+    copts = ["-fvect-cost-model=dynamic"],
+    implementation_deps = [
+        ":threads",
+        "//compiler/diagnostics",
+        "@abseil-cpp//absl/time",
+        "@arrow",
+        "@arrow//:parquet",
+        "@nlohmann_json//:json",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [":fitted_transform"],
+)
+
+penstock_cc_library(
+    name = "analysis",
+    hdrs = ["analysis.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":analyzers",
+        ":custom",
+        ":features",
+        ":fit",
+        ":lookups",
+        ":mappers",
+    ],
+)
+
+penstock_cc_test(
+    name = "fit_test",
+    srcs = [
+        "fit_test.cc",
+        "plan_test.cc",
+    ],
+    deps = [
+        ":analysis",
+        "//compiler/diagnostics:files",
+        "//runtime/analysis/testing:frames",
+    ],
+)
+
+penstock_cc_test(
+    name = "mappers_test",
+    srcs = ["mappers_test.cc"],
+    deps = [
+        ":mappers",
+        "//runtime/analysis/kernels:text_and_lists",
+        "//runtime/analysis/testing:frames",
+        "@re2",
+    ],
+)
