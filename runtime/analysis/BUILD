@@ -333,3 +333,13 @@ penstock_cc_test(
         "@re2",
     ],
 )
+
+penstock_cc_test(
+    name = "analyzers_test",
+    srcs = ["analyzers_test.cc"],
+    deps = [
+        ":analyzers",
+        ":custom",
+        "//runtime/analysis/testing:frames",
+    ],
+)

@@ -1,0 +1,286 @@
+#include "penstock/runtime/analysis/row.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/internal/cells.h"
+#include "penstock/runtime/analysis/internal/fitted.h"
+#include "penstock/runtime/analysis/internal/program.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace penstock::analysis {
+namespace {
+
+using internal::Cells;
+
+bool Same(const FittedTransform& a, const FittedTransform& b) {
+  return &a.internal_fitted() == &b.internal_fitted();
+}
+
+absl::Status ForeignHandle() {
+  return absl::InvalidArgumentError(
+      "a handle was found in another transform than this row's");
+}
+
+absl::Status WrongType(std::string_view side, const Field& field, Type given) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("the ", side, " '", field.name, "' has the type ",
+                   ToString(field.type), ", not ", ToString(given)));
+}
+
+// The value of one input.
+struct Slot {
+  // Points `cells` at it, as a batch of one row.
+  void Show(Cells& cells) {
+    cells.size = size;
+    cells.present = has_null ? present.data() : nullptr;
+    cells.data = type.kind == Kind::kNumber
+                     ? static_cast<const void*>(numbers.data())
+                 : type.kind == Kind::kInteger
+                     ? static_cast<const void*>(integers.data())
+                 : type.kind == Kind::kBoolean
+                     ? static_cast<const void*>(booleans.data())
+                     : texts.data();
+    if (!type.list) return;
+    offsets[1] = size;
+    cells.offsets = offsets;
+    cells.list_present = list_present ? nullptr : &list_present;
+  }
+
+  template <typename T>
+  void Add(std::vector<T>& items, T item) {
+    if (size == items.size()) [[unlikely]]
+      Grow(items);
+    present[size] = 1;
+    items[size++] = item;
+  }
+
+  template <typename T>
+  [[gnu::noinline]] void Grow(std::vector<T>& items) {
+    items.resize(2 * size);
+    present.resize(2 * size);
+  }
+
+  Type type;
+  bool set = false;
+  bool has_null = false;
+  uint8_t list_present = 1;
+  uint32_t offsets[2] = {};
+  size_t size = 0;
+  // Never empty, so that an empty list has an address too. Only those of the
+  // slot's kind grow.
+  std::vector<uint8_t> present = {1};
+  std::vector<double> numbers = {0};
+  std::vector<int64_t> integers = {0};
+  std::vector<uint8_t> booleans = {0};
+  std::vector<std::string_view> texts = {""};
+  internal::TextArena text;
+};
+
+}  // namespace
+
+absl::StatusOr<size_t> internal::FindField(const FittedTransform& fitted,
+                                           Side side, std::string_view name,
+                                           Type type) {
+  const std::span<const Field> fields =
+      side == Side::kInput ? fitted.inputs() : fitted.outputs();
+  const std::string_view noun = side == Side::kInput ? "input" : "output";
+  const auto exact = std::ranges::find_if(fields, [&](const Field& field) {
+    return field.name == name && field.type == type;
+  });
+  if (exact != fields.end()) return exact - fields.begin();
+  const auto named = std::ranges::find(fields, name, &Field::name);
+  if (named != fields.end()) return WrongType(noun, *named, type);
+  return absl::NotFoundError(absl::StrCat(
+      "the transform has no ", noun, " '", name, "'; its ", noun, "s are ",
+      fields.empty() ? "none" : "",
+      absl::StrJoin(fields, ", ", [](std::string* out, const Field& field) {
+        absl::StrAppend(out, "'", field.name, "'");
+      })));
+}
+
+struct Row::State {
+  explicit State(const FittedTransform& fitted)
+      : workspace(fitted.internal_fitted().program) {
+    for (const Field& field : fitted.inputs()) {
+      inputs[field.name].push_back(slots.size());
+      slots.push_back({.type = field.type});
+      columns.push_back({.rows = 1});
+    }
+    for (const Field& field : fitted.outputs())
+      outputs.emplace(field.name, outputs.size());
+  }
+
+  internal::Workspace workspace;
+  std::vector<Slot> slots;
+  std::vector<Cells> columns;
+  // A function may read one column as several types.
+  absl::flat_hash_map<std::string_view, std::vector<size_t>> inputs;
+  absl::flat_hash_map<std::string_view, size_t> outputs;
+  // What InputsFor() gave last.
+  std::vector<size_t> matches;
+  // The first one since Run() or Clear().
+  absl::Status mistake;
+  bool has_results = false;
+};
+
+Row::Row(FittedTransform fitted)
+    : fitted_(std::move(fitted)), state_(std::make_unique<State>(fitted_)) {}
+Row::Row(Row&&) noexcept = default;
+Row& Row::operator=(Row&&) noexcept = default;
+Row::~Row() = default;
+
+bool Row::Accept(const FittedTransform& owner) {
+  state_->has_results = false;
+  if (Same(owner, fitted_)) return true;
+  state_->mistake.Update(ForeignHandle());
+  return false;
+}
+
+std::span<const size_t> Row::InputsFor(std::string_view name, Type given) {
+  state_->has_results = false;
+  const auto named = state_->inputs.find(name);
+  if (named == state_->inputs.end()) return {};
+  state_->matches.clear();
+  for (const size_t input : named->second) {
+    if (internal::Takes(state_->slots[input].type, given))
+      state_->matches.push_back(input);
+  }
+  if (state_->matches.empty()) {
+    state_->mistake.Update(
+        WrongType("input", fitted_.inputs()[named->second.front()], given));
+  }
+  return state_->matches;
+}
+
+absl::StatusOr<size_t> Row::OutputFor(std::string_view name, Type type) const {
+  const auto named = state_->outputs.find(name);
+  if (named != state_->outputs.end() &&
+      fitted_.outputs()[named->second].type == type) {
+    return named->second;
+  }
+  return internal::FindField(fitted_, internal::Side::kOutput, name, type);
+}
+
+void Row::SetNull(std::string_view name) {
+  state_->has_results = false;
+  const auto named = state_->inputs.find(name);
+  if (named == state_->inputs.end()) return;
+  for (const size_t input : named->second) StoreNull(input);
+}
+
+void Row::StoreNull(size_t input) {
+  Begin(input);
+  Slot& slot = state_->slots[input];
+  if (slot.type.list) {
+    slot.list_present = 0;
+  } else {
+    AddNull(input);
+  }
+}
+
+void Row::Begin(size_t input) {
+  Slot& slot = state_->slots[input];
+  slot.set = true;
+  slot.has_null = false;
+  slot.list_present = 1;
+  slot.size = 0;
+  if (slot.type.kind == Kind::kText) slot.text.Clear();
+}
+
+void Row::Add(size_t input, double item) {
+  Slot& slot = state_->slots[input];
+  slot.Add(slot.numbers, item);
+}
+
+void Row::Add(size_t input, int64_t item) {
+  Slot& slot = state_->slots[input];
+  if (slot.type.kind == Kind::kNumber) {
+    slot.Add(slot.numbers, static_cast<double>(item));
+  } else {
+    slot.Add(slot.integers, item);
+  }
+}
+
+void Row::Add(size_t input, bool item) {
+  Slot& slot = state_->slots[input];
+  slot.Add<uint8_t>(slot.booleans, item);
+}
+
+void Row::Add(size_t input, std::string_view item) {
+  Slot& slot = state_->slots[input];
+  slot.Add(slot.texts, slot.text.Copy(item));
+}
+
+void Row::AddNull(size_t input) {
+  Slot& slot = state_->slots[input];
+  if (slot.type.kind == Kind::kText) {
+    Add(input, std::string_view());
+  } else if (slot.type.kind == Kind::kBoolean) {
+    Add(input, false);
+  } else {
+    Add(input, int64_t{0});
+  }
+  slot.present[slot.size - 1] = 0;
+  slot.has_null = true;
+}
+
+absl::Status Row::Run() {
+  State& state = *state_;
+  absl::Status status = std::exchange(state.mistake, absl::OkStatus());
+  for (size_t i = 0; i < state.slots.size(); ++i) {
+    Slot& slot = state.slots[i];
+    if (!slot.set && status.ok()) [[unlikely]] {
+      status = absl::FailedPreconditionError(absl::StrCat(
+          "the input '", fitted_.inputs()[i].name, "' (", ToString(slot.type),
+          ") is not set; for a missing value, call SetNull()"));
+    }
+    if (slot.size > std::numeric_limits<uint32_t>::max()) [[unlikely]] {
+      status.Update(absl::OutOfRangeError(
+          absl::StrCat("the input '", fitted_.inputs()[i].name,
+                       "' has 2^32 items or more")));
+    }
+    slot.set = false;
+    slot.Show(state.columns[i]);
+  }
+  if (status.ok()) status = state.workspace.Run({1, state.columns});
+  state.has_results = status.ok();
+  return status;
+}
+
+void Row::Clear() {
+  for (Slot& slot : state_->slots) slot.set = false;
+  state_->mistake = absl::OkStatus();
+  state_->has_results = false;
+}
+
+bool Row::Read(const FittedTransform& owner, size_t output,
+               internal::RowCells& cells) const {
+  if (!state_->has_results || !Same(owner, fitted_)) return false;
+  const Cells& result = *state_->workspace.results()[output];
+  cells = {result.data, result.size, result.present, result.codes,
+           !result.HasRow(0)};
+  return true;
+}
+
+absl::Status Row::WhyUnread(const FittedTransform& owner) const {
+  if (!Same(owner, fitted_)) return ForeignHandle();
+  return absl::FailedPreconditionError(
+      "there is no result: Run() has not succeeded since the inputs changed");
+}
+
+}  // namespace penstock::analysis

@@ -1,0 +1,280 @@
+// Applies a fitted transform to single rows, as a server does. It links no
+// Arrow, and runs the same code as batches, so the results are the same.
+//
+//   // Once. Threads share these.
+//   auto fare = RowInput<double>::Find(fitted, "fare").value();
+//   auto scaled = RowOutput<double>::Find(fitted, "scaled").value();
+//
+//   Row row(fitted);  // Once in each thread.
+//   row.Set(fare, 12.5);
+//   row.Set("city", "Lima");
+//   if (absl::Status status = row.Run(); !status.ok()) return status;
+//   std::optional<double> result = row.Get(scaled).value();
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_ROW_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_ROW_H_
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace penstock::analysis {
+namespace internal {
+
+enum class Side { kInput, kOutput };
+
+absl::StatusOr<size_t> FindField(const FittedTransform& fitted, Side side,
+                                 std::string_view name, Type type);
+
+// One row of an output, as in Cells.
+struct RowCells {
+  const void* data = nullptr;
+  size_t size = 0;
+  const uint8_t* present = nullptr;
+  const int32_t* codes = nullptr;
+  bool null = false;
+};
+
+template <typename T>
+using ItemView =
+    std::conditional_t<std::same_as<T, std::string>, std::string_view, T>;
+
+// Given<V>::Column is the type of column that a C++ value is a row of.
+template <typename V>
+struct Given {};
+template <>
+struct Given<bool> {
+  using Column = bool;
+};
+template <std::floating_point V>
+struct Given<V> {
+  using Column = double;
+};
+template <std::integral V>
+  requires(!std::same_as<V, char> && (std::is_signed_v<V> || sizeof(V) < 8))
+struct Given<V> {
+  using Column = int64_t;
+};
+template <std::convertible_to<std::string_view> V>
+  requires(!std::is_null_pointer_v<V>)
+struct Given<V> {
+  using Column = std::string;
+};
+template <typename V>
+struct Given<std::optional<V>> : Given<V> {};
+template <std::ranges::range V>
+  requires(!std::convertible_to<V, std::string_view> &&
+           Item<typename Given<std::ranges::range_value_t<V>>::Column>)
+struct Given<V> {
+  using Column =
+      std::vector<typename Given<std::ranges::range_value_t<V>>::Column>;
+};
+
+template <typename V>
+concept RowValue = requires { typename Given<V>::Column; };
+
+constexpr bool Takes(Type input, Type given) {
+  return input == given || (input == Type{Kind::kNumber, given.list} &&
+                            given.kind == Kind::kInteger);
+}
+
+template <typename V, typename T>
+concept RowValueFor =
+    RowValue<V> && Takes(kTypeOf<T>, kTypeOf<typename Given<V>::Column>);
+
+}  // namespace internal
+
+// An input or an output of one transform, which it keeps alive. Immutable.
+template <typename T, internal::Side kSide>
+class RowHandle {
+ public:
+  // Fails if there is no such column, or it is not of T.
+  static absl::StatusOr<RowHandle> Find(const FittedTransform& fitted,
+                                        std::string_view name) {
+    const absl::StatusOr<size_t> index =
+        internal::FindField(fitted, kSide, name, internal::kTypeOf<T>);
+    if (!index.ok()) return index.status();
+    return RowHandle(fitted, *index);
+  }
+
+ private:
+  friend class Row;
+
+  RowHandle(FittedTransform fitted, size_t index)
+      : fitted_(std::move(fitted)), index_(index) {}
+
+  FittedTransform fitted_;
+  size_t index_;
+};
+
+template <typename T>
+using RowInput = RowHandle<T, internal::Side::kInput>;
+template <typename T>
+using RowOutput = RowHandle<T, internal::Side::kOutput>;
+
+// The items of a list that a Row gave.
+template <typename T>
+class ListView {
+ public:
+  size_t size() const { return cells_.size; }
+
+  // Nothing for a null item.
+  std::optional<internal::ItemView<T>> operator[](size_t index) const {
+    if (cells_.present && !cells_.present[index]) return std::nullopt;
+    using Stored = std::conditional_t<std::same_as<T, bool>, uint8_t,
+                                      internal::ItemView<T>>;
+    return static_cast<const Stored*>(
+        cells_.data)[cells_.codes ? cells_.codes[index] : index];
+  }
+
+  // All items, to hand to a model. Nothing if one of them is null.
+  std::optional<std::span<const T>> Dense() const
+    requires(std::same_as<T, double> || std::same_as<T, int64_t>)
+  {
+    for (size_t i = 0; cells_.present && i < size(); ++i) {
+      if (!cells_.present[i]) return std::nullopt;
+    }
+    return std::span(static_cast<const T*>(cells_.data), size());
+  }
+
+ private:
+  friend class Row;
+
+  explicit ListView(const internal::RowCells& cells) : cells_(cells) {}
+
+  internal::RowCells cells_;
+};
+
+// One thread's memory for serving. It allocates only to hold longer text or
+// lists than it has held before, and to report an error.
+class Row {
+ public:
+  // What Get() gives for a column of T, or nothing for null. Text and lists are
+  // views, valid until the next call that is not Get().
+  template <typename T>
+  using Value = std::optional<std::conditional_t<
+      internal::kTypeOf<T>.list, ListView<typename internal::Traits<T>::Item>,
+      internal::ItemView<T>>>;
+
+  explicit Row(FittedTransform fitted);
+  Row(Row&&) noexcept;
+  Row& operator=(Row&&) noexcept;
+  ~Row();
+
+  // Copies a number, an integer, a Boolean, text or a range of them. A
+  // std::optional of any of these may be null. An integer serves as a number.
+  // Run() reports mistakes.
+  template <typename T, internal::RowValueFor<T> V>
+  void Set(const RowInput<T>& input, const V& value) {
+    if (Accept(input.fitted_)) Store(input.index_, value);
+  }
+  template <typename T>
+  void SetNull(const RowInput<T>& input) {
+    if (Accept(input.fitted_)) StoreNull(input.index_);
+  }
+
+  // The same by name. As in a batch, a column that the transform does not read
+  // is ignored.
+  template <internal::RowValue V>
+  void Set(std::string_view name, const V& value) {
+    constexpr Type kGiven =
+        internal::kTypeOf<typename internal::Given<V>::Column>;
+    for (const size_t input : InputsFor(name, kGiven)) Store(input, value);
+  }
+  void SetNull(std::string_view name);
+
+  // Fails unless every input was set since the last Run() or Clear(), so that
+  // no row gets a value of an earlier one.
+  absl::Status Run();
+  // Forgets what was set, as for a request that is given up half way.
+  void Clear();
+
+  // Fails unless the last call that is not Get() was a Run() that succeeded.
+  template <typename T>
+  absl::StatusOr<Value<T>> Get(const RowOutput<T>& output) const {
+    return Load<T>(output.fitted_, output.index_);
+  }
+  template <typename T>
+  absl::StatusOr<Value<T>> Get(std::string_view name) const {
+    const absl::StatusOr<size_t> index = OutputFor(name, internal::kTypeOf<T>);
+    if (!index.ok()) return index.status();
+    return Load<T>(fitted_, *index);
+  }
+
+ private:
+  struct State;
+
+  template <typename V>
+  void Store(size_t input, const std::optional<V>& value) {
+    value ? Store(input, *value) : StoreNull(input);
+  }
+  template <typename V>
+  void Store(size_t input, const V& value) {
+    Begin(input);
+    if constexpr (internal::Item<typename internal::Given<V>::Column>) {
+      AddItem(input, value);
+    } else {
+      for (const std::ranges::range_value_t<V>& item : value)
+        AddItem(input, item);
+    }
+  }
+  template <typename V>
+  void AddItem(size_t input, const std::optional<V>& item) {
+    item ? AddItem(input, *item) : AddNull(input);
+  }
+  template <typename V>
+  void AddItem(size_t input, const V& item) {
+    Add(input,
+        static_cast<internal::ItemView<typename internal::Given<V>::Column>>(
+            item));
+  }
+
+  template <typename T>
+  absl::StatusOr<Value<T>> Load(const FittedTransform& owner,
+                                size_t output) const {
+    internal::RowCells cells;
+    if (!Read(owner, output, cells)) return WhyUnread(owner);
+    if (cells.null) return Value<T>();
+    const ListView<typename internal::Traits<T>::Item> items(cells);
+    if constexpr (internal::kTypeOf<T>.list) {
+      return Value<T>(items);
+    } else {
+      return items[0];
+    }
+  }
+
+  bool Accept(const FittedTransform& owner);
+  std::span<const size_t> InputsFor(std::string_view name, Type given);
+  absl::StatusOr<size_t> OutputFor(std::string_view name, Type type) const;
+  void StoreNull(size_t input);
+  void Begin(size_t input);
+  void Add(size_t input, double item);
+  void Add(size_t input, int64_t item);
+  void Add(size_t input, bool item);
+  void Add(size_t input, std::string_view item);
+  void AddNull(size_t input);
+  bool Read(const FittedTransform& owner, size_t output,
+            internal::RowCells& cells) const;
+  absl::Status WhyUnread(const FittedTransform& owner) const;
+
+  FittedTransform fitted_;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace penstock::analysis
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_ROW_H_
