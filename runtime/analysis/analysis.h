@@ -1,0 +1,18 @@
+// All that a preprocessing function and its fit need. io.h adds files and Arrow
+// batches, and row.h serves single rows.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_ANALYSIS_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_ANALYSIS_H_
+
+// IWYU pragma: begin_exports
+#include "penstock/runtime/analysis/analyzers.h"
+#include "penstock/runtime/analysis/columns.h"
+#include "penstock/runtime/analysis/custom.h"
+#include "penstock/runtime/analysis/features.h"
+#include "penstock/runtime/analysis/fit.h"
+#include "penstock/runtime/analysis/lookups.h"
+#include "penstock/runtime/analysis/mappers.h"
+#include "penstock/runtime/analysis/plan.h"
+// IWYU pragma: end_exports
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_ANALYSIS_H_
