@@ -11,6 +11,7 @@ penstock_cc_library(
         ":expressions",
         ":lookups",
         ":scalers",
+        ":text_and_lists",
         "//runtime/analysis:graph",
     ],
 )
@@ -78,4 +79,26 @@ penstock_cc_library(
         "//runtime/analysis:fallback",
         "//runtime/analysis:graph",
     ],
+)
+
+penstock_cc_library(
+    name = "text_and_lists",
+    srcs = [
+        "list_values.cc",
+        "lists.cc",
+        "patterns.cc",
+        "text.cc",
+        "tokens.cc",
+        "unicode.cc",
+    ],
+    hdrs = [
+        "case_table.h",
+        "unicode.h",
+    ],
+    implementation_deps = [
+        "@abseil-cpp//absl/hash",
+        "@re2",
+        "@xxhash",
+    ],
+    deps = [":expressions"],
 )

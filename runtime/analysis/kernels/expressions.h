@@ -13,13 +13,8 @@ void AddConversionKernels(KernelRegistry& kernels);
 void AddTextKernels(KernelRegistry& kernels);
 void AddPatternKernels(KernelRegistry& kernels);
 void AddListKernels(KernelRegistry& kernels);
+void AddListValueKernels(KernelRegistry& kernels);
 void AddTokenKernels(KernelRegistry& kernels);
-
-inline void AddExpressionKernels(KernelRegistry& kernels) {
-  AddArithmeticKernels(kernels);
-  AddSelectionKernels(kernels);
-  AddConversionKernels(kernels);
-}
 
 }  // namespace penstock::analysis::internal
 

@@ -8,7 +8,14 @@ namespace penstock::analysis::internal {
 const KernelRegistry& AllKernels() {
   static const KernelRegistry* const kAll = [] {
     auto* kernels = new KernelRegistry;
-    AddExpressionKernels(*kernels);
+    AddArithmeticKernels(*kernels);
+    AddSelectionKernels(*kernels);
+    AddConversionKernels(*kernels);
+    AddTextKernels(*kernels);
+    AddPatternKernels(*kernels);
+    AddListKernels(*kernels);
+    AddListValueKernels(*kernels);
+    AddTokenKernels(*kernels);
     AddBucketKernels(*kernels);
     AddKeyKernels(*kernels);
     AddScalerKernels(*kernels);
