@@ -343,3 +343,17 @@ penstock_cc_test(
         "//runtime/analysis/testing:frames",
     ],
 )
+
+penstock_cc_test(
+    name = "io_test",
+    srcs = ["io/io_test.cc"],
+    deps = [
+        ":fit",
+        ":io",
+        ":mappers",
+        "//compiler/diagnostics:files",
+        "//runtime/analysis/testing:frames",
+        "@arrow",
+        "@arrow//:parquet",
+    ],
+)

@@ -1,0 +1,99 @@
+// Data for a fit, and a fitted transform over many rows. This is the part of
+// the library that links Arrow.
+//
+//   auto fitted = Fit(Preprocess, {DataFile("train.csv")});
+//   auto rows = TransformFile(*fitted, DataFile("test.csv"), "test.parquet");
+//
+// A column is read as the type that the function asks for. A value that does
+// not convert exactly is an error that names its column and row.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_IO_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_IO_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace arrow {
+class RecordBatch;
+class RecordBatchReader;
+class Schema;
+class Table;
+}  // namespace arrow
+
+namespace penstock::analysis {
+
+struct CsvOptions {
+  // By default a comma, or a tab if the file's name ends in ".tsv".
+  std::optional<char> separator;
+  char decimal_mark = '.';
+  // A name that iconv knows, such as "UTF-16" or "windows-1252".
+  std::string encoding = "UTF-8";
+  // The number of lines above the header.
+  int skip_rows = 0;
+  // Cells that mean null, besides an empty one.
+  std::vector<std::string> nulls = {"NA", "N/A", "n/a", "#N/A", "null", "NULL"};
+};
+
+// A path may be a URI of one of Arrow's file systems. The file is first opened
+// when it is needed.
+Dataset ParquetFile(std::string path);
+// Its first row names the columns, and a list is a cell of JSON. A file that
+// ends in ".gz", ".bz2" or ".zst" is decompressed.
+Dataset CsvFile(std::string path, CsvOptions options = {});
+// Parquet if the name ends in ".parquet" or ".pq", and otherwise CSV.
+Dataset DataFile(std::string path, CsvOptions options = {});
+
+// These share the data, which must not change. `name` is for messages.
+Dataset ArrowData(const arrow::Table& table, std::string name = "table");
+Dataset ArrowData(std::vector<std::shared_ptr<arrow::RecordBatch>> batches,
+                  std::string name = "batches");
+
+// The columns that a function can read, for one that adapts to any table. It
+// reads all of a CSV file, and gives each column the first type that fits all
+// its cells: integer, number, Boolean, a list, text.
+absl::StatusOr<std::vector<Field>> ColumnsOf(const Dataset& dataset);
+
+// Of float64, int64, bool, utf8 and lists of them. A field's metadata has what
+// is known of its Shape: "penstock.width", "penstock.min_id" and
+// "penstock.max_id".
+std::shared_ptr<arrow::Schema> OutputSchema(const FittedTransform& fitted);
+
+// These work on the calling thread, and give one batch for each batch.
+absl::StatusOr<std::shared_ptr<arrow::RecordBatch>> Transform(
+    const FittedTransform& fitted, const arrow::RecordBatch& batch);
+std::shared_ptr<arrow::RecordBatchReader> Transform(
+    FittedTransform fitted, std::shared_ptr<arrow::RecordBatchReader> batches);
+
+enum class FileFormat { kCsv, kTsv, kParquet };
+
+struct TransformOptions {
+  // By default the output's name must tell: ".csv", ".tsv", ".parquet", ".pq".
+  std::optional<FileFormat> format;
+  // 0 uses all cores. The result does not depend on it.
+  int threads = 0;
+  // Called on any of the threads, one call at a time.
+  std::function<void(int64_t rows, std::optional<int64_t> total_rows)> progress;
+  // A request ends the work with a Cancelled error.
+  std::stop_token stop;
+};
+
+// Writes a row for each row of `input`, in order, and returns their number. An
+// old file is replaced whole or not at all. Memory does not grow with the rows.
+absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
+                                      const Dataset& input,
+                                      const std::string& output,
+                                      const TransformOptions& options = {});
+
+}  // namespace penstock::analysis
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_IO_H_
