@@ -9,5 +9,6 @@ penstock_cc_binary(
         "//tools/cli:pipeline_verbs",
         "//tools/events",
         "//tools/runs",
+        "//tools/transform",
     ],
 )

@@ -4,6 +4,7 @@
 #include "penstock/tools/cli/pipeline_verbs.h"
 #include "penstock/tools/events/events_verb.h"
 #include "penstock/tools/runs/runs_verb.h"
+#include "penstock/tools/transform/transform_verb.h"
 
 int main(int argc, char** argv) {
   namespace cli = penstock::cli;
@@ -13,6 +14,6 @@ int main(int argc, char** argv) {
        .help = "Penstock: Kubeflow Pipelines in C++.",
        .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
                  cli::GraphVerb(file), cli::RunVerb(file), cli::RunsVerb(),
-                 cli::EventsVerb()}},
+                 cli::EventsVerb(), cli::TransformVerb()}},
       argc, argv);
 }
