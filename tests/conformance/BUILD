@@ -47,3 +47,16 @@ penstock_cc_binary(
         "@nlohmann_json//:json",
     ],
 )
+
+penstock_cc_binary(
+    name = "save_copier",
+    testonly = True,
+    srcs = ["save_copier.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//compiler/diagnostics:status_macros",
+        "//runtime/analysis:fit",
+        "//runtime/analysis:io",
+        "@abseil-cpp//absl/status",
+    ],
+)
