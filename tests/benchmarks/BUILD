@@ -63,3 +63,17 @@ penstock_cc_binary(
         "@abseil-cpp//absl/status",
     ],
 )
+
+penstock_cc_binary(
+    name = "analyze_clicks",
+    srcs = ["analyze_clicks.cc"],
+    deps = [
+        ":print_cost",
+        "//compiler/diagnostics:status_macros",
+        "//runtime/analysis",
+        "//runtime/analysis:io",
+        "//runtime/analysis:row",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+)

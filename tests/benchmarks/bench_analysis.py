@@ -1,0 +1,141 @@
+"""Fitting, transforming and serving a click log, beside Polars and DuckDB on 2 threads.
+
+The workload and the peers' fits are in the folder `bench` of the public files.
+"""
+
+import hashlib
+import importlib
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness import CHECKOUT, Report, build, measure
+
+SHARED = Path(os.environ.get("PENSTOCK_SHARED", CHECKOUT.parent / "shared")).resolve() / "bench"
+sys.path.append(str(SHARED))
+peers = importlib.import_module("analysis_peers")
+
+POLARS = Path(__file__).with_name("polars_features.py")
+ROUNDS = 3
+ROWS = 5_000_000
+SERVED_ROWS = 1_000_000
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_mib: float
+    results: list[float]
+
+
+def cost(*command: object) -> Cost:
+    seconds, _, kib, *results = map(float, measure(*command).output.split())
+    return Cost(seconds, kib / 1024, results)
+
+
+def best(runs: list[Any]) -> tuple[float, float]:
+    return min(run.seconds for run in runs), max(run.peak_mib for run in runs)
+
+
+def make_table(folder: Path, rows: int) -> Path:
+    table = folder / f"{rows}.parquet"
+    measure(sys.executable, "-B", SHARED / "analysis_workload.py", table, "--rows", rows)
+    return table
+
+
+def saved_fit(folder: Path) -> object:
+    def numbers(name: str) -> list[float]:
+        return [float(line) for line in (folder / name).read_text().split()]
+
+    return peers.Fit(
+        means=[numbers(f"mean{i}")[0] for i in range(len(peers.FLOATS))],
+        deviations=[numbers(f"deviation{i}")[0] for i in range(len(peers.FLOATS))],
+        boundaries=[numbers(f"boundaries{i}") for i in range(len(peers.BUCKETED))],
+        score_range=numbers("low") + numbers("high"),
+        vocabulary_digests=[
+            hashlib.sha256((folder / f"vocabulary{i}").read_bytes()).hexdigest()
+            for i in range(len(peers.STRINGS))
+        ],
+    )
+
+
+def fitting(report: Report, program: Path, table: Path, folder: Path) -> None:
+    tenth = make_table(folder, ROWS // 10)
+    runs: dict[str, list[Any]] = {name: [] for name in ("tenth", "ours", *peers.PEERS)}
+    # In turns, so that a change in the machine's load meets all.
+    for _ in range(ROUNDS):
+        runs["tenth"].append(cost(program, "fit", tenth, folder))
+        runs["ours"].append(cost(program, "fit", table, folder))
+        for peer in peers.PEERS:
+            runs[peer].append(peers.measure_in_new_process(peer, str(table)))
+    fit = saved_fit(folder)
+    for peer in ("polars", "duckdb"):
+        peers.check_agreement(fit, runs[peer][0].fit)
+
+    seconds, mib = best(runs["ours"])
+    polars_seconds, polars_mib = best(runs["polars"])
+    duckdb_seconds, duckdb_mib = best(runs["duckdb"])
+    report.figure(f"fit of {ROWS:,} rows", seconds, "s")
+    report.figure("  PyArrow, only decoding once", best(runs["decode"])[0], "s")
+    report.figure("  DuckDB", duckdb_seconds, "s")
+    report.figure("  Polars", polars_seconds, "s")
+    report.at_least(
+        "  faster than Polars by (the aim is 2)", polars_seconds / seconds, "times", 1.5
+    )
+    report.figure("peak memory of the fit", mib, "MiB")
+    report.figure("  DuckDB", duckdb_mib, "MiB")
+    report.figure("  Polars", polars_mib, "MiB")
+    report.at_most("  beside Polars", mib / polars_mib, "times", 1)
+    report.figure("  beside DuckDB (the aim is 1)", mib / duckdb_mib, "times")
+    small = best(runs["tenth"])[0]
+    report.figure(f"fit of {ROWS // 10:,} rows", small, "s")
+    report.at_most("  ten times the rows take", seconds / small, "times", 11)
+    error = peers.worst_rank_error(str(table), fit)
+    report.at_most("worst rank error of a boundary", error, "", 1 / 101)
+
+
+def applying(report: Report, program: Path, table: Path, folder: Path) -> None:
+    def polars(job: str) -> Cost:
+        return cost(sys.executable, "-B", POLARS, job, table, folder)
+
+    measure(program, "features", table, folder)
+    rounds = [
+        (cost(program, "transform", table, folder), polars("transform")) for _ in range(ROUNDS)
+    ]
+    measure(sys.executable, "-B", POLARS, "compare", table, folder)
+    (seconds, mib), (polars_seconds, polars_mib) = (
+        best(list(x)) for x in zip(*rounds, strict=True)
+    )
+    report.figure(f"transform of {ROWS:,} rows, Parquet to Parquet", seconds, "s")
+    report.figure("  Polars", polars_seconds, "s")
+    report.at_least("  faster than Polars by", polars_seconds / seconds, "times", 1)
+    report.figure("peak memory of the transform", mib, "MiB")
+    report.figure("  Polars", polars_mib, "MiB")
+    for name, file in (("size of the output", "ours"), ("  Polars", "polars")):
+        report.figure(name, (folder / f"{file}.parquet").stat().st_size / 2**20, "MiB")
+
+    # Polars writes the requests that both serve.
+    theirs = min(polars("serve") for _ in range(ROUNDS))
+    ours = min(cost(program, "serve", table, folder) for _ in range(ROUNDS))
+    if any(abs(a - b) > 1e-9 for a, b in zip(ours.results, theirs.results, strict=True)):
+        sys.exit("the served rows differ from those of Polars")
+    one_row = ours.seconds / SERVED_ROWS
+    report.figure("one row", one_row * 1e6, "µs")
+    report.figure("  Polars", theirs.seconds * 1e6, "µs")
+    report.at_least("  faster than Polars by", theirs.seconds / one_row, "times", 300)
+
+
+def main() -> None:
+    program = build("//tests/benchmarks:analyze_clicks")
+    report = Report()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        table = make_table(folder, ROWS)
+        fitting(report, program, table, folder)
+        applying(report, program, table, folder)
+    report.exit()
+
+
+if __name__ == "__main__":
+    main()

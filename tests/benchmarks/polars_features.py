@@ -1,0 +1,75 @@
+"""The features of analyze_clicks.cc in Polars, from the statistics that it saved.
+
+Usage: polars_features.py transform|compare|serve TABLE FOLDER
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+os.environ["POLARS_MAX_THREADS"] = "2"
+
+import polars as pl
+from polars.testing import assert_frame_equal
+
+REQUESTS = 1000
+
+
+def features(folder: Path) -> list[pl.Expr]:
+    def column(name: str) -> list[str]:
+        return [line.split()[0] for line in (folder / name).read_text().splitlines()]
+
+    outputs = []
+    for i in range(13):
+        mean, deviation = (float(column(f"{name}{i}")[0]) for name in ("mean", "deviation"))
+        outputs.append(((pl.col(f"f{i}").cast(pl.Float64) - mean) / deviation).alias(f"z{i}"))
+    for i in range(4):
+        x = pl.col(f"f{i}")
+        boundaries = pl.Series([float(text) for text in column(f"boundaries{i}")], dtype=pl.Float32)
+        bucket = pl.lit(boundaries).search_sorted(x, side="right").cast(pl.Int64)
+        outputs.append(pl.when(x.is_not_null()).then(bucket).alias(f"bucket{i}"))
+    for i in range(8):
+        ids = pl.col(f"s{i}").cast(pl.Enum(column(f"vocabulary{i}")), strict=False).to_physical()
+        outputs.append(ids.cast(pl.Int64).fill_null(-1).alias(f"id{i}"))
+    return outputs
+
+
+def print_cost(work: Callable[[], object], count: int = 1) -> None:
+    """As print_cost.h does, for one of `count` things."""
+    start, cpu_start = time.perf_counter(), time.process_time()
+    work()
+    seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
+    peak_kib = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+    print(seconds / count, cpu_seconds / count, peak_kib)
+
+
+def serve(table: str, folder: Path) -> None:
+    """Each request is a frame already, and the result stays one."""
+    outputs = features(folder)
+    requests = pl.read_parquet(table, n_rows=REQUESTS)
+    requests.cast({pl.Float32: pl.Float64}).write_csv(
+        folder / "requests", include_header=False, separator=" ", null_value="nan"
+    )
+    rows = list(requests.iter_slices(1))
+    results: list[pl.DataFrame] = []
+    print_cost(lambda: results.extend(row.select(outputs) for row in rows), REQUESTS)
+    print(*pl.concat(results).fill_null(0).mean().row(0))
+
+
+def main() -> None:
+    job, table, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3])
+    output = folder / "polars.parquet"
+    if job == "transform":
+        query = pl.scan_parquet(table).select(features(folder))
+        print_cost(lambda: query.sink_parquet(output, compression="snappy"))
+    elif job == "compare":
+        ours = pl.read_parquet(folder / "ours.parquet")
+        assert_frame_equal(ours, pl.read_parquet(output), rel_tol=1e-12, abs_tol=0)
+    else:
+        serve(table, folder)
+
+
+if __name__ == "__main__":
+    main()
