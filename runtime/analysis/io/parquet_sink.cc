@@ -57,14 +57,6 @@ struct ParquetOutput {
   std::shared_ptr<parquet::FileMetaData> footer;
 };
 
-// A dictionary of other numbers fills up, and only costs time.
-bool HasFewValues(const Field& field) {
-  constexpr int64_t kFew = 1 << 12;
-  return field.type.kind == Kind::kText ||
-         (field.shape.min_id && field.shape.max_id &&
-          *field.shape.min_id > -kFew && *field.shape.max_id < kFew);
-}
-
 class RowGroup : public Piece {
  public:
   explicit RowGroup(ParquetOutput& output)
@@ -203,8 +195,12 @@ class ParquetWriter : public Sink {
         ->disable_write_page_index()
         ->disable_dictionary();
     for (int i = 0; i < columns->num_columns(); ++i) {
-      if (HasFewValues(output_.fields[i]))
-        properties.enable_dictionary(columns->Column(i)->path());
+      // For ids, deltas are about as small as a dictionary and much quicker.
+      const Kind kind = output_.fields[i].type.kind;
+      const auto path = columns->Column(i)->path();
+      if (kind == Kind::kText) properties.enable_dictionary(path);
+      if (kind == Kind::kInteger)
+        properties.encoding(path, parquet::Encoding::DELTA_BINARY_PACKED);
     }
     output_.properties = properties.build();
     return absl::OkStatus();
