@@ -3,6 +3,7 @@
 Usage: polars_features.py transform|compare|serve TABLE FOLDER
 """
 
+import bisect
 import os
 import sys
 import time
@@ -17,7 +18,23 @@ from polars.testing import assert_frame_equal
 REQUESTS = 1000
 
 
-def features(folder: Path) -> list[pl.Expr]:
+def bin_stream(x: pl.Expr, boundaries: list[float]) -> pl.Expr:
+    """The quicker way for many rows. It takes no repeated boundaries."""
+    distinct = sorted(set(boundaries))
+    bins = x.bin_intervals(distinct, labels=False)
+    if distinct == boundaries:
+        return bins
+    ids = [0, *(bisect.bisect_right(boundaries, boundary) for boundary in distinct)]
+    return bins.replace_strict(list(range(len(ids))), ids)
+
+
+def bin_row(x: pl.Expr, boundaries: list[float]) -> pl.Expr:
+    """The quicker way for one row."""
+    found = pl.lit(pl.Series(boundaries, dtype=pl.Float32)).search_sorted(x, side="right")
+    return pl.when(x.is_not_null()).then(found)
+
+
+def features(folder: Path, bucket: Callable[[pl.Expr, list[float]], pl.Expr]) -> list[pl.Expr]:
     def column(name: str) -> list[str]:
         return [line.split()[0] for line in (folder / name).read_text().splitlines()]
 
@@ -26,10 +43,8 @@ def features(folder: Path) -> list[pl.Expr]:
         mean, deviation = (float(column(f"{name}{i}")[0]) for name in ("mean", "deviation"))
         outputs.append(((pl.col(f"f{i}").cast(pl.Float64) - mean) / deviation).alias(f"z{i}"))
     for i in range(4):
-        x = pl.col(f"f{i}")
-        boundaries = pl.Series([float(text) for text in column(f"boundaries{i}")], dtype=pl.Float32)
-        bucket = pl.lit(boundaries).search_sorted(x, side="right").cast(pl.Int64)
-        outputs.append(pl.when(x.is_not_null()).then(bucket).alias(f"bucket{i}"))
+        boundaries = [float(text) for text in column(f"boundaries{i}")]
+        outputs.append(bucket(pl.col(f"f{i}"), boundaries).cast(pl.Int64).alias(f"bucket{i}"))
     for i in range(8):
         ids = pl.col(f"s{i}").cast(pl.Enum(column(f"vocabulary{i}")), strict=False).to_physical()
         outputs.append(ids.cast(pl.Int64).fill_null(-1).alias(f"id{i}"))
@@ -47,7 +62,7 @@ def print_cost(work: Callable[[], object], count: int = 1) -> None:
 
 def serve(table: str, folder: Path) -> None:
     """Each request is a frame already, and the result stays one."""
-    outputs = features(folder)
+    outputs = features(folder, bin_row)
     requests = pl.read_parquet(table, n_rows=REQUESTS)
     requests.cast({pl.Float32: pl.Float64}).write_csv(
         folder / "requests", include_header=False, separator=" ", null_value="nan"
@@ -62,7 +77,7 @@ def main() -> None:
     job, table, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3])
     output = folder / "polars.parquet"
     if job == "transform":
-        query = pl.scan_parquet(table).select(features(folder))
+        query = pl.scan_parquet(table).select(features(folder, bin_stream))
         print_cost(lambda: query.sink_parquet(output, compression="snappy"))
     elif job == "compare":
         ours = pl.read_parquet(folder / "ours.parquet")
