@@ -37,13 +37,10 @@ struct TransformFlags {
 
 std::atomic<bool> interrupted = false;
 
-// The first signal lets the draft be removed. A second ends the process.
+// So that the draft of the output is removed.
 void CatchInterrupts() {
   for (const int signal : {SIGINT, SIGTERM}) {
-    std::signal(signal, [](int caught) {
-      interrupted = true;
-      std::signal(caught, SIG_DFL);
-    });
+    std::signal(signal, [](int) { interrupted = true; });
   }
 }
 
