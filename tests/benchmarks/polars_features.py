@@ -18,8 +18,8 @@ from polars.testing import assert_frame_equal
 REQUESTS = 1000
 
 
-def bin_stream(x: pl.Expr, boundaries: list[float]) -> pl.Expr:
-    """The quicker way for many rows. It takes no repeated boundaries."""
+def bucket(x: pl.Expr, boundaries: list[float]) -> pl.Expr:
+    """bin_intervals is quicker than search_sorted or cut, but takes no repeated boundaries."""
     distinct = sorted(set(boundaries))
     bins = x.bin_intervals(distinct, labels=False)
     if distinct == boundaries:
@@ -28,13 +28,7 @@ def bin_stream(x: pl.Expr, boundaries: list[float]) -> pl.Expr:
     return bins.replace_strict(list(range(len(ids))), ids)
 
 
-def bin_row(x: pl.Expr, boundaries: list[float]) -> pl.Expr:
-    """The quicker way for one row."""
-    found = pl.lit(pl.Series(boundaries, dtype=pl.Float32)).search_sorted(x, side="right")
-    return pl.when(x.is_not_null()).then(found)
-
-
-def features(folder: Path, bucket: Callable[[pl.Expr, list[float]], pl.Expr]) -> list[pl.Expr]:
+def features(folder: Path) -> list[pl.Expr]:
     def column(name: str) -> list[str]:
         return [line.split()[0] for line in (folder / name).read_text().splitlines()]
 
@@ -62,7 +56,7 @@ def print_cost(work: Callable[[], object], count: int = 1) -> None:
 
 def serve(table: str, folder: Path) -> None:
     """Each request is a frame already, and the result stays one."""
-    outputs = features(folder, bin_row)
+    outputs = features(folder)
     requests = pl.read_parquet(table, n_rows=REQUESTS)
     requests.cast({pl.Float32: pl.Float64}).write_csv(
         folder / "requests", include_header=False, separator=" ", null_value="nan"
@@ -77,7 +71,7 @@ def main() -> None:
     job, table, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3])
     output = folder / "polars.parquet"
     if job == "transform":
-        query = pl.scan_parquet(table).select(features(folder, bin_stream))
+        query = pl.scan_parquet(table).select(features(folder))
         print_cost(lambda: query.sink_parquet(output, compression="snappy"))
     elif job == "compare":
         ours = pl.read_parquet(folder / "ours.parquet")
