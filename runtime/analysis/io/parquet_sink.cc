@@ -193,6 +193,7 @@ class ParquetWriter : public Sink {
     parquet::WriterProperties::Builder properties;
     properties.compression(arrow::Compression::SNAPPY)
         ->disable_write_page_index()
+        ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
         ->disable_dictionary();
     for (int i = 0; i < columns->num_columns(); ++i) {
       // For ids, deltas are about as small as a dictionary and much quicker.
