@@ -244,8 +244,8 @@ class Row {
   }
 
   template <typename T>
-  absl::StatusOr<Value<T>> Load(const FittedTransform& owner,
-                                size_t output) const {
+  [[gnu::always_inline]] absl::StatusOr<Value<T>> Load(
+      const FittedTransform& owner, size_t output) const {
     internal::RowCells cells;
     if (!Read(owner, output, cells)) return WhyUnread(owner);
     if (cells.null) return Value<T>();

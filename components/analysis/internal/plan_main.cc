@@ -1,0 +1,72 @@
+// The main() of the program NAME_plan that penstock_analysis makes.
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "absl/status/status.h"
+#include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/components/analysis/function.h"
+#include "penstock/components/analysis/internal/analyze.h"
+#include "penstock/components/analysis/internal/files.h"
+#include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/plan.h"
+
+namespace penstock::analysis::internal {
+namespace {
+
+struct Request {
+  std::string data;
+  std::string setting;
+  Reading reading;
+  bool dot = false;
+};
+
+absl::Status PrintPlan(const Request& request) {
+  // `bazel run` starts a program among its runfiles.
+  const char* folder = std::getenv("BUILD_WORKING_DIRECTORY");
+  if (folder && chdir(folder) != 0) return absl::ErrnoToStatus(errno, folder);
+  std::vector<Dataset> datasets;
+  if (!request.data.empty()) {
+    PENSTOCK_ASSIGN_OR_RETURN(
+        datasets, DatasetsOf({.path = request.data}, request.reading));
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const Plan plan, PlanFor(FunctionNamedInPenstockAnalysisMacro(), datasets,
+                               request.setting));
+  if (std::cout << (request.dot ? plan.ToDot() : plan.ToText()) << std::flush)
+    return absl::OkStatus();
+  return absl::DataLossError("cannot write to standard output");
+}
+
+}  // namespace
+}  // namespace penstock::analysis::internal
+
+int main(int argc, char** argv) {
+  penstock::analysis::internal::Request request;
+  CLI::App app("Prints the phases of a preprocessing function.");
+  app.add_option("DATA", request.data,
+                 "A file or folder, for a function that takes a Context");
+  app.add_flag("--dot", request.dot, "Print a graph for Graphviz");
+  app.option_defaults()->group("As the component's inputs");
+  app.add_option("--setting", request.setting);
+  app.add_option("--format", request.reading.format);
+  app.add_option("--separator", request.reading.separator);
+  app.add_option("--decimal-mark", request.reading.decimal_mark);
+  app.add_option("--encoding", request.reading.encoding);
+  app.add_option("--skip-rows", request.reading.skip_rows);
+  app.add_option("--nulls", request.reading.nulls);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  const absl::Status status = PrintPlan(request);
+  if (!status.ok()) std::cerr << "error: " << status.message() << '\n';
+  return status.ok() ? 0 : 1;
+}

@@ -1,0 +1,61 @@
+#include <cstdint>
+#include <filesystem>
+#include <iostream>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "components/analysis/transform.body.h"
+#include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/components/analysis/internal/files.h"
+#include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/io.h"
+
+namespace penstock {
+namespace {
+
+namespace fs = std::filesystem;
+using analysis::FileFormat;
+
+absl::StatusOr<FileFormat> FormatNamed(const std::string& name) {
+  if (name == "parquet") return FileFormat::kParquet;
+  if (name == "csv") return FileFormat::kCsv;
+  if (name == "tsv") return FileFormat::kTsv;
+  return absl::InvalidArgumentError(
+      "'output_format' must be csv, tsv or parquet, not '" + name + "'");
+}
+
+}  // namespace
+
+absl::Status RunTransformData(const TransformDataArgs& in,
+                              TransformDataResults& out) {
+  const std::string format_name = absl::AsciiStrToLower(in.output_format);
+  PENSTOCK_ASSIGN_OR_RETURN(const FileFormat format, FormatNamed(format_name));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto fitted,
+                            analysis::FittedTransform::Load(in.fitted.path));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto files,
+                            analysis::internal::DatasetsOf(
+                                in.data, analysis::internal::Reading::Of(in)));
+  int64_t total = 0;
+  for (const analysis::Dataset& file : files) {
+    fs::path output = out.data.path;
+    if (fs::is_directory(in.data.path)) {
+      // The old ending stays, or a.csv and a.parquet would get one name.
+      output /= fs::path(file.name()).lexically_relative(in.data.path);
+      output += "." + format_name;
+      fs::create_directories(output.parent_path());
+    }
+    PENSTOCK_ASSIGN_OR_RETURN(
+        const int64_t rows,
+        TransformFile(fitted, file, output, {.format = format}));
+    std::cerr << file.name() << ": " << rows << " rows\n";
+    total += rows;
+  }
+  out.data.metadata.Set("format", format_name);
+  out.rows = total;
+  return absl::OkStatus();
+}
+
+}  // namespace penstock

@@ -1,0 +1,15 @@
+name: Transform data
+description: Applies a fitted transform to CSV or Parquet files.
+inputs:
+- {name: fitted, type: Model}
+- {name: data, type: Dataset, description: A file or a folder of files.}
+- {name: format, type: String, default: '', description: 'csv, tsv or parquet. By default the artifact''s metadata "format", or else the end of each file''s name.'}
+- {name: separator, type: String, default: '', description: 'By default a comma, or a tab for tsv.'}
+- {name: decimal_mark, type: String, default: '.'}
+- {name: encoding, type: String, default: UTF-8}
+- {name: skip_rows, type: Integer, default: 0, description: The number of lines above the header.}
+- {name: nulls, type: 'List[String]', optional: true, description: 'The cells that mean null, in place of NA, NULL and the like.'}
+- {name: output_format, type: String, default: parquet, description: 'csv, tsv or parquet.'}
+outputs:
+- {name: data, type: Dataset, description: 'A file for a file, and a folder for a folder.'}
+- {name: rows, type: Integer}
