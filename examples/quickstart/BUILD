@@ -8,6 +8,7 @@ penstock_pipeline(
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//components/tensorboard",
+        "//examples/quickstart/steps:features",
         "//examples/quickstart/steps:make_sample",
         "//examples/quickstart/steps:merge_logs",
         "//examples/quickstart/steps:notify",
@@ -22,6 +23,9 @@ penstock_pipeline(
 penstock_cc_test(
     name = "quickstart_test",
     srcs = ["quickstart_test.cc"],
-    data = [":quickstart"],
+    data = [
+        ":quickstart",
+        "//examples/quickstart/steps:features_plan",
+    ],
     deps = ["//tests/program"],
 )

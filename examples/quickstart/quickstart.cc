@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "components/tensorboard/tensorboard.h"
+#include "examples/quickstart/steps/features.h"
 #include "examples/quickstart/steps/make_sample.h"
 #include "examples/quickstart/steps/merge_logs.h"
 #include "examples/quickstart/steps/notify.h"
@@ -37,27 +38,36 @@ void Quickstart(penstock::Pipeline& p) {
            return split(p.Add(MakeSample{}).csv());
          }).Else([&] { return split(p.Import<penstock::Dataset>(data)); });
 
+    auto fitted =
+        p.Add(AnalyzeFeatures{.data = train, .setting = label}).fitted();
+    for (auto* rows : {&train, &validation, &test}) {
+      *rows = p.Add(TransformFeatures{.fitted = fitted, .data = *rows}).data();
+    }
+
     auto [models, losses, runs] = p.ParallelFor(rates, [&](auto rate) {
-      auto fit = p.Add(
-          TrainModel{.train = train, .validation = validation, .rate = rate});
+      auto fit = p.Add(TrainModel{.fitted = fitted,
+                                  .train = train,
+                                  .validation = validation,
+                                  .rate = rate});
       return std::tuple(fit.model(), fit.loss(), fit.logs());
     });
 
     auto logs = p.Add(MergeLogs{.parts = runs}).logs();
     p.Add(penstock::CreateTensorboardVisualization{.log_dir_uri = UriOf(logs)});
 
-    auto best =
-        p.Add(PickBest{.models = models, .losses = losses, .test = test});
+    auto best = p.Add(PickBest{
+        .models = models, .losses = losses, .fitted = fitted, .test = test});
     p.If(best.accuracy() >= min_accuracy, [&] {
        p.Add(Publish{.model = best.model()});
      }).Else([&] { p.Add(Reject{.accuracy = best.accuracy()}); });
-    return std::tuple(best.accuracy(), best.model(), logs);
+    return std::tuple(best.accuracy(), best.model(), fitted, logs);
   };
 
-  auto [accuracy, model, logs] =
+  auto [accuracy, model, fitted, logs] =
       p.WithExitTask(Notify{.status = penstock::FinalStatus()}, job);
   p.Output("accuracy", accuracy);
   p.Output("model", model);
+  p.Output("fitted", fitted);
   p.Output("logs", logs);
 }
 

@@ -44,7 +44,7 @@ def test_learns_a_public_table(train, table, label, classes, least):
     result = outputs(train(table, label))
     assert least <= result["accuracy"] <= 1
     model = json.loads(Path(result["model"]).read_text())
-    assert model["classes"] == classes
+    assert sorted(model["classes"]) == classes
     assert label not in model["features"]
 
 
@@ -112,4 +112,4 @@ def test_the_python_sdk_loads_the_ir(quickstart, tmp_path):
     interface = components.load_component_from_file(str(path)).component_spec
     assert set(interface.inputs) == {"data", "label", "rates", "min_accuracy"}
     assert interface.inputs["rates"].default == [0.01, 0.1, 1.0]
-    assert set(interface.outputs) == {"accuracy", "model", "logs"}
+    assert set(interface.outputs) == {"accuracy", "model", "fitted", "logs"}

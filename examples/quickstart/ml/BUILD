@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library", "penstock_cc_test")
 
 # The job itself, in plain C++ that knows nothing of pipelines.
 package(default_visibility = ["//examples/quickstart:__subpackages__"])
@@ -16,28 +16,36 @@ penstock_cc_library(
         "table.h",
     ],
     deps = [
+        "//runtime/analysis:io",
+        "//runtime/analysis:read_frame",
         "@abseil-cpp//absl/status",
         "@nlohmann_json//:json",
     ],
 )
 
-# Apart from the rest, so that only one step loads Arrow.
 penstock_cc_library(
-    name = "csv",
-    srcs = [
-        "csv.cc",
-        "features.cc",
-    ],
-    hdrs = [
-        "csv.h",
-        "features.h",
-    ],
+    name = "split",
+    srcs = ["split.cc"],
+    hdrs = ["split.h"],
     deps = [
-        ":ml",
+        "//runtime/analysis:io",
+        "//runtime/analysis:read_frame",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "parquet",
+    srcs = ["parquet.cc"],
+    hdrs = ["parquet.h"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/analysis:read_frame",
+        "@abseil-cpp//absl/status",
         "@arrow",
+        "@arrow//:parquet",
     ],
 )
 
@@ -45,8 +53,8 @@ penstock_cc_test(
     name = "ml_test",
     srcs = ["ml_test.cc"],
     deps = [
-        ":csv",
         ":ml",
+        ":split",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
     ],

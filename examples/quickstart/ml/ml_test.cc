@@ -9,28 +9,39 @@
 #include "absl/status/statusor.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/examples/quickstart/ml/csv.h"
-#include "penstock/examples/quickstart/ml/features.h"
 #include "penstock/examples/quickstart/ml/softmax.h"
+#include "penstock/examples/quickstart/ml/split.h"
 #include "penstock/examples/quickstart/ml/storage.h"
 #include "penstock/examples/quickstart/ml/table.h"
+#include "penstock/runtime/analysis/frame.h"
 
 namespace quickstart {
 namespace {
 
+using ::penstock::analysis::Array;
+using ::penstock::analysis::Frame;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::IsNan;
 
 constexpr char kRows[] = "1,red,a\n2,red,a\nNA,blue,b\n4,red,b\n5,red,b\n";
 
 std::string Scratch() { return testing::TempDir() + "file"; }
 
-absl::StatusOr<Table> Read(const std::string& csv, const char* label = "y") {
+absl::StatusOr<Split> Read(const std::string& csv, const char* label = "y") {
   std::ofstream(Scratch()) << csv;
-  const auto columns = ReadCsv(Scratch());
-  if (!columns.ok()) return columns.status();
-  return ToTable(*columns, label);
+  return SplitCsv(Scratch(), label);
+}
+
+// A line for each column of each part.
+std::string Shown(const std::string& csv) {
+  const absl::StatusOr<Split> split = Read(csv);
+  if (!split.ok()) return std::string(split.status().message());
+  std::string text;
+  for (const Frame& part : {split->train, split->validation, split->test}) {
+    for (const Array& column : part)
+      text += column.name() + ": " + ToString(column) + "\n";
+  }
+  return text;
 }
 
 std::string Refusal(const std::string& csv, const char* label = "y") {
@@ -39,66 +50,73 @@ std::string Refusal(const std::string& csv, const char* label = "y") {
 
 std::string Clean() { return std::string("x,colour,y\n") + kRows; }
 
-TEST(ReadTest, TakesColumnsOfNumbersAndRowsWithALabel) {
-  const Table table = Read(
-                          "\xef\xbb\xbfx , colour, Y\r\n\r\n  \r\n,,\r\n 7 "
-                          ",\"a,\nb\", a \r\n9,red,\n" +
-                          std::string(kRows))
-                          .value();
-  EXPECT_THAT(table.features, ElementsAre("x"));
-  EXPECT_THAT(table.classes, ElementsAre("a", "b"));
-  ASSERT_EQ(table.rows.size(), 6);
-  EXPECT_THAT(table.rows[0].values, ElementsAre(7));
-  EXPECT_THAT(table.rows[3].values, ElementsAre(IsNan()));
-  EXPECT_EQ(table.rows[3].label, 1);
+TEST(SplitTest, PutsTheLabelFirstAndTellsNumbersFromText) {
+  std::vector<std::string> columns;
+  const Split split = Read(Clean()).value();
+  for (const Array& column : split.train)
+    columns.push_back(column.name() + " " + ToString(column.type()));
+  EXPECT_THAT(columns, ElementsAre("y text", "x number", "colour text"));
 }
 
-TEST(ReadTest, LeavesOutSavedRowNumbers) {
-  EXPECT_THAT(
-      Read(",x,y\n0,1,a\n1,1,a\n2,1,a\n3,2,b\n4,2,b\n").value().features,
-      ElementsAre("x"));
+TEST(SplitTest, ReadsAFileAsPeopleSaveIt) {
+  EXPECT_EQ(Shown("\xef\xbb\xbfx , colour, Y\r\n\r\n  \r\n,,\r\n 1 ,\"red\", a "
+                  "\r\n9,\"a,\nb\",\r\n"
+                  "2, red,a\r\n NA,blue,b\r\n4,red,b\r\n5,red,b"),
+            Shown(Clean()));
 }
 
-TEST(ReadTest, ListsTheColumnsForAWrongLabel) {
+TEST(SplitTest, LeavesOutSavedRowNumbersAndEmptyColumns) {
+  EXPECT_EQ(Shown(",x,colour,y,note\n0,1,red,a,\n1,2,red,a,\n2,nan,blue,b,\n3,"
+                  "4,red,b,\n4,5,red,b,\n"),
+            Shown(Clean()));
+}
+
+TEST(SplitTest, ListsTheColumnsForAWrongLabel) {
   EXPECT_EQ(Refusal(Clean(), "z"),
-            "no column is named 'z'; the columns are 'x', 'colour', 'y'");
-  EXPECT_THAT(Refusal(std::string("y,x,y\n") + kRows),
+            Scratch() +
+                ": no column is named 'z'; the columns are 'x', 'colour', 'y'");
+  EXPECT_THAT(Refusal(std::string("y,x,Y\n") + kRows),
               HasSubstr("more than one"));
 }
 
-TEST(ReadTest, NamesTheCauseOfARefusal) {
+TEST(SplitTest, NamesTheCauseOfARefusal) {
   EXPECT_THAT(Refusal("x;y\n1;a\n"), HasSubstr("comma-separated"));
   EXPECT_THAT(Refusal("Title\n" + Clean()), HasSubstr("in its first line"));
-  EXPECT_THAT(Refusal(Clean() + "1,red\n"), HasSubstr("Row #7"));
+  EXPECT_THAT(Refusal("Title,,\n" + Clean()), HasSubstr("in its first line"));
+  EXPECT_THAT(Refusal(Clean() + "1,red\n"), HasSubstr("line 7 has 2 cells"));
   EXPECT_THAT(Refusal(Clean() + "1,red,\xe9\n"), HasSubstr("not UTF-8"));
   EXPECT_THAT(Refusal(Clean() + "\"1,5\",red,a\n"),
-              HasSubstr("'x' holds numbers, but data row 6 has '1,5'"));
-  EXPECT_THAT(Refusal(Clean() + "1,red,a\n?,red,a\n"), HasSubstr("has '?'"));
-  EXPECT_THAT(Refusal(""), HasSubstr("Empty"));
-  EXPECT_THAT(Refusal("x,y\n1,a\n"), HasSubstr("needs 5 rows"));
+              HasSubstr("line 7, column 'x': '1,5' is not a number"));
+  EXPECT_THAT(Refusal(Clean() + "1,red,a\n?,red,a\n"),
+              HasSubstr("'x' holds numbers, but data row 7 has '?'"));
+  EXPECT_THAT(Refusal(""), HasSubstr("no header"));
+  EXPECT_THAT(Refusal("x,y\n1,a\n2,b\n"), HasSubstr("needs 5 rows"));
   EXPECT_THAT(Refusal("y\na\na\na\na\na\n"), HasSubstr("'y' has 1"));
-  EXPECT_THAT(Refusal("y\na\na\na\nb\nb\n"), HasSubstr("numbers to learn"));
+  EXPECT_THAT(Refusal("y\na\na\na\nb\nb\n"), HasSubstr("values to learn"));
 }
 
-TEST(SplitTest, PutsEachRowInOnePart) {
-  Table table;
-  for (size_t i = 0; i < 100; ++i) table.rows.push_back({.label = i});
-  const Split split = SplitRows(table);
-  EXPECT_EQ(split.train.rows.size(), 60);
-  EXPECT_EQ(split.validation.rows.size(), 20);
-  EXPECT_EQ(split.test.rows.size(), 20);
-  std::set<size_t> seen;
-  for (const Table& part : {split.train, split.validation, split.test}) {
-    for (const Row& row : part.rows) seen.insert(row.label);
+TEST(SplitTest, PutsEachRowInOnePartAndEachClassInTraining) {
+  std::string csv = "x,y\n";
+  for (int i = 0; i < 120; ++i)
+    csv += std::to_string(i) + "," + std::to_string(i < 20 ? i : 0) + "\n";
+  const Split split = Read(csv).value();
+  EXPECT_EQ(split.train[0].rows(), 80);
+  EXPECT_EQ(split.validation[0].rows(), 20);
+  EXPECT_EQ(split.test[0].rows(), 20);
+  std::set<double> seen;
+  for (const Frame& part : {split.train, split.validation, split.test}) {
+    seen.insert(part[1].numbers().begin(), part[1].numbers().end());
   }
-  EXPECT_EQ(seen.size(), 100);
+  EXPECT_EQ(seen.size(), 120);
+  std::set<std::string> classes;
+  for (size_t row = 0; row < 80; ++row)
+    classes.emplace(split.train[0].Text(row));
+  EXPECT_EQ(classes.size(), 20);
 }
 
 TEST(SoftmaxTest, TakesTheStepWorkedOutOnPaper) {
-  const Table table = {{"x", "same"}, {"a", "b"}, {{{1, 7}, 0}, {{5, 7}, 1}}};
+  const Table table = {{"x", "zero"}, {"a", "b"}, {{{-1, 0}, 0}, {{1, 0}, 1}}};
   Softmax model = Untrained(table);
-  EXPECT_THAT(model.means, ElementsAre(3, 7));
-  EXPECT_THAT(model.scales, ElementsAre(2, 1));
   EXPECT_DOUBLE_EQ(Descend(model, table, 1), std::log(2));
   EXPECT_THAT(model.weights,
               ElementsAre(ElementsAre(-0.5, 0, 0), ElementsAre(0.5, 0, 0)));
@@ -106,15 +124,14 @@ TEST(SoftmaxTest, TakesTheStepWorkedOutOnPaper) {
   EXPECT_EQ(Evaluate(model, table).accuracy, 1);
 }
 
-TEST(StorageTest, KeepsMissingValuesAndKnowsTheFormat) {
-  ASSERT_EQ(Save(Read(Clean()).value(), Scratch()), absl::OkStatus());
-  Table table;
-  ASSERT_EQ(Load(Scratch(), table), absl::OkStatus());
-  EXPECT_THAT(table.rows.at(2).values, ElementsAre(IsNan()));
-  EXPECT_THAT(Untrained(table).means, ElementsAre(3));
+TEST(StorageTest, KeepsAModelAndKnowsTheFormat) {
+  ASSERT_EQ(Save({{"x"}, {"a"}, {{0.1, 2}}}, Scratch()), absl::OkStatus());
   Softmax model;
+  ASSERT_EQ(Load(Scratch(), model), absl::OkStatus());
+  EXPECT_THAT(model.weights, ElementsAre(ElementsAre(0.1, 2)));
+  std::ofstream(Scratch()) << R"({"format": "other"})";
   EXPECT_THAT(Load(Scratch(), model).message(),
-              HasSubstr("is not quickstart-softmax/1"));
+              HasSubstr("is not quickstart-softmax/2"));
 }
 
 }  // namespace

@@ -14,11 +14,7 @@ namespace {
 // Reuses its buffers from row to row.
 struct Prediction {
   void Compute(const Softmax& model, const Row& row) {
-    inputs.clear();
-    for (size_t i = 0; i < row.values.size(); ++i) {
-      const double scaled = (row.values[i] - model.means[i]) / model.scales[i];
-      inputs.push_back(std::isnan(scaled) ? 0 : scaled);
-    }
+    inputs = row.values;
     inputs.push_back(1);
 
     odds.clear();
@@ -51,22 +47,9 @@ struct Prediction {
 
 Softmax Untrained(const Table& train) {
   Softmax model = {.features = train.features, .classes = train.classes};
-  for (size_t i = 0; i < train.features.size(); ++i) {
-    // Welford's method, which stays exact for large values such as timestamps.
-    double count = 0;
-    double mean = 0;
-    double squares = 0;
-    for (const Row& row : train.rows) {
-      if (std::isnan(row.values[i])) continue;
-      const double offset = row.values[i] - mean;
-      mean += offset / ++count;
-      squares += offset * (row.values[i] - mean);
-    }
-    model.means.push_back(mean);
-    model.scales.push_back(squares > 0 ? std::sqrt(squares / count) : 1);
-  }
-  model.weights.assign(train.classes.size(),
-                       std::vector<double>(train.features.size() + 1));
+  model.weights.assign(
+      train.classes.size(),
+      std::vector<double>(train.rows.front().values.size() + 1));
   return model;
 }
 

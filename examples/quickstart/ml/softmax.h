@@ -16,10 +16,7 @@ namespace quickstart {
 struct Softmax {
   std::vector<std::string> features;
   std::vector<std::string> classes;
-  // A value counts as (value - mean) / scale, and a missing one as 0.
-  std::vector<double> means;
-  std::vector<double> scales;
-  // For each class, a weight for each feature and then a bias.
+  // For each class, a weight for each value of a row and then a bias.
   std::vector<std::vector<double>> weights;
 };
 
@@ -29,7 +26,7 @@ struct Score {
   double accuracy = 0;
 };
 
-// A model that has the scaling of `train` and has learnt nothing else.
+// A model that has the shape of `train` and has learnt nothing.
 Softmax Untrained(const Table& train);
 
 // Takes one step over all rows. Returns the loss before it.

@@ -7,10 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
+
 namespace quickstart {
 
 struct Row {
-  // One for each feature. A missing value is NaN.
+  // One for a feature of numbers, and several for one of text.
   std::vector<double> values;
   // An index into the table's classes.
   size_t label = 0;
@@ -22,17 +24,10 @@ struct Table {
   std::vector<Row> rows;
 };
 
-struct Split {
-  Table train;
-  Table validation;
-  Table test;
-};
-
-// The fewest rows that leave one for each part.
-inline constexpr size_t kMinRows = 5;
-
-// Deals out the rows at random, but alike every time: 60%, 20% and 20%.
-Split SplitRows(Table table);
+// Reads a Parquet file that the transform at `fitted_path` gave. That is a fit
+// of steps/features.cc.
+absl::Status Load(const std::string& fitted_path, const std::string& path,
+                  Table& table);
 
 }  // namespace quickstart
 

@@ -1,4 +1,5 @@
 load("//codegen:defs.bzl", "penstock_component")
+load("//components/analysis:defs.bzl", "penstock_analysis")
 load("//third_party:cc.bzl", "WARNINGS")
 
 package(default_visibility = ["//examples/quickstart:__pkg__"])
@@ -17,12 +18,17 @@ penstock_component(
     copts = WARNINGS,
     spec = "split_csv.yaml",
     deps = [
-        "//examples/quickstart/ml",
-        "//examples/quickstart/ml:csv",
+        "//examples/quickstart/ml:parquet",
+        "//examples/quickstart/ml:split",
         "@abseil-cpp//absl/status",
-        "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
     ],
+)
+
+penstock_analysis(
+    name = "features",
+    srcs = ["features.cc"],
+    copts = WARNINGS,
+    deps = ["@abseil-cpp//absl/status"],
 )
 
 penstock_component(

@@ -10,16 +10,19 @@ absl::Status RunMakeSample(const MakeSampleArgs&, MakeSampleResults& out) {
     const char* label;
     double x;
     double y;
-  } kCentres[] = {{"left", -2, 0}, {"right", 2, 0}, {"top", 0, 3.5}};
+    const char* colour;
+  } kCentres[] = {{"left", -2, 0, "red"},
+                  {"right", 2, 0, "green"},
+                  {"top", 0, 3.5, "blue"}};
   std::mt19937 random(1);
   std::normal_distribution<double> noise;
 
   std::ofstream csv(out.csv.path);
-  csv << "x,y,label\n";
+  csv << "x,y,colour,label\n";
   for (int i = 0; i < 200; ++i) {
-    for (const auto& [label, x, y] : kCentres) {
-      csv << x + noise(random) << ',' << y + noise(random) << ',' << label
-          << '\n';
+    for (const auto& [label, x, y, colour] : kCentres) {
+      csv << x + noise(random) << ',' << y + noise(random) << ','
+          << (i % 4 == 0 ? colour : "grey") << ',' << label << '\n';
     }
   }
   csv.close();

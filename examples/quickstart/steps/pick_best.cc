@@ -18,7 +18,7 @@ absl::Status RunPickBest(const PickBestArgs& in, PickBestResults& out) {
   quickstart::Softmax model;
   quickstart::Table test;
   absl::Status status = quickstart::Load(in.models.at(best).path, model);
-  status.Update(quickstart::Load(in.test.path, test));
+  status.Update(quickstart::Load(in.fitted.path, in.test.path, test));
   if (!status.ok()) return status;
 
   out.accuracy = Evaluate(model, test).accuracy;

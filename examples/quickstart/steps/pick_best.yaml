@@ -3,6 +3,7 @@ description: Keeps the model with the least loss, and tests it.
 inputs:
 - {name: models, type: 'List[Model]'}
 - {name: losses, type: 'List[Float]', description: One for each model.}
+- {name: fitted, type: Model, description: The transform that gave the test rows.}
 - {name: test, type: Dataset, description: Rows that had no part in the models or their losses.}
 outputs:
 - {name: model, type: Model}

@@ -1,7 +1,7 @@
 name: Split csv
-description: Reads a CSV file and deals its rows into three tables.
+description: Reads a CSV file and deals its rows into three Parquet files.
 inputs:
-- {name: csv, type: Dataset, description: Its columns of numbers are the features.}
+- {name: csv, type: Dataset, description: Its other columns are the features.}
 - {name: label, type: String, description: The column to predict.}
 outputs:
 - {name: train, type: Dataset, description: 60% of the rows.}

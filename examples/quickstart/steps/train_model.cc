@@ -15,8 +15,9 @@ absl::Status RunTrainModel(const TrainModelArgs& in, TrainModelResults& out) {
   }
   quickstart::Table train;
   quickstart::Table validation;
-  absl::Status status = quickstart::Load(in.train.path, train);
-  status.Update(quickstart::Load(in.validation.path, validation));
+  absl::Status status = quickstart::Load(in.fitted.path, in.train.path, train);
+  status.Update(
+      quickstart::Load(in.fitted.path, in.validation.path, validation));
   if (!status.ok()) return status;
 
   penstock::tensorboard::Writer log(

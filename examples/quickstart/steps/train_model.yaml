@@ -1,6 +1,7 @@
 name: Train model
 description: Trains a softmax classifier by gradient descent.
 inputs:
+- {name: fitted, type: Model, description: The transform that gave the two tables.}
 - {name: train, type: Dataset}
 - {name: validation, type: Dataset}
 - {name: rate, type: Float, description: The learning rate.}
