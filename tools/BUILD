@@ -3,12 +3,22 @@ load("//third_party:cc.bzl", "penstock_cc_binary")
 penstock_cc_binary(
     name = "penstock",
     srcs = ["penstock.cc"],
+    data = [":penstock-transform"],
     visibility = ["//visibility:public"],
     deps = [
         "//tools/cli:file_verbs",
         "//tools/cli:pipeline_verbs",
         "//tools/events",
         "//tools/runs",
-        "//tools/transform",
+    ],
+)
+
+penstock_cc_binary(
+    name = "penstock-transform",
+    srcs = ["penstock_transform.cc"],
+    deps = [
+        "//runtime/analysis:io",
+        "//tools/cli:verb",
+        "@abseil-cpp//absl/status:statusor",
     ],
 )

@@ -4,16 +4,20 @@
 #include "penstock/tools/cli/pipeline_verbs.h"
 #include "penstock/tools/events/events_verb.h"
 #include "penstock/tools/runs/runs_verb.h"
-#include "penstock/tools/transform/transform_verb.h"
 
 int main(int argc, char** argv) {
   namespace cli = penstock::cli;
   const cli::Source file = cli::FileSource();
+  // Loading Arrow would add 35 ms to every other verb.
+  const cli::Verb transform = {
+      .name = "transform",
+      .help = "Apply a fitted transform to a CSV or Parquet file",
+      .program = "penstock-transform"};
   return cli::RunProgram(
       {.name = "penstock",
        .help = "Penstock: Kubeflow Pipelines in C++.",
        .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
                  cli::GraphVerb(file), cli::RunVerb(file), cli::RunsVerb(),
-                 cli::EventsVerb(), cli::TransformVerb()}},
+                 cli::EventsVerb(), transform}},
       argc, argv);
 }

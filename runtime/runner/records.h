@@ -20,8 +20,8 @@ enum class State {
   kCached,  // It did not run, and has the outputs of an earlier success.
   kFailed,
   kCanceled,
-  kSkipped,  // A condition was false, or a task before it did not succeed.
-  kPlanned,  // A dry run reached it.
+  kSkipped,      // A condition was false, or a task before it did not succeed.
+  kPlanned,      // A dry run reached it.
   kInterrupted,  // Only in a Store: the run's process died before it ended.
 };
 

@@ -11,9 +11,10 @@
 #include "penstock/tests/differential/compare.h"
 #include "penstock/tests/differential/generate.h"
 
-int main(int argc, char** argv) {
-  using namespace penstock::differential;
+namespace penstock::differential {
+namespace {
 
+int Main(int argc, char** argv) {
   int first = 0;
   int count = 1000;
   bool python = false;
@@ -53,4 +54,11 @@ int main(int argc, char** argv) {
   }
   if (!print) std::cout << count - different << " of " << count << " agree\n";
   return different == 0 ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace penstock::differential
+
+int main(int argc, char** argv) {
+  return penstock::differential::Main(argc, argv);
 }

@@ -24,9 +24,12 @@ def _compilation_context(target, ctx):
 def _flags(ctx, context):
     flags = ["-xc++", "-DNDEBUG", "-nostdlibinc", "-Wno-unknown-warning-option"] + ctx.fragments.cpp.cxxopts
 
-    # The C and C++ libraries are GCC's, but Clang's own intrinsics must come before GCC's.
+    # The C and C++ libraries are GCC's, but Clang has its own intrinsics and limits.h.
     for folder in find_cpp_toolchain(ctx).built_in_include_directories:
-        flags += ["-isystem" if "/c++" in folder else "-idirafter", folder]
+        if "/c++" in folder:
+            flags += ["-isystem", folder]
+        elif "/lib/gcc/" not in folder:
+            flags += ["-idirafter", folder]
     for flag, values in [
         ("-D", context.defines.to_list() + getattr(ctx.rule.attr, "local_defines", [])),
         ("-iquote", context.quote_includes.to_list()),

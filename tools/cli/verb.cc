@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <limits>
 #include <map>
 #include <string>
+#include <system_error>
 #include <variant>
 #include <vector>
 
@@ -102,6 +104,16 @@ const Verb* FindVerb(const Verb& program, std::vector<std::string>& words) {
   return verb;
 }
 
+// Returns only if it fails.
+int HandOver(const std::string& program, const char* const* argv) {
+  std::error_code error;
+  const std::string path =
+      std::filesystem::read_symlink("/proc/self/exe", error)
+          .replace_filename(program);
+  execv(path.c_str(), const_cast<char* const*>(argv));
+  return ExitStatus(absl::ErrnoToStatus(errno, "cannot start " + path));
+}
+
 }  // namespace
 
 int RunProgram(const Verb& program, int argc, const char* const* argv) {
@@ -113,6 +125,7 @@ int RunProgram(const Verb& program, int argc, const char* const* argv) {
   std::vector<std::string> words(argv + 1, argv + argc);
   const Verb* verb = FindVerb(program, words);
   if (verb == nullptr) return kExitBadUsage;
+  if (!verb->program.empty()) return HandOver(verb->program, argv + 1);
   if (words.empty()) {
     std::cerr << app.help();
     return kExitBadUsage;

@@ -42,6 +42,8 @@ struct Verb {
   std::vector<Verb> verbs;
   // The one of `verbs` that is meant if the command line names none.
   std::string default_verb;
+  // Or a program beside this one, which gets all the arguments after the verb.
+  std::string program;
 };
 
 // Parses the command line and runs the verb that it names, in the folder where

@@ -60,7 +60,7 @@ std::set<std::string> VaryingInputs(const Step& step) {
 }
 
 std::string Number(double value) {
-  return absl::StrFormat(value > -1e5 && value < 1e5 ? "%.6g" : "%.16g", value);
+  return absl::StrFormat("%.*g", value > -1e5 && value < 1e5 ? 6 : 16, value);
 }
 
 Html ByTask(const Page& page, const Step& step, const Metrics& metrics) {
