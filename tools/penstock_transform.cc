@@ -1,0 +1,149 @@
+// `penstock transform`: applies a fitted transform to a file.
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/io.h"
+#include "penstock/tools/cli/verb.h"
+
+namespace penstock::cli {
+namespace {
+
+using analysis::FileFormat;
+
+struct TransformFlags {
+  std::string fitted;
+  std::string input;
+  std::string output;
+  std::string input_format;
+  std::string output_format;
+  std::string separator;
+  std::string decimal_mark = ".";
+  std::vector<std::string> nulls;
+  analysis::CsvOptions csv;
+  int jobs = 0;
+};
+
+std::atomic<bool> interrupted = false;
+
+// So that the draft of the output is removed.
+void CatchInterrupts() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::signal(signal, [](int) { interrupted = true; });
+  }
+}
+
+analysis::Dataset Input(const TransformFlags& flags) {
+  analysis::CsvOptions csv = flags.csv;
+  if (!flags.separator.empty())
+    csv.separator = flags.separator == "tab" ? '\t' : flags.separator[0];
+  csv.decimal_mark = flags.decimal_mark[0];
+  if (!flags.nulls.empty()) csv.nulls = flags.nulls;
+  if (flags.input_format == "parquet")
+    return analysis::ParquetFile(flags.input);
+  if (flags.input_format == "csv") return analysis::CsvFile(flags.input, csv);
+  return analysis::DataFile(flags.input, csv);
+}
+
+std::optional<FileFormat> FormatNamed(const std::string& name) {
+  if (name == "csv") return FileFormat::kCsv;
+  if (name == "tsv") return FileFormat::kTsv;
+  if (name == "parquet") return FileFormat::kParquet;
+  return std::nullopt;
+}
+
+int Run(const TransformFlags& flags) {
+  if (flags.separator.size() > 1 && flags.separator != "tab") {
+    std::cerr << "error: --separator takes one ASCII character, or 'tab'\n";
+    return kExitBadUsage;
+  }
+  const auto fitted = analysis::FittedTransform::Load(flags.fitted);
+  if (!fitted.ok()) return ExitStatus(fitted.status());
+
+  constexpr char kClearLine[] = "\r\033[K";
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  std::stop_source stop;
+  const auto show = [&](int64_t rows, std::optional<int64_t> total_rows) {
+    if (interrupted) stop.request_stop();
+    if (!terminal) return;
+    std::cerr << kClearLine << rows;
+    if (total_rows) std::cerr << " of " << *total_rows;
+    std::cerr << " rows";
+  };
+  CatchInterrupts();
+  const absl::StatusOr<int64_t> rows =
+      TransformFile(*fitted, Input(flags), flags.output,
+                    {.format = FormatNamed(flags.output_format),
+                     .threads = flags.jobs,
+                     .progress = show,
+                     .stop = stop.get_token()});
+  if (terminal) std::cerr << kClearLine;
+  if (rows.ok()) {
+    std::cerr << "wrote " << *rows << (*rows == 1 ? " row" : " rows") << " to "
+              << flags.output << "\n";
+  }
+  return ExitStatus(rows.status());
+}
+
+Verb TransformVerb() {
+  const auto flags = std::make_shared<TransformFlags>();
+  return {
+      .name = "penstock transform",
+      .help = "Apply a fitted transform to a CSV or Parquet file",
+      .flags = {{"FITTED", "", "The file that a fit saved", &flags->fitted,
+                 true},
+                {"INPUT", "", "A path or URI", &flags->input, true},
+                {"-o,--output", "OUTPUT", "A .csv, .tsv or .parquet file",
+                 &flags->output, true},
+                {"--input-format",
+                 "FORMAT",
+                 "If the name of INPUT does not tell",
+                 &flags->input_format,
+                 false,
+                 {"csv", "parquet"}},
+                {"--format",
+                 "FORMAT",
+                 "If the name of OUTPUT does not tell",
+                 &flags->output_format,
+                 false,
+                 {"csv", "tsv", "parquet"}},
+                {"--separator", "CHAR",
+                 "Between the cells of INPUT, such as ';' or tab",
+                 &flags->separator},
+                {"--decimal-mark",
+                 "CHAR",
+                 "In the numbers of INPUT",
+                 &flags->decimal_mark,
+                 false,
+                 {".", ","}},
+                {"--encoding", "NAME",
+                 "Of INPUT, such as UTF-16 or windows-1252",
+                 &flags->csv.encoding},
+                {"--skip-rows", "N", "The number of lines above the header",
+                 &flags->csv.skip_rows},
+                {"--null", "TEXT",
+                 "A cell that means null, in place of NA, null and the like",
+                 &flags->nulls},
+                {"--jobs", "N",
+                 "How many threads work; by default one for each core",
+                 &flags->jobs}},
+      .run = [flags] { return Run(*flags); }};
+}
+
+}  // namespace
+}  // namespace penstock::cli
+
+int main(int argc, char** argv) {
+  return penstock::cli::RunProgram(penstock::cli::TransformVerb(), argc, argv);
+}
