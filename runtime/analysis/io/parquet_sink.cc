@@ -200,8 +200,10 @@ class ParquetWriter : public Sink {
       const Kind kind = output_.fields[i].type.kind;
       const auto path = columns->Column(i)->path();
       if (kind == Kind::kText) properties.enable_dictionary(path);
-      if (kind == Kind::kInteger)
-        properties.encoding(path, parquet::Encoding::DELTA_BINARY_PACKED);
+      if (kind == Kind::kInteger) {
+        properties.encoding(path, parquet::Encoding::DELTA_BINARY_PACKED)
+            ->compression(path, arrow::Compression::UNCOMPRESSED);
+      }
     }
     output_.properties = properties.build();
     return absl::OkStatus();
