@@ -1,0 +1,33 @@
+load("//codegen:defs.bzl", "penstock_pipeline")
+load("//components/analysis:defs.bzl", "penstock_analysis")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "WARNINGS", "penstock_cc_binary")
+
+package(default_testonly = True)
+
+penstock_analysis(
+    name = "statistics",
+    srcs = ["statistics.cc"],
+    copts = WARNINGS + UNOPTIMIZED,
+    deps = [
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_pipeline(
+    name = "fit_and_apply",
+    srcs = ["fit_and_apply.cc"],
+    copts = WARNINGS,
+    deps = [":statistics"],
+)
+
+penstock_cc_binary(
+    name = "serve",
+    srcs = ["serve.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/analysis:row",
+        "@abseil-cpp//absl/status",
+        "@nlohmann_json//:json",
+    ],
+)
