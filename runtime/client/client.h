@@ -1,0 +1,244 @@
+// A client of the Kubeflow Pipelines REST API, v2beta1.
+//
+//   absl::StatusOr<Client> client = Client::Create({.host =
+//   "https://kfp.example/pipeline"}); absl::StatusOr<Experiment> experiment =
+//   client->FindExperiment("nightly"); absl::StatusOr<Run> run =
+//   client->CreateRun({.name = "train",
+//                                                .experiment_id =
+//                                                experiment->id, .ir =
+//                                                text_of_pipeline_file,
+//                                                .parameters = {{"rate",
+//                                                "0.1"}}});
+//
+// A refusal has the server's code and message. A server that cannot be reached
+// gives kUnavailable or kDeadlineExceeded. kUnknown means that a change may or
+// may not have been made.
+
+#ifndef PENSTOCK_RUNTIME_CLIENT_CLIENT_H_
+#define PENSTOCK_RUNTIME_CLIENT_CLIENT_H_
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+
+namespace penstock::client {
+
+struct Options {
+  // The URL in front of `/apis/v2beta1`, with its scheme. There is no default.
+  std::string host = {};
+  // The Kubernetes namespace, which a multi-user server needs.
+  std::string name_space = {};
+  // A bearer token, or a file that holds one and is read for each request. Give
+  // at most one.
+  std::string token = {};
+  std::string token_file = {};
+  // PEM certificates to trust in place of the system's.
+  std::string ca_file = {};
+  bool verify_tls = true;
+  // The limit on each request.
+  absl::Duration timeout = absl::Seconds(60);
+  // Further tries of what is safe to repeat. The delay doubles each time.
+  int retries = 3;
+  absl::Duration retry_delay = absl::Milliseconds(500);
+  std::size_t max_response_bytes = std::size_t{64} << 20;
+};
+
+struct Experiment {
+  std::string id;
+  std::string name;
+  std::string description;
+  bool archived = false;
+  std::optional<absl::Time> created;
+};
+
+struct Pipeline {
+  std::string id;
+  std::string name;
+  std::string description;
+  std::optional<absl::Time> created;
+};
+
+struct PipelineVersion {
+  std::string id;
+  std::string pipeline_id;
+  std::string name;
+  std::string description;
+  std::optional<absl::Time> created;
+};
+
+struct Task {
+  std::string id;
+  std::string name;
+  std::string state;
+  std::string error;
+  std::optional<absl::Time> started;
+  std::optional<absl::Time> finished;
+};
+
+struct Run {
+  std::string id;
+  std::string name;
+  std::string description;
+  std::string experiment_id;
+  // The server's word: PENDING, RUNNING, PAUSED, CANCELING, SUCCEEDED, FAILED,
+  // SKIPPED or CANCELED.
+  std::string state;
+  std::string error;
+  bool archived = false;
+  std::optional<absl::Time> created;
+  std::optional<absl::Time> finished;
+  std::vector<Task> tasks;
+};
+
+// Whether a run or task in this state has ended.
+bool IsFinal(std::string_view state);
+
+// Has either `cron` (six fields, seconds first) or `interval` (whole seconds).
+struct Schedule {
+  std::string cron = {};
+  absl::Duration interval = absl::ZeroDuration();
+  std::optional<absl::Time> start = {};
+  std::optional<absl::Time> end = {};
+  int max_concurrency = 1;  // 1 to 10.
+  bool catch_up = true;
+  bool enabled = true;
+};
+
+struct RecurringRun {
+  std::string id;
+  std::string name;
+  std::string description;
+  std::string experiment_id;
+  Schedule schedule;
+  std::optional<absl::Time> created;
+};
+
+// Has either `ir` or `pipeline_id`.
+struct RunRequest {
+  std::string name = {};
+  std::string description = {};
+  std::string experiment_id = {};
+  // The text of an IR file, YAML or JSON, with its platform spec if it has one.
+  std::string ir = {};
+  std::string pipeline_id = {};
+  std::string version_id = {};  // Empty means the latest.
+  // Each value is JSON text: `0.1`, `"text"`, `[1, 2]`.
+  std::map<std::string, std::string> parameters = {};
+  // Empty means the default root of `ir`, or else the cluster's.
+  std::string pipeline_root = {};
+  std::string service_account = {};
+};
+
+struct Upload {
+  std::string name = {};
+  std::string description = {};
+  std::string ir = {};  // The text of an IR file.
+};
+
+// Compares a key, such as `display_name`, `state` or `created_at`, with text or
+// a time.
+struct Predicate {
+  enum class Operation {
+    kEquals,
+    kNotEquals,
+    kGreaterThan,
+    kLessThan,
+    kContains
+  };
+
+  std::string key = {};
+  Operation operation = Operation::kEquals;
+  std::string text = {};
+  std::optional<absl::Time> time =
+      {};  // If set, it is compared in place of `text`.
+};
+
+struct ListOptions {
+  std::vector<Predicate> filter = {};  // All must hold.
+  std::string sort_by = {};            // Such as `created_at desc`.
+  std::string experiment_id = {};      // For runs and recurring runs.
+  std::size_t limit =
+      0;  // Pages are read until there are this many; 0 means all.
+  int page_size = 100;
+};
+
+// Keeps a connection open between calls. Use it from one thread at a time.
+//
+// Find... takes a name or an ID. It gives kNotFound, or kFailedPrecondition
+// with the IDs if several have the name. Every other method takes IDs.
+class Client {
+ public:
+  // Checks the options, and sends nothing.
+  static absl::StatusOr<Client> Create(Options options);
+
+  Client(Client&&) noexcept;
+  Client& operator=(Client&&) noexcept;
+  ~Client();
+
+  absl::StatusOr<Experiment> CreateExperiment(
+      std::string_view name, std::string_view description = {});
+  absl::StatusOr<Experiment> FindExperiment(std::string_view name_or_id);
+  absl::StatusOr<std::vector<Experiment>> ListExperiments(
+      const ListOptions& options = {});
+  absl::Status ArchiveExperiment(std::string_view id);
+  absl::Status UnarchiveExperiment(std::string_view id);
+  absl::Status DeleteExperiment(std::string_view id);
+
+  // Makes the pipeline and its first version. Gives kAlreadyExists if the name
+  // is taken.
+  absl::StatusOr<Pipeline> UploadPipeline(const Upload& upload);
+  absl::StatusOr<Pipeline> FindPipeline(std::string_view name_or_id);
+  absl::StatusOr<std::vector<Pipeline>> ListPipelines(
+      const ListOptions& options = {});
+  // The server refuses while the pipeline has versions.
+  absl::Status DeletePipeline(std::string_view id);
+
+  absl::StatusOr<PipelineVersion> UploadVersion(std::string_view pipeline_id,
+                                                const Upload& upload);
+  absl::StatusOr<PipelineVersion> FindVersion(std::string_view pipeline_id,
+                                              std::string_view name_or_id);
+  absl::StatusOr<std::vector<PipelineVersion>> ListVersions(
+      std::string_view pipeline_id, const ListOptions& options = {});
+  absl::Status DeleteVersion(std::string_view pipeline_id, std::string_view id);
+
+  // Never makes two runs. If the answer is lost it looks for the run, by a
+  // marker that it put at the end of the description, and gives kUnknown if
+  // that does not settle it.
+  absl::StatusOr<Run> CreateRun(const RunRequest& request);
+  absl::StatusOr<Run> GetRun(std::string_view id);
+  absl::StatusOr<Run> FindRun(std::string_view name_or_id);
+  absl::StatusOr<std::vector<Run>> ListRuns(const ListOptions& options = {});
+  absl::Status TerminateRun(std::string_view id);
+  absl::Status RetryRun(std::string_view id);
+  absl::Status ArchiveRun(std::string_view id);
+  absl::Status UnarchiveRun(std::string_view id);
+  absl::Status DeleteRun(std::string_view id);
+
+  // Never makes two, in the way of CreateRun.
+  absl::StatusOr<RecurringRun> CreateRecurringRun(const RunRequest& request,
+                                                  const Schedule& schedule);
+  absl::StatusOr<RecurringRun> FindRecurringRun(std::string_view name_or_id);
+  absl::StatusOr<std::vector<RecurringRun>> ListRecurringRuns(
+      const ListOptions& options = {});
+  absl::Status EnableRecurringRun(std::string_view id);
+  absl::Status DisableRecurringRun(std::string_view id);
+  absl::Status DeleteRecurringRun(std::string_view id);
+
+ private:
+  struct Impl;
+  explicit Client(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace penstock::client
+
+#endif  // PENSTOCK_RUNTIME_CLIENT_CLIENT_H_
