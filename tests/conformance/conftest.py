@@ -1,5 +1,6 @@
 """Fixtures for every conformance test: the public files, and programs built from this checkout."""
 
+import contextlib
 import functools
 import os
 import subprocess
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import pytest
 from container_engine import Podman
+from kfp_api import SpecReader
+from kfp_server import KfpServer
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -86,3 +89,30 @@ def compiled(tmp_path):
         return path
 
     return compile_pipeline
+
+
+@pytest.fixture
+def start_kfp_server(tmp_path_factory):
+    """start_kfp_server(multi_user=, tokens=, prefix=, tls=) returns a KfpServer for this test."""
+    import yaml
+    from google.protobuf import json_format
+    from kfp.pipeline_spec.pipeline_spec_pb2 import PipelineSpec
+
+    reader = SpecReader(
+        yaml_documents=lambda text: list(yaml.load_all(text, yaml.CSafeLoader)),
+        check_pipeline_spec=lambda spec: json_format.ParseDict(spec, PipelineSpec()),
+    )
+    with contextlib.ExitStack() as servers:
+
+        def start(tls=False, **options):
+            folder = tmp_path_factory.mktemp("tls") if tls else None
+            server = KfpServer(reader, tls_folder=folder, **options)
+            return servers.enter_context(contextlib.closing(server))
+
+        yield start
+
+
+@pytest.fixture
+def kfp_server(start_kfp_server):
+    """A single-user KfpServer that asks for no token."""
+    return start_kfp_server()
