@@ -1,6 +1,9 @@
-"""Bazel rules for components and pipelines. See docs/components.md."""
+"""Bazel rules for components, pipelines and their images. See docs/components.md."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load(":image.bzl", "HAS_PROGRAM", _penstock_image = "penstock_image")
+
+penstock_image = _penstock_image
 
 # Attributes that every target of one component gets.
 _SHARED = ["compatible_with", "tags", "target_compatible_with", "testonly", "visibility"]
@@ -136,7 +139,7 @@ def penstock_component(
         # What these include comes with //tools/testing, so that pipelines need not link it.
         textual_hdrs = test_headers,
         deps = [Label("//codegen:binding_deps")],
-        **(shared | ({"data": [program]} if srcs else kwargs))
+        **(shared | ({"data": [program], "tags": shared.get("tags", []) + [HAS_PROGRAM]} if srcs else kwargs))
     )
 
 def penstock_pipeline(name, srcs, deps = [], copts = [], **kwargs):

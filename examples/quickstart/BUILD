@@ -1,4 +1,4 @@
-load("//codegen:defs.bzl", "penstock_pipeline")
+load("//codegen:defs.bzl", "penstock_image", "penstock_pipeline")
 load("//third_party:cc.bzl", "WARNINGS", "penstock_cc_test")
 
 penstock_pipeline(
@@ -18,6 +18,13 @@ penstock_pipeline(
         "//examples/quickstart/steps:split_csv",
         "//examples/quickstart/steps:train_model",
     ],
+)
+
+# For a cluster. Name a repository that you can push to.
+penstock_image(
+    name = "image",
+    pipeline = ":quickstart",
+    repository = "registry.example/penstock/quickstart",
 )
 
 penstock_cc_test(

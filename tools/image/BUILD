@@ -1,0 +1,56 @@
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary", "penstock_cc_library", "penstock_cc_test")
+
+penstock_cc_library(
+    name = "image",
+    srcs = [
+        "base.cc",
+        "libraries.cc",
+        "oci.cc",
+        "tar.cc",
+    ],
+    hdrs = [
+        "base.h",
+        "libraries.h",
+        "oci.h",
+        "tar.h",
+    ],
+    deps = [
+        "//compiler/diagnostics",
+        "//compiler/diagnostics:files",
+        "//compiler/diagnostics:status_macros",
+        "//sdk",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@libarchive//libarchive",
+        "@openssl//:crypto",
+        "@re2",
+    ],
+)
+
+# penstock_image runs this, in any workspace.
+penstock_cc_binary(
+    name = "rule_main",
+    srcs = ["rule_main.cc"],
+    copts = UNOPTIMIZED,
+    visibility = ["//visibility:public"],
+    deps = [
+        ":image",
+        "//compiler/diagnostics:files",
+        "//compiler/diagnostics:status_macros",
+        "//sdk",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+penstock_cc_test(
+    name = "image_test",
+    srcs = ["image_test.cc"],
+    data = ["@penstock_environment//:environment.json"],
+    deps = [
+        ":image",
+        "//compiler/diagnostics:files",
+        "//sdk",
+    ],
+)

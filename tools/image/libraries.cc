@@ -1,0 +1,98 @@
+#include "penstock/tools/image/libraries.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "penstock/compiler/diagnostics/files.h"
+#include "penstock/compiler/diagnostics/status_macros.h"
+#include "re2/re2.h"
+
+namespace penstock::image {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kWayOut[] =
+    "; an image takes libraries only from the toolchain's environment and from "
+    "Bazel's own targets, such as a cc_import";
+
+// The loader maps the program and its libraries, and runs none of their code.
+absl::StatusOr<std::string> AskLoader(const std::string& loader,
+                                      const std::string& folders,
+                                      const std::string& program,
+                                      const std::string& scratch) {
+  const char* const words[] = {
+      loader.c_str(), "--inhibit-cache", "--library-path", folders.c_str(),
+      "--list",       program.c_str(),   nullptr};
+  char* const no_variables[] = {nullptr};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, scratch.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0644);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t process = 0;
+  const int error = posix_spawn(&process, words[0], &actions, nullptr,
+                                const_cast<char**>(words), no_variables);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) return absl::ErrnoToStatus(error, loader);
+  int status = 0;
+  if (waitpid(process, &status, 0) < 0) {
+    return absl::ErrnoToStatus(errno, loader);
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(std::string output, internal::ReadFile(scratch));
+  if (status == 0) return output;
+  return absl::NotFoundError(
+      absl::StrCat(program, " would not start in its image (",
+                   absl::StripAsciiWhitespace(output), ")", kWayOut));
+}
+
+}  // namespace
+
+absl::StatusOr<std::set<std::string>> LibrariesOf(
+    const std::string& program, const Environment& environment,
+    const std::vector<std::string>& shipped, const std::string& scratch) {
+  const std::string glibc = environment.sysroot() + "/lib64";
+  std::string folders = glibc;
+  for (const std::string& file : shipped) {
+    absl::StrAppend(&folders, ":", fs::path(file).parent_path().string());
+  }
+  absl::StrAppend(&folders, ":", environment.libraries());
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const std::string listing,
+      AskLoader(glibc + "/ld-linux-x86-64.so.2", folders, program, scratch));
+
+  // A library that is asked for by its path has no "NAME => ".
+  const RE2 line(R"(\t(?:\S+ => )?(.*/.*) \(0x[0-9a-f]+\)\n)");
+  std::set<std::string> names;
+  std::string_view rest = listing;
+  for (std::string path; RE2::FindAndConsume(&rest, line, &path);) {
+    const fs::path name = fs::path(path).filename();
+    const auto is_it = [&](const fs::path& file) {
+      std::error_code error;
+      return file.filename() == name && fs::equivalent(file, path, error);
+    };
+    if (is_it(glibc / name) || std::ranges::any_of(shipped, is_it)) continue;
+    if (!is_it(environment.libraries() / name)) {
+      return absl::NotFoundError(
+          absl::StrCat(program, " loads ", path, kWayOut));
+    }
+    names.insert(name);
+  }
+  return names;
+}
+
+}  // namespace penstock::image
