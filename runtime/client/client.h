@@ -1,14 +1,11 @@
 // A client of the Kubeflow Pipelines REST API, v2beta1.
 //
-//   absl::StatusOr<Client> client = Client::Create({.host =
-//   "https://kfp.example/pipeline"}); absl::StatusOr<Experiment> experiment =
-//   client->FindExperiment("nightly"); absl::StatusOr<Run> run =
-//   client->CreateRun({.name = "train",
-//                                                .experiment_id =
-//                                                experiment->id, .ir =
-//                                                text_of_pipeline_file,
-//                                                .parameters = {{"rate",
-//                                                "0.1"}}});
+//   auto client = Client::Create({.host = "https://kfp.example/pipeline"});
+//   auto experiment = client->FindExperiment("nightly");
+//   auto run = client->CreateRun({.name = "train",
+//                                 .experiment_id = experiment->id,
+//                                 .ir = text_of_pipeline_file,
+//                                 .parameters = {{"rate", "0.1"}}});
 //
 // A refusal has the server's code and message. A server that cannot be reached
 // gives kUnavailable or kDeadlineExceeded. kUnknown means that a change may or
@@ -40,7 +37,7 @@ struct Options {
   // at most one.
   std::string token = {};
   std::string token_file = {};
-  // PEM certificates to trust in place of the system's.
+  // PEM certificates to trust in place of libcurl's own.
   std::string ca_file = {};
   bool verify_tls = true;
   // The limit on each request.
@@ -138,7 +135,7 @@ struct RunRequest {
 };
 
 struct Upload {
-  std::string name = {};
+  std::string name = {};  // For a pipeline, empty means the name in `ir`.
   std::string description = {};
   std::string ir = {};  // The text of an IR file.
 };
@@ -157,17 +154,15 @@ struct Predicate {
   std::string key = {};
   Operation operation = Operation::kEquals;
   std::string text = {};
-  std::optional<absl::Time> time =
-      {};  // If set, it is compared in place of `text`.
+  std::optional<absl::Time> time = {};  // If set, it replaces `text`.
 };
 
 struct ListOptions {
   std::vector<Predicate> filter = {};  // All must hold.
   std::string sort_by = {};            // Such as `created_at desc`.
   std::string experiment_id = {};      // For runs and recurring runs.
-  std::size_t limit =
-      0;  // Pages are read until there are this many; 0 means all.
-  int page_size = 100;
+  std::size_t limit = 0;               // The most to return; 0 means all.
+  int page_size = 100;                 // 1 to 200.
 };
 
 // Keeps a connection open between calls. Use it from one thread at a time.

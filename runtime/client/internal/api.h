@@ -1,0 +1,44 @@
+// Calls to the REST API: what an answer means, and when to try again.
+
+#ifndef PENSTOCK_RUNTIME_CLIENT_INTERNAL_API_H_
+#define PENSTOCK_RUNTIME_CLIENT_INTERNAL_API_H_
+
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "nlohmann/json_fwd.hpp"
+#include "penstock/runtime/client/client.h"
+#include "penstock/runtime/client/internal/http.h"
+
+namespace penstock::client::internal {
+
+class Api {
+ public:
+  // Takes the JSON object of a successful answer. Fails if it is ill-formed.
+  using Reader = absl::FunctionRef<absl::Status(const nlohmann::json&)>;
+
+  static absl::StatusOr<Api> Create(Options options);
+
+  const Options& options() const { return options_; }
+
+  // Repeats a request with Effect::kOnce only if it is sure to have had no
+  // effect. Gives kUnknown if, and only if, a change may have been made.
+  absl::Status Call(const Request& request, Reader read);
+  absl::Status Call(const Request& request);
+
+  // Waits before a further try; the first has the number 0.
+  void Pause(int retry) const;
+
+ private:
+  Api(Options options, Http http)
+      : options_(std::move(options)), http_(std::move(http)) {}
+
+  Options options_;
+  Http http_;
+};
+
+}  // namespace penstock::client::internal
+
+#endif  // PENSTOCK_RUNTIME_CLIENT_INTERNAL_API_H_
