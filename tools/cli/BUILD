@@ -46,6 +46,18 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "export_flags",
+    srcs = ["export_flags.cc"],
+    hdrs = ["export_flags.h"],
+    deps = [
+        ":export_options",
+        ":source",
+        ":verb",
+        "//compiler",
+    ],
+)
+
+penstock_cc_library(
     name = "pipeline_verbs",
     srcs = [
         "compile_verb.cc",
@@ -54,6 +66,7 @@ penstock_cc_library(
     ],
     hdrs = ["pipeline_verbs.h"],
     deps = [
+        ":export_flags",
         ":export_options",
         ":source",
         ":verb",
@@ -71,6 +84,7 @@ penstock_cc_library(
     srcs = ["file_verbs.cc"],
     hdrs = ["file_verbs.h"],
     deps = [
+        ":export_options",
         ":source",
         ":verb",
         "//codegen:generate_command",

@@ -116,6 +116,23 @@ std::optional<CompiledPipeline> Override(const CompiledPipeline& pipeline,
       document, std::make_shared<ir::HostAccess>(pipeline.host_access()));
 }
 
+CompiledPipeline BindImage(const CompiledPipeline& pipeline,
+                           const std::string& image, Diagnostics& diagnostics) {
+  auto document = std::make_shared<ir::Document>(pipeline.document());
+  bool bound = false;
+  for (auto& [label, executor] : *document->deployment.mutable_executors()) {
+    if (executor.container().image() != ir::kUnboundImage) continue;
+    executor.mutable_container()->set_image(image);
+    bound = true;
+  }
+  if (!bound) {
+    diagnostics.Warning(
+        {},
+        "--image has no effect: no C++ component of this IR lacks an image");
+  }
+  return {document, std::make_shared<ir::HostAccess>(pipeline.host_access())};
+}
+
 absl::StatusOr<std::string> ToManifests(const CompiledPipeline& pipeline,
                                         const std::string& version) {
   if (!RE2::FullMatch(version, "[a-z0-9]([a-z0-9.-]{0,125}[a-z0-9])?")) {

@@ -1,5 +1,5 @@
-// Other ways to hand a compiled pipeline on: renamed, with other defaults, or
-// as Kubernetes objects.
+// Other ways to hand a compiled pipeline on: renamed, with other defaults, with
+// an image, or as Kubernetes objects.
 
 #ifndef PENSTOCK_TOOLS_CLI_EXPORT_OPTIONS_H_
 #define PENSTOCK_TOOLS_CLI_EXPORT_OPTIONS_H_
@@ -25,6 +25,11 @@ struct Overrides {
 std::optional<CompiledPipeline> Override(const CompiledPipeline& pipeline,
                                          const Overrides& overrides,
                                          Diagnostics& diagnostics);
+
+// For IR that is already compiled: gives `image` to the C++ components that
+// have none. Adds a warning if there are no such components.
+CompiledPipeline BindImage(const CompiledPipeline& pipeline,
+                           const std::string& image, Diagnostics& diagnostics);
 
 // A Pipeline and a PipelineVersion named `version`, for `kubectl apply`.
 absl::StatusOr<std::string> ToManifests(const CompiledPipeline& pipeline,

@@ -14,6 +14,7 @@
 #include "penstock/compiler/ir/verifier.h"
 #include "penstock/compiler/spec/load.h"
 #include "penstock/sdk/internal/implementation.h"
+#include "penstock/tools/cli/export_options.h"
 
 namespace penstock::cli {
 namespace {
@@ -64,9 +65,16 @@ Source FileSource() {
   const auto flags = std::make_shared<Flags>();
   Source source = {{{"FILE", "", "A component or IR", &flags->file, true}}};
   AddLoadFlags(flags->load, source.flags);
+  source.flags.push_back({"--program-name", "NAME",
+                          "For a spec with a body in C++, the name of its rule",
+                          &flags->load.program_name});
   source.compile = [flags](const CompileOptions& options,
                            Diagnostics& diagnostics) {
     const Contents contents = Read(flags->file, flags->load, diagnostics);
+    if (contents.pipeline && !options.image.empty()) {
+      return std::optional(
+          BindImage(*contents.pipeline, options.image, diagnostics));
+    }
     return contents.component == nullptr
                ? contents.pipeline
                : CompileComponent(contents.component, flags->file, diagnostics,

@@ -1,17 +1,37 @@
 // The main() of every penstock_pipeline.
 
 #include <filesystem>
+#include <string>
+#include <string_view>
 
 #include "penstock/compiler/compiler.h"
 #include "penstock/sdk/pipeline.h"
 #include "penstock/tools/cli/pipeline_verbs.h"
 #include "penstock/tools/runs/runs_verb.h"
 
+namespace {
+
+// Removes the first argument if it is the one that the script of a
+// penstock_image adds, and returns the image in it.
+std::string TakeBuiltInImage(int& argc, char**& argv) {
+  constexpr std::string_view kPrefix = "--built-with-image=";
+  const std::string first = argc > 1 ? argv[1] : "";
+  if (!first.starts_with(kPrefix)) return "";
+  argv[1] = argv[0];
+  ++argv;
+  --argc;
+  return first.substr(kPrefix.size());
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   namespace cli = penstock::cli;
+  const std::string image = TakeBuiltInImage(argc, argv);
   const cli::Source source = {
-      .compile = [](const penstock::CompileOptions& options,
-                    penstock::Diagnostics& diagnostics) {
+      .compile = [&](penstock::CompileOptions options,
+                     penstock::Diagnostics& diagnostics) {
+        if (options.image.empty()) options.image = image;
         return penstock::Compile(PenstockPipelineOfThisProgram(), diagnostics,
                                  options);
       }};

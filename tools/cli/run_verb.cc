@@ -11,6 +11,7 @@ namespace penstock::cli {
 Verb RunVerb(const Source& source) {
   struct Flags : RunFlags {
     std::string host_access;
+    CompileOptions options;
   };
   const auto flags = std::make_shared<Flags>();
   Verb verb = {"run", "Run the pipeline on this machine", source.flags};
@@ -36,6 +37,8 @@ Verb RunVerb(const Source& source) {
         &flags->on_host},
        {"--in-images", "", "Run C++ components in their images too",
         &flags->in_images},
+       {"--image", "IMAGE", "The image that holds the C++ components",
+        &flags->options.image},
        {"--engine", "PROGRAM",
         "podman, docker or none; by default, the first that works",
         &flags->engine},
@@ -46,7 +49,7 @@ Verb RunVerb(const Source& source) {
   verb.run = [source, flags] {
     // Notes are about clusters, so a local run leaves them to `check`.
     const std::optional<CompiledPipeline> pipeline =
-        source.Load(Severity::kWarning);
+        source.Load(Severity::kWarning, flags->options);
     if (!pipeline) return kExitFailure;
     ir::HostAccess access = pipeline->host_access();
     if (!flags->host_access.empty()) {
