@@ -1,0 +1,2 @@
+// Built as a shared library.
+const char* Greeting() { return "hello"; }
