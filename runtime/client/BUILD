@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 penstock_cc_library(
     name = "client",
@@ -53,4 +53,27 @@ penstock_cc_library(
         "@protobuf",
     ],
     deps = ["@abseil-cpp//absl/status:statusor"],
+)
+
+penstock_cc_library(
+    name = "scripted_server",
+    testonly = True,
+    srcs = ["internal/scripted_server.cc"],
+    hdrs = ["internal/scripted_server.h"],
+    implementation_deps = [
+        "@abseil-cpp//absl/strings",
+        "@re2",
+    ],
+)
+
+penstock_cc_test(
+    name = "client_test",
+    srcs = ["client_test.cc"],
+    deps = [
+        ":client",
+        ":scripted_server",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+    ],
 )

@@ -60,3 +60,30 @@ penstock_cc_binary(
         "@abseil-cpp//absl/status",
     ],
 )
+
+penstock_cc_binary(
+    name = "kubernetes_pipelines",
+    testonly = True,
+    srcs = ["kubernetes_pipelines.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//compiler",
+        "//compiler/spec",
+        "//sdk",
+        "//sdk:kubernetes",
+    ],
+)
+
+penstock_cc_binary(
+    name = "call_client",
+    testonly = True,
+    srcs = ["call_client.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/client",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/time",
+        "@nlohmann_json//:json",
+    ],
+)
