@@ -9,6 +9,7 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//compiler/internal:lower",
         "//compiler/internal:passes",
+        "//compiler/internal:runfiles",
         "//compiler/ir:verifier",
         "//compiler/ir:writer",
         "//sdk",
@@ -47,6 +48,7 @@ penstock_cc_test(
     name = "compiler_test",
     srcs = [
         "compiler_test.cc",
+        "kubernetes_test.cc",
         "mistakes_test.cc",
     ],
     deps = [
@@ -55,5 +57,7 @@ penstock_cc_test(
         ":test_components",
         "//compiler/ir:document",
         "//compiler/ir:host_access",
+        "//sdk:kubernetes",
+        "@protobuf",
     ],
 )

@@ -1,17 +1,15 @@
 #include "penstock/compiler/compiler.h"
 
-#include <cstdlib>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <source_location>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "penstock/compiler/internal/lower.h"
 #include "penstock/compiler/internal/passes.h"
+#include "penstock/compiler/internal/runfiles.h"
 #include "penstock/compiler/ir/verifier.h"
 #include "penstock/compiler/ir/writer.h"
 
@@ -19,18 +17,6 @@ namespace penstock {
 namespace {
 
 using internal::Plan;
-
-// Where Bazel puts the `data` of this program: beside it, or for a program that
-// is itself data, in the folder of the one that started it.
-std::filesystem::path RunfilesFolder() {
-  std::error_code error;
-  const std::filesystem::path own =
-      std::filesystem::read_symlink("/proc/self/exe", error) += ".runfiles";
-  const char* inherited = std::getenv("RUNFILES_DIR");
-  return inherited == nullptr || std::filesystem::exists(own, error)
-             ? own
-             : std::filesystem::absolute(inherited, error);
-}
 
 // The passes should leave nothing for the verifier to find.
 void VerifyResult(const Plan& plan, const ir::Document& document) {
@@ -62,7 +48,7 @@ std::optional<CompiledPipeline> CompileGraph(const internal::Graph& graph,
   if (found.has_errors()) return std::nullopt;
 
   for (auto& [name, path] : host_access->programs) {
-    path = RunfilesFolder() / path;
+    path = internal::RunfilesFolder() / path;
   }
   return CompiledPipeline(std::move(document), std::move(host_access));
 }

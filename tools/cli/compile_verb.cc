@@ -6,6 +6,7 @@
 #include "penstock/compiler/diagnostics/files.h"
 #include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/compiler/ir/host_access.h"
+#include "penstock/tools/cli/export_flags.h"
 #include "penstock/tools/cli/export_options.h"
 #include "penstock/tools/cli/pipeline_verbs.h"
 
@@ -16,8 +17,7 @@ struct CompileFlags {
   std::string output;
   std::string host_access;
   std::string manifests;
-  CompileOptions options;
-  Overrides overrides;
+  ExportFlags exported;
 };
 
 absl::Status Write(const CompiledPipeline& pipeline,
@@ -47,26 +47,16 @@ Verb CompileVerb(const Source& source) {
       {{"-o,--output", "OUT",
         "A .yaml or .json file. Without it, YAML goes to standard output",
         &flags->output},
-       {"--image", "IMAGE", "The image that holds the C++ components",
-        &flags->options.image},
-       {"--name", "NAME", "Another name for the pipeline",
-        &flags->overrides.name},
-       {"--display-name", "TEXT", "Another name for the UI to show",
-        &flags->overrides.display_name},
-       {"--default", "NAME=VALUE", "Another default for an input",
-        &flags->overrides.defaults},
        {"--manifests", "VERSION",
         "Write a Kubernetes Pipeline, and a PipelineVersion of this name",
         &flags->manifests},
        {"--write-host-access", "FILE",
         "Also write what `penstock run --host-access` needs to run the IR here",
         &flags->host_access}});
+  flags->exported.AddTo(verb.flags);
   verb.run = [source, flags] {
-    std::optional<CompiledPipeline> pipeline =
-        source.Load(Severity::kNote, flags->options);
-    Diagnostics diagnostics;
-    if (pipeline) pipeline = Override(*pipeline, flags->overrides, diagnostics);
-    std::cerr << diagnostics.ToString(Severity::kError);
+    const std::optional<CompiledPipeline> pipeline =
+        flags->exported.Load(source);
     if (!pipeline) return kExitFailure;
     absl::Status status = Write(*pipeline, *flags);
     if (status.ok() && !flags->host_access.empty()) {

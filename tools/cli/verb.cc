@@ -104,16 +104,6 @@ const Verb* FindVerb(const Verb& program, std::vector<std::string>& words) {
   return verb;
 }
 
-// Returns only if it fails.
-int HandOver(const std::string& program, const char* const* argv) {
-  std::error_code error;
-  const std::string path =
-      std::filesystem::read_symlink("/proc/self/exe", error)
-          .replace_filename(program);
-  execv(path.c_str(), const_cast<char* const*>(argv));
-  return ExitStatus(absl::ErrnoToStatus(errno, "cannot start " + path));
-}
-
 }  // namespace
 
 int RunProgram(const Verb& program, int argc, const char* const* argv) {
@@ -149,6 +139,15 @@ int RunProgram(const Verb& program, int argc, const char* const* argv) {
   const int status = verb->run();
   if (std::cout.flush()) return status;
   return ExitStatus(absl::DataLossError("cannot write to standard output"));
+}
+
+int HandOver(const std::string& program, const char* const* argv) {
+  std::error_code error;
+  const std::string path =
+      std::filesystem::read_symlink("/proc/self/exe", error)
+          .replace_filename(program);
+  execv(path.c_str(), const_cast<char* const*>(argv));
+  return ExitStatus(absl::ErrnoToStatus(errno, "cannot start " + path));
 }
 
 int ExitStatus(const absl::Status& status) {

@@ -41,3 +41,14 @@ penstock_cc_library(
         "@nlohmann_json//:json",
     ],
 )
+
+penstock_cc_library(
+    name = "table",
+    srcs = ["table.cc"],
+    hdrs = ["table.h"],
+    visibility = ["//tools:__subpackages__"],
+    deps = [
+        ":display",
+        "@abseil-cpp//absl/strings",
+    ],
+)

@@ -22,6 +22,7 @@ penstock_cc_library(
         "//tools/report",
         "//tools/report:load",
         "//tools/run:display",
+        "//tools/run:table",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",

@@ -9,11 +9,9 @@
 #include <set>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/diagnostics/diagnostics.h"
@@ -22,6 +20,7 @@
 #include "penstock/tools/report/load.h"
 #include "penstock/tools/report/report.h"
 #include "penstock/tools/run/display.h"
+#include "penstock/tools/run/table.h"
 
 namespace penstock::cli {
 namespace {
@@ -30,24 +29,6 @@ using runner::RunInfo;
 using runner::State;
 using runner::Store;
 using runner::TaskRecord;
-using Rows = std::vector<std::vector<std::string>>;
-
-void PrintTable(Rows rows) {
-  std::vector<size_t> widths(rows.front().size());
-  for (std::vector<std::string>& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      row[i] = absl::StrReplaceAll(Printable(row[i]), {{"\n", " "}});
-      widths[i] = std::max(widths[i], row[i].size());
-    }
-  }
-  for (const std::vector<std::string>& row : rows) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i) {
-      line.append(row[i]).append(widths[i] + 2 - row[i].size(), ' ');
-    }
-    std::cout << absl::StripTrailingAsciiWhitespace(line) << "\n";
-  }
-}
 
 std::string Started(const RunInfo& run) {
   return absl::FormatTime("%Y-%m-%d %H:%M:%S", run.start_time,

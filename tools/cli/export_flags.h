@@ -1,0 +1,28 @@
+// The flags that shape IR which leaves this machine, for `compile` and
+// `submit`.
+
+#ifndef PENSTOCK_TOOLS_CLI_EXPORT_FLAGS_H_
+#define PENSTOCK_TOOLS_CLI_EXPORT_FLAGS_H_
+
+#include <optional>
+#include <vector>
+
+#include "penstock/compiler/compiler.h"
+#include "penstock/tools/cli/export_options.h"
+#include "penstock/tools/cli/source.h"
+#include "penstock/tools/cli/verb.h"
+
+namespace penstock::cli {
+
+struct ExportFlags {
+  CompileOptions options;
+  Overrides overrides;
+
+  void AddTo(std::vector<Flag>& flags);
+  // Compiles as they say, and prints every diagnostic. Nothing after an error.
+  std::optional<CompiledPipeline> Load(const Source& source) const;
+};
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_EXPORT_FLAGS_H_
