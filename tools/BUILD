@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_binary")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary")
 
 penstock_cc_binary(
     name = "penstock",
@@ -10,6 +10,22 @@ penstock_cc_binary(
         "//tools/cli:pipeline_verbs",
         "//tools/events",
         "//tools/runs",
+    ],
+)
+
+penstock_cc_binary(
+    name = "penstock-cluster",
+    srcs = ["penstock_cluster.cc"],
+    copts = UNOPTIMIZED,
+    visibility = ["//tools/cli:__pkg__"],
+    deps = [
+        "//runtime/client",
+        "//tools/cli:verb",
+        "//tools/cluster:commands",
+        "//tools/cluster:submission",
+        "//tools/run:display",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/time",
     ],
 )
 

@@ -64,6 +64,7 @@ penstock_cc_library(
     name = "plan",
     srcs = ["internal/plan.cc"],
     hdrs = ["internal/plan.h"],
+    visibility = ["//tools/cluster:__pkg__"],
     deps = [
         ":values",
         "//compiler/diagnostics",
@@ -84,6 +85,7 @@ penstock_cc_library(
     name = "arguments",
     srcs = ["internal/arguments.cc"],
     hdrs = ["internal/arguments.h"],
+    visibility = ["//tools/cluster:__pkg__"],
     deps = [
         ":plan",
         ":values",
