@@ -235,7 +235,7 @@ TEST_F(MistakesTest, ChecksTheConfiguration) {
   p.Configure({.deadline = std::chrono::seconds(int64_t{1} << 31),
                .workspace = Workspace{.size = "10 GB"}});
   Add("a");
-  Expect({"'deadline' must be", "'10 GB', is not a quantity"});
+  Expect({"'deadline' must be", "bad workspace size '10 GB'"});
 }
 
 TEST_F(MistakesTest, ChecksKindsThatAreKnownOnlyAtRunTime) {

@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library")
 
 # Generated classes, in any workspace, include the headers under internal/.
 penstock_cc_library(
@@ -37,4 +37,31 @@ penstock_cc_library(
     ],
     visibility = ["//visibility:public"],
     deps = ["@nlohmann_json//:json"],
+)
+
+penstock_cc_library(
+    name = "kubernetes_setting",
+    hdrs = ["internal/kubernetes_setting.h"],
+    visibility = ["//compiler/internal:__pkg__"],
+    deps = [":sdk"],
+)
+
+penstock_cc_library(
+    name = "kubernetes",
+    srcs = [
+        "internal/kubernetes_draft.cc",
+        "internal/kubernetes_placement.cc",
+        "internal/kubernetes_pod.cc",
+        "internal/kubernetes_tasks.cc",
+    ],
+    hdrs = [
+        "internal/kubernetes_draft.h",
+        "kubernetes.h",
+    ],
+    copts = UNOPTIMIZED,
+    visibility = ["//visibility:public"],
+    deps = [
+        ":kubernetes_setting",
+        ":sdk",
+    ],
 )

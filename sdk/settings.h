@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <source_location>
 #include <string>
 #include <utility>
@@ -30,6 +31,8 @@ enum class Pause { kBefore, kAfter, kOnError };
 
 namespace internal {
 
+struct KubernetesSetting;
+
 // A later setting replaces an earlier one of the same kind and name.
 struct Setting {
   enum class Kind {
@@ -44,12 +47,15 @@ struct Setting {
     // `name` is cpu_request, cpu_limit, memory_request, memory_limit,
     // accelerator_type or accelerator_count.
     kResource,
+    // `kubernetes` says what it is, and where `value` goes.
+    kKubernetes,
   };
 
   Kind kind;
   std::string name;
   ExprPtr value;
   Site site;
+  std::shared_ptr<const KubernetesSetting> kubernetes = nullptr;
 };
 
 }  // namespace internal
@@ -140,6 +146,15 @@ class ContainerSetters : public RunSetters<Self> {
                : pause == Pause::kAfter ? "ARGO_DEBUG_PAUSE_AFTER"
                                         : "ARGO_DEBUG_PAUSE_ON_ERROR",
                "true", site);
+  }
+
+  // Any setting of sdk/kubernetes.h.
+  template <typename T>
+    requires requires(const T& setting, Site site) { ToSetting(setting, site); }
+  Self With(const T& setting, Site site = std::source_location::current()) {
+    Self& self = static_cast<Self&>(*this);
+    AddSetting(self, ToSetting(setting, site));
+    return self;
   }
 };
 

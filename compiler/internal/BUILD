@@ -8,6 +8,12 @@ penstock_cc_library(
     visibility = ["//:above_sdk"],
 )
 
+penstock_cc_library(
+    name = "runfiles",
+    hdrs = ["runfiles.h"],
+    visibility = ["//:above_sdk"],
+)
+
 # Everything up to the finished plan. It needs no IR.
 penstock_cc_library(
     name = "passes",
@@ -16,10 +22,12 @@ penstock_cc_library(
         "build_scopes.cc",
         "check_arguments.cc",
         "check_interface.cc",
+        "check_kubernetes.cc",
         "check_settings.cc",
         "conditions.cc",
         "constants.cc",
         "fit_to_cluster.cc",
+        "kubernetes_forms.cc",
         "names.cc",
         "order_steps.cc",
         "passes.cc",
@@ -34,6 +42,7 @@ penstock_cc_library(
         "adapters.h",
         "conditions.h",
         "constants.h",
+        "kubernetes_forms.h",
         "names.h",
         "passes.h",
         "plan.h",
@@ -43,6 +52,7 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//compiler/ir:expression",
         "//sdk",
+        "//sdk:kubernetes_setting",
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/strings",
         "@protobuf",
@@ -56,6 +66,7 @@ penstock_cc_library(
         "command.cc",
         "component_table.cc",
         "ir_types.cc",
+        "kubernetes_config.cc",
         "lower.cc",
         "lower_leaves.cc",
     ],
@@ -63,6 +74,7 @@ penstock_cc_library(
         "command.h",
         "component_table.h",
         "ir_types.h",
+        "kubernetes_config.h",
         "lower.h",
         "lower_leaves.h",
     ],
@@ -74,6 +86,7 @@ penstock_cc_library(
         "//compiler/ir:proto",
         "//compiler/ir:reader",
         "//sdk",
+        "//sdk:kubernetes_setting",
         "@abseil-cpp//absl/strings",
         "@protobuf",
         "@xxhash",

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,8 +13,10 @@ namespace {
 using Kind = Node::Kind;
 
 void TakeSettings(PlanStep& step, const PlanStep* parent) {
-  const std::vector<Setting>& all = step.node->settings;
-  for (const Setting& setting : all) {
+  // The settings of a scope are for pods.
+  const int skipped = step.is_claim_step() ? step.node->scope_settings : 0;
+  for (const Setting& setting :
+       std::span(step.node->settings).subspan(skipped)) {
     std::erase_if(step.settings, [&](const Setting* earlier) {
       return earlier->kind == setting.kind && earlier->name == setting.name;
     });
@@ -22,6 +25,8 @@ void TakeSettings(PlanStep& step, const PlanStep* parent) {
   const Setting* caching = step.FindSetting(Setting::Kind::kCaching);
   step.caching = caching != nullptr ? caching->value->constant.boolean()
                                     : parent == nullptr || parent->caching;
+  // A cluster would reuse the name of a claim that has since been deleted.
+  if (step.is_claim_step()) step.caching = false;
   step.runs_after_failure =
       step.FindSetting(Setting::Kind::kIgnoreUpstreamFailure) != nullptr ||
       (parent != nullptr && parent->kind == Kind::kExitScope &&

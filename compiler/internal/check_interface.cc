@@ -78,11 +78,6 @@ void CheckConfig(const Plan& plan) {
     }
   }
   if (config.shell_image.empty()) plan.Error(site, "'shell_image' is empty");
-  if (config.workspace && !ParseBytes(config.workspace->size)) {
-    plan.Error(site, absl::StrCat("the workspace's size, ",
-                                  Quoted(config.workspace->size),
-                                  ", is not a quantity such as '10Gi'"));
-  }
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/internal/constants.h"
+#include "penstock/compiler/internal/kubernetes_forms.h"
 #include "penstock/compiler/internal/passes.h"
-#include "re2/re2.h"
 
 namespace penstock::internal {
 namespace {
@@ -74,10 +74,12 @@ bool CheckFit(const Plan& plan, int id, const Setting& setting) {
   }
   const std::map<std::string, bool>& passthroughs =
       step.component->implementation->container.passthroughs;
-  const char* needed = setting.kind == Kind::kEnv        ? "ENV"
-                       : setting.kind == Kind::kResource ? "RESOURCES"
-                                                         : nullptr;
-  if (needed != nullptr && !passthroughs.empty() &&
+  const std::string needed = setting.kind == Kind::kEnv        ? "ENV"
+                             : setting.kind == Kind::kResource ? "RESOURCES"
+                             : setting.kubernetes
+                                 ? setting.kubernetes->passthrough
+                                 : "";
+  if (!needed.empty() && !passthroughs.empty() &&
       !passthroughs.contains(needed)) {
     plan.Error(setting.site,
                absl::StrCat("the component of ", plan.Describe(id),
@@ -88,14 +90,12 @@ bool CheckFit(const Plan& plan, int id, const Setting& setting) {
 }
 
 void CheckStep(const Plan& plan, int id) {
-  static const LazyRE2 kVariable = {"[-._a-zA-Z][-._a-zA-Z0-9]*"};
   std::map<std::string, double> amounts;
   for (const Setting* setting : plan.steps[id].settings) {
-    if (!CheckFit(plan, id, *setting)) continue;
-    if (setting->kind == Kind::kEnv &&
-        !RE2::FullMatch(setting->name, *kVariable)) {
-      plan.Error(setting->site,
-                 "bad environment variable name " + Quoted(setting->name));
+    if (!CheckFit(plan, id, *setting) || setting->kubernetes) continue;
+    if (setting->kind == Kind::kEnv) {
+      CheckForm(plan, Form::kVariable, "environment variable name",
+                setting->name, setting->site);
     }
     const Json& constant = setting->value->constant;
     if (setting->value->kind != Expr::Kind::kConstant) continue;

@@ -135,7 +135,13 @@ void KeepStatesCurrent(Plan& plan) {
     for (const int id : std::vector<int>(plan.steps[group].children)) {
       if (is_awaited[id]) continue;
       PlanStep& step = plan.steps[id];
-      if (step.kind == Kind::kImporter) {
+      if (step.is_claim_step() && step.runs_after_failure) {
+        // Nothing can follow it.
+        plan.Warning(step.site,
+                     absl::StrCat("a cluster takes the scope that ends with ",
+                                  plan.Describe(id), " to be still running"))
+            .AddNote("put that task in a SubPipeline, and use that instead");
+      } else if (step.kind == Kind::kImporter || step.is_claim_step()) {
         PlanStep& last =
             plan.steps[plan.AddTask(adapters.Nothing(), group, step.site)];
         last.dependencies.push_back({id, step.site});
@@ -165,7 +171,9 @@ void CheckContainers(const Plan& plan) {
   std::set<const Component*> seen;
   bool noted_tag = false;
   for (const PlanStep& step : plan.steps) {
-    if (step.node == nullptr || !step.is_container()) continue;
+    if (step.node == nullptr || !step.is_container() || step.is_claim_step()) {
+      continue;
+    }
     const Container& container = step.component->implementation->container;
     if (container.image.empty() &&
         step.FindSetting(Setting::Kind::kImage) == nullptr) {

@@ -12,6 +12,7 @@
 #include "penstock/compiler/internal/command.h"
 #include "penstock/compiler/internal/component_table.h"
 #include "penstock/compiler/internal/ir_types.h"
+#include "penstock/compiler/internal/kubernetes_config.h"
 #include "penstock/compiler/internal/lower_leaves.h"
 #include "penstock/compiler/internal/version.h"
 #include "penstock/compiler/ir/reader.h"
@@ -141,7 +142,7 @@ class Lowering {
  private:
   struct Lowered {
     std::string component;
-    // Empty if it has no environment variables.
+    // Of its variables, secrets and the like. Empty if it has none.
     std::string env_digest;
   };
 
@@ -197,7 +198,7 @@ class Lowering {
     const PlanStep& step = plan_.steps[id];
     WriteSettings(step, task);
     for (const auto& [key, binding] : step.inputs) {
-      WriteInput(step, key, binding, task);
+      if (!binding.is_for_setting) WriteInput(step, key, binding, task);
     }
     for (const int channel : step.passed) {
       WriteInput(step, plan_.channels[channel].key, {.channel = channel}, task);
@@ -242,12 +243,8 @@ class Lowering {
     }
 
     const Channel& channel = plan_.channels[binding.channel];
-    const bool is_home = plan_.Home(channel) == step.parent;
-    const bool is_sibling = is_home && channel.kind == Channel::Kind::kOutput;
-    const std::string& name = is_home && channel.kind != Channel::Kind::kOwn
-                                  ? channel.port
-                                  : channel.key;
-    const std::string& producer = plan_.steps[channel.step].name;
+    const auto [producer, name] = plan_.SourceOf(binding.channel, step.parent);
+    const bool is_sibling = !producer.empty();
     if (channel.type.is_artifact()) {
       auto& input = (*inputs.mutable_artifacts())[key];
       if (is_sibling) {
@@ -323,12 +320,18 @@ class Lowering {
     if (!step.is_container()) return step.caching ? "" : "uncached";
     std::string variant = CommandSignature(plan_, id);
     for (const Setting* setting : step.settings) {
-      if (setting->kind <= Setting::Kind::kCacheKey) continue;
+      if (setting->kind <= Setting::Kind::kCacheKey || setting->kubernetes) {
+        continue;
+      }
       variant += Json(List{static_cast<int>(setting->kind), setting->name,
                            setting->value->constant})
                      .ToString();
     }
-    return variant;
+    for (const auto& [key, binding] : step.inputs) {
+      if (key.starts_with(kSettingInputPrefix) && !binding.is_for_setting)
+        variant += key;
+    }
+    return variant + Json(KubernetesConfig(plan_, step)).ToString();
   }
 
   Lowered AddContainer(int id) {
@@ -340,6 +343,9 @@ class Lowering {
     Dict env;
     for (const auto& variable : leaf.executor.container().env()) {
       env[variable.name()] = variable.value();
+    }
+    if (List settings = ResultChangingSettings(step); !settings.empty()) {
+      env[""] = std::move(settings);  // No variable has this name.
     }
     const std::string text = Json(env).ToString();
     return {.component = table_.AddLeaf(

@@ -11,6 +11,7 @@
 #include "penstock/compiler/internal/command.h"
 #include "penstock/compiler/internal/constants.h"
 #include "penstock/compiler/internal/ir_types.h"
+#include "penstock/compiler/internal/kubernetes_config.h"
 
 namespace penstock::internal {
 namespace {
@@ -36,7 +37,9 @@ void DeclarePorts(const Plan& plan, const PlanStep& step,
     }
   }
   for (const auto& [setting, key] : step.setting_inputs) {
-    DeclareInput(key, TypeOf<std::string>(), {}, spec);
+    if (step.inputs.at(key).is_for_setting) continue;
+    DeclareInput(key, TypeOf<std::string>(),
+                 {.optional = setting->kubernetes != nullptr}, spec);
   }
   for (int i = 0; std::cmp_less(i, component.outputs.size()); ++i) {
     DeclareOutput(component.outputs[i].key, step.OutputType(i),
@@ -131,6 +134,11 @@ Leaf LowerContainer(const Plan& plan, int id,
                                  command.command.end());
   spec.mutable_args()->Assign(command.args.begin(), command.args.end());
   WriteSettings(step, spec);
+  for (const auto& [key, field] : KubernetesConfig(plan, step)) {
+    WriteValue(
+        field,
+        (*leaf.platforms[ir::kKubernetesPlatform].mutable_fields())[key]);
+  }
 
   if (!plan.graph.config.workspace && !plan.graph.is_component) {
     for (const auto* words : {&command.command, &command.args}) {

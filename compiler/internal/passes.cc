@@ -17,9 +17,9 @@ void RunPasses(Plan& plan) {
       error.AddNote(DidYouMean(mistake.name, mistake.choices));
     }
   }
-  for (const auto pass :
-       {BuildScopes, CheckInterface, CheckArguments, CheckSettings,
-        ResolveValues, RouteChannels, OrderSteps, FitToCluster}) {
+  for (const auto pass : {BuildScopes, CheckInterface, CheckArguments,
+                          CheckSettings, CheckKubernetes, ResolveValues,
+                          RouteChannels, OrderSteps, FitToCluster}) {
     pass(plan);
   }
 }

@@ -21,6 +21,9 @@ void CheckArguments(Plan& plan);
 // Checks that settings are well-formed and fit their steps.
 void CheckSettings(Plan& plan);
 
+// Checks Kubernetes settings, the tasks for volume claims, and the workspace.
+void CheckKubernetes(Plan& plan);
+
 // Turns expressions into constants and channels. On the way it checks that each
 // is in scope, settles open outputs, and adds adapter steps.
 void ResolveValues(Plan& plan);

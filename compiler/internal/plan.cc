@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/sdk/internal/kubernetes_setting.h"
 
 namespace penstock::internal {
 
@@ -15,6 +16,12 @@ RetryPolicy RetryOf(const Setting& retry) {
           .backoff = {.initial = std::chrono::milliseconds(parts[1].integer()),
                       .factor = static_cast<int>(parts[2].integer()),
                       .limit = std::chrono::milliseconds(parts[3].integer())}};
+}
+
+bool PlanStep::is_claim_step() const {
+  if (!is_container()) return false;
+  const std::string& image = component->implementation->container.image;
+  return image == kCreatePvcImage || image == kDeletePvcImage;
 }
 
 const Setting* PlanStep::FindSetting(Setting::Kind setting_kind) const {
@@ -53,6 +60,15 @@ int Plan::AddTask(std::shared_ptr<const Component> component, int scope,
 int Plan::Home(const Channel& channel) const {
   return channel.kind == Channel::Kind::kOutput ? steps[channel.step].parent
                                                 : channel.step;
+}
+
+Source Plan::SourceOf(int id, int scope) const {
+  const Channel& channel = channels[id];
+  if (Home(channel) != scope || channel.kind == Channel::Kind::kOwn) {
+    return {.name = channel.key};
+  }
+  const bool is_sibling = channel.kind == Channel::Kind::kOutput;
+  return {is_sibling ? steps[channel.step].name : "", channel.port};
 }
 
 std::string Plan::Describe(int step) const {

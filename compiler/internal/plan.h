@@ -20,6 +20,8 @@ namespace penstock::internal {
 
 inline constexpr int kNone = -1;
 inline constexpr int kRootStep = 0;
+// With a number, the input for a Kubernetes setting's run-time value.
+inline constexpr char kSettingInputPrefix[] = "penstock-setting-";
 
 // A value that the IR can name and pass into groups.
 struct Channel {
@@ -47,6 +49,15 @@ struct Binding {
   std::vector<std::string> fields;
   // The final status of the one step that this one depends on.
   bool is_status = false;
+  // Whether only a Kubernetes setting reads it, so that the IR has no input.
+  bool is_for_setting = false;
+};
+
+// How a task names a value: as an output of its sibling `producer`, or if that
+// is empty, as an input of its group.
+struct Source {
+  std::string producer;
+  std::string name;
 };
 
 // An output of a group.
@@ -120,6 +131,9 @@ struct PlanStep {
     return kind == Node::Kind::kTask &&
            component->implementation->kind == Implementation::Kind::kContainer;
   }
+  // Whether it creates or deletes a volume claim. A cluster starts no pod for
+  // such a container.
+  bool is_claim_step() const;
   // Null if it has none.
   const Setting* FindSetting(Setting::Kind setting_kind) const;
   // The type in the IR of a task's output.
@@ -153,6 +167,8 @@ struct Plan {
   }
   // The outermost group in which the channel can be read.
   int Home(const Channel& channel) const;
+  // For a task of the group `scope`.
+  Source SourceOf(int channel, int scope) const;
 
   // For messages, such as "task 'train'" or "the loop 'for-loop-2'".
   std::string Describe(int step) const;

@@ -226,6 +226,17 @@ Binding Resolver::Require(const ExprPtr& value, const Type& want,
   return CheckPresent(binding, use) ? binding : Binding();
 }
 
+Binding Resolver::Whole(const ExprPtr& value, const Type& want,
+                        bool may_be_absent, const Use& use) {
+  Binding source =
+      may_be_absent ? Refer(value, want, use) : Require(value, want, use);
+  if (source.fields.empty()) return source;
+  const auto [entry, is_new] = adapted_.try_emplace(
+      {source.channel, source.fields, want.ToString(), use.scope});
+  if (is_new) entry->second = Forward(source, want, use);
+  return {.channel = entry->second};
+}
+
 int Resolver::Compute(const ExprPtr& value, const Type& want, const Use& use) {
   const bool is_constant = value->kind == Kind::kConstant;
   const Type type = want.kind == Type::Kind::kArtifact && CanInline(value)

@@ -9,6 +9,7 @@
 #include "penstock/compiler/internal/constants.h"
 #include "penstock/compiler/internal/passes.h"
 #include "penstock/compiler/internal/resolver.h"
+#include "penstock/sdk/internal/kubernetes_setting.h"
 
 namespace penstock::internal {
 namespace {
@@ -24,6 +25,13 @@ Use UseBy(const Plan& plan, int id, Site site) {
     scope = plan.steps[scope].parent;
   }
   return {id, scope, site};
+}
+
+// Whether it would be a constant with placeholders for its run-time parts.
+bool IsComposed(const Expr& value) {
+  const Expr::Kind kind = Uncast(value).kind;
+  return kind == Expr::Kind::kText || kind == Expr::Kind::kList ||
+         kind == Expr::Kind::kDict;
 }
 
 void BindPort(Plan& plan, Resolver& resolver, const Port& port, ExprPtr value,
@@ -55,6 +63,10 @@ void BindPort(Plan& plan, Resolver& resolver, const Port& port, ExprPtr value,
     // default. A default may hold placeholders, so it goes as it is.
     if (is_default) {
       plan.steps[use.step].inputs[port.key] = {.constant = value->constant};
+    } else if (plan.steps[use.step].is_claim_step() && IsComposed(*value)) {
+      // A cluster fills in placeholders only inside a pod.
+      plan.steps[use.step].inputs[port.key] =
+          resolver.Require(value, port.type, use);
     } else {
       resolver.Bind(use.step, port.key, value,
                     is_open ? TypeOf<std::string>() : port.type, use);
@@ -73,21 +85,29 @@ void BindPort(Plan& plan, Resolver& resolver, const Port& port, ExprPtr value,
 void BindSetting(Plan& plan, Resolver& resolver, int id,
                  const Setting& setting) {
   PlanStep& step = plan.steps[id];
-  std::string key = setting.kind == Setting::Kind::kImage ? "base_image"
-                    : setting.kind == Setting::Kind::kEnv
-                        ? "env_" + setting.name
-                        : setting.name;
+  std::string key =
+      setting.kubernetes
+          ? absl::StrCat(kSettingInputPrefix, step.setting_inputs.size() + 1)
+      : setting.kind == Setting::Kind::kImage ? "base_image"
+      : setting.kind == Setting::Kind::kEnv   ? "env_" + setting.name
+                                              : setting.name;
   while (std::ranges::count(step.component->inputs, key, &Port::key) > 0) {
     key += '_';
   }
   const Use use = UseBy(plan, id, setting.site);
   const Type text = TypeOf<std::string>();
-  // A cluster reads an image or a resource before it expands any text.
-  if (setting.kind == Setting::Kind::kEnv &&
-      (setting.value->kind == Expr::Kind::kText ||
-       setting.value->kind == Expr::Kind::kRunValue)) {
+  if (const KubernetesSetting* recorded = setting.kubernetes.get()) {
+    if (!recorded->mistakes.empty()) return;
+    Binding& binding = step.inputs[key] = resolver.Whole(
+        setting.value, recorded->type, recorded->skipped_if_absent, use);
+    // As an input, it is a part of a cluster's cache key.
+    binding.is_for_setting = !recorded->changes_result || !step.caching;
+  } else if (setting.kind == Setting::Kind::kEnv &&
+             (setting.value->kind == Expr::Kind::kText ||
+              setting.value->kind == Expr::Kind::kRunValue)) {
     resolver.Bind(id, key, setting.value, text, use);
   } else {
+    // A cluster reads an image or a resource before it expands any text.
     step.inputs[key] = resolver.Require(setting.value, text, use);
   }
   step.setting_inputs[&setting] = key;

@@ -47,6 +47,11 @@ class Resolver {
   // sure to be present. On failure the binding has no channel.
   Binding Require(const ExprPtr& value, const Type& want, const Use& use);
 
+  // The same for a reader that cannot select a part: a step does that first.
+  // With `may_be_absent`, it can be an input that a run leaves out.
+  Binding Whole(const ExprPtr& value, const Type& want, bool may_be_absent,
+                const Use& use);
+
   // A channel that the group `step` defines for what it holds.
   int AddOwnChannel(int step, const std::string& port, const Type& type);
 

@@ -21,6 +21,7 @@ penstock_component(
         deps = [
             ":summarize",
             ":train",
+            "//sdk:kubernetes",
         ],
     )
     for src in glob(["testdata/*.cc"])

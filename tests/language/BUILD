@@ -8,6 +8,7 @@ penstock_cc_test(
         "//compiler:test_components",
         "//compiler/spec",
         "//runtime/runner",
+        "//sdk:kubernetes",
         "@nlohmann_json//:json",
     ],
 )

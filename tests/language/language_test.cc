@@ -4,6 +4,7 @@
 #include <fstream>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "penstock/compiler/compiler.h"
 #include "penstock/compiler/test_components.h"
 #include "penstock/runtime/runner/run.h"
+#include "penstock/sdk/kubernetes.h"
 
 namespace penstock {
 namespace {
@@ -424,6 +426,52 @@ TEST_F(LanguageTest, ExpandsFactsOfTheRun) {
   Pass(p, WorkspacePath() + "/file");
   EXPECT_EQ(Run(), R"({"task":"in echo"})");
   EXPECT_TRUE(tasks.at("echo-2")[0].command[3].ends_with("/workspace/file"));
+}
+
+TEST_F(LanguageTest, GivesEachClaimANameAndPassesItOn) {
+  p.ParallelFor({1, 2}, [&](auto) {
+    const Text claim =
+        p.Add(kubernetes::CreatePvc{.size = "1Gi", .name_suffix = "-data"})
+            .name();
+    p.WithExitTask(kubernetes::DeletePvc{.name = claim}, [&] {
+      p.Add(Call{Exit(0, "use")}).With(kubernetes::PvcMount{claim, "/data"});
+    });
+  });
+  EXPECT_EQ(Run(), "{}");
+  std::set<std::string> created;
+  std::set<std::string> deleted;
+  for (const auto& task : tasks.at("createpvc")) {
+    created.insert(task.outputs.parameters.at("name").get<std::string>());
+  }
+  for (const auto& task : tasks.at("deletepvc")) {
+    deleted.insert(task.inputs.parameters.at("pvc_name").get<std::string>());
+  }
+  ASSERT_EQ(created.size(), 2);
+  EXPECT_TRUE(created.begin()->ends_with("-data"));
+  EXPECT_EQ(deleted, created);
+}
+
+TEST_F(LanguageTest, RefusesAClaimWithANameAndASuffix) {
+  const auto claim = p.Add(
+      kubernetes::CreatePvc{.size = "1Gi",
+                            .name = "data-" + p.Input<int64_t>("n", 7),
+                            .name_suffix = p.Input<std::string>("suffix", "")});
+  p.Output("name", claim.name());
+  EXPECT_EQ(Run(), R"({"name":"data-7"})");
+  EXPECT_EQ(Run({{"suffix", "-x"}}, State::kFailed), "{}");
+}
+
+TEST_F(LanguageTest, ComputesTheValuesOfKubernetesSettings) {
+  const auto secret = p.OptionalInput<std::string>("secret");
+  p.ParallelFor(std::vector<Dict>{{{"disk", "ssd"}}}, [&](auto item) {
+    p.Add(Call{Exit(0, "use")})
+        .With(kubernetes::SecretAsVolume{secret, "/secret"})
+        .With(kubernetes::NodeSelectorJson{
+            .labels = {{"disk", Field<std::string>(item, "disk")}}});
+  });
+  EXPECT_EQ(Run(), "{}");
+  EXPECT_EQ(tasks.at("pass-value")[0].outputs.parameters.at("output").dump(),
+            R"({"disk":"ssd"})");
 }
 
 }  // namespace

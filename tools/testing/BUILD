@@ -71,5 +71,6 @@ penstock_cc_test(
         "//codegen/testdata:child",
         "//codegen/testdata:graph",
         "//compiler/diagnostics:files",
+        "//sdk:kubernetes",
     ],
 )

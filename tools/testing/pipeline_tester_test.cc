@@ -10,6 +10,7 @@
 #include "codegen/testdata/graph.stub.h"
 #include "gtest/gtest-spi.h"
 #include "penstock/compiler/diagnostics/files.h"
+#include "penstock/sdk/kubernetes.h"
 #include "tools/testing/count.stub.h"
 #include "tools/testing/shards.stub.h"
 #include "tools/testing/tidy.stub.h"
@@ -141,6 +142,17 @@ TEST(PipelineTesterTest, StubsTheChildrenOfAGraph) {
   std::multiset<std::string> texts;
   for (const auto& call : run.Calls<Echo>()) texts.insert(call.text);
   EXPECT_EQ(texts, (std::multiset<std::string>{"hello", "you"}));
+}
+
+TEST(PipelineTesterTest, NeedsNoStubForAVolumeClaim) {
+  PipelineTester tester([](Pipeline& p) {
+    auto claim = p.Add(kubernetes::CreatePvc{.size = "1Gi", .name = "data"});
+    p.Output("name", claim.name());
+    p.Add(kubernetes::DeletePvc{.name = claim.name()});
+  });
+  const TestRun run = tester.Run();
+  ASSERT_TRUE(run.Succeeded());
+  EXPECT_EQ(run.Output<std::string>("name"), "data");
 }
 
 TEST(PipelineTesterTest, StubsACompiledPipelineAsOneStep) {

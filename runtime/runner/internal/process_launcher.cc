@@ -71,15 +71,24 @@ absl::StatusOr<std::string> BinaryDigest(const std::string& path) {
   return "binary:" + hash;
 }
 
-// No volume is made, but later tasks get the name that a cluster would give it.
-Ports VolumeStepOutputs(const Launch& launch, const RunContext& run) {
+// No volume is made, but later tasks get a name for it, as on a cluster.
+absl::StatusOr<Ports> VolumeStepOutputs(const Launch& launch,
+                                        const RunContext& run) {
   const auto input = [&](const std::string& name) {
     const auto& inputs = launch.record.inputs.parameters;
     const auto found = inputs.find(name);
     return found == inputs.end() ? "" : ir::ParameterText(found->second);
   };
   std::string claim = input("pvc_name");
-  if (claim.empty()) claim = run.id + input("pvc_name_suffix");
+  const std::string suffix = input("pvc_name_suffix");
+  if (claim.empty()) {
+    const std::string task = absl::StrCat(run.id, "/", launch.record.path);
+    claim = absl::StrCat(
+        absl::Hex(XXH3_64bits(task.data(), task.size()), absl::kZeroPad16),
+        suffix);
+  } else if (!suffix.empty()) {
+    return Invalid("a claim takes a name or a suffix, not both");
+  }
   Ports outputs;
   for (const auto& [name, output] : launch.component->output_parameters) {
     outputs.parameters[name] = claim;

@@ -113,7 +113,10 @@ class StubLauncher final : public engine::Launcher {
 
   absl::Status Start(const engine::Launch& launch) override {
     const auto target = targets_.find(launch.record.name);
-    if (target != targets_.end()) {
+    // A volume claim's tasks need no stub: they do nothing here.
+    if (target != targets_.end() &&
+        (target->second.stub != nullptr ||
+         !launch.component->container->volume_step)) {
       exits_.push_back({launch.id, Call(target->second, launch)});
       return absl::OkStatus();
     }
