@@ -2,7 +2,6 @@
 // JSON: first the Options, then `["Method", argument...]`. For each call it
 // prints `{"value": ...}` or `{"code": ..., "message": ...}`.
 
-#include <cstddef>
 #include <functional>
 #include <iostream>
 #include <map>
@@ -81,13 +80,12 @@ using Method = std::function<json(Client&, const json& call)>;
 template <typename Result, typename... Arguments>
 Method Bind(Result (Client::*method)(Arguments...)) {
   return [method](Client& client, const json& call) {
-    std::size_t next = 1;
+    const json arguments(call.begin() + 1, call.end());
     return std::apply(
         [&](const auto&... values) {
           return Outcome((client.*method)(values...));
         },
-        std::tuple<Owned<Arguments>...>{
-            call.at(next++).get<Owned<Arguments>>()...});
+        arguments.get<std::tuple<Owned<Arguments>...>>());
   };
 }
 
