@@ -3,11 +3,15 @@ load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary")
 penstock_cc_binary(
     name = "penstock",
     srcs = ["penstock.cc"],
-    data = [":penstock-transform"],
+    data = [
+        ":penstock-cluster",
+        ":penstock-transform",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//tools/cli:file_verbs",
         "//tools/cli:pipeline_verbs",
+        "//tools/cluster:verbs",
         "//tools/events",
         "//tools/runs",
     ],

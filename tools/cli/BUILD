@@ -101,11 +101,16 @@ penstock_cc_library(
 penstock_cc_library(
     name = "pipeline_main",
     srcs = ["pipeline_main.cc"],
+    data = ["//tools:penstock-cluster"],
+    # This repository's folder among a program's runfiles.
+    local_defines = ['PENSTOCK_REPOSITORY=\\"%s\\"' % (repository_name().lstrip("@") or "penstock")],
     visibility = ["//visibility:public"],
     deps = [
         ":pipeline_verbs",
         "//compiler",
+        "//compiler/internal:runfiles",
         "//sdk",
+        "//tools/cluster:verbs",
         "//tools/runs",
     ],
 )

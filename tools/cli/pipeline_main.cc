@@ -5,8 +5,10 @@
 #include <string_view>
 
 #include "penstock/compiler/compiler.h"
+#include "penstock/compiler/internal/runfiles.h"
 #include "penstock/sdk/pipeline.h"
 #include "penstock/tools/cli/pipeline_verbs.h"
+#include "penstock/tools/cluster/cluster_verbs.h"
 #include "penstock/tools/runs/runs_verb.h"
 
 namespace {
@@ -39,12 +41,15 @@ int main(int argc, char** argv) {
       .name = "check", .help = "Print every diagnostic", .run = [&] {
         return source.Load(penstock::Severity::kNote) ? 0 : cli::kExitFailure;
       }};
+  const std::string cluster = penstock::internal::RunfilesFolder() /
+                              PENSTOCK_REPOSITORY / "tools/penstock-cluster";
   return cli::RunProgram(
       {.name = std::filesystem::path(argv[0]).filename(),
        .help =
            "A Kubeflow pipeline, written with Penstock. With no verb it runs.",
        .verbs = {cli::RunVerb(source), check, cli::CompileVerb(source),
-                 cli::GraphVerb(source), cli::RunsVerb()},
+                 cli::GraphVerb(source), cli::RunsVerb(),
+                 cli::SubmitVerb(source, cluster), cli::ClusterVerb(cluster)},
        .default_verb = "run"},
       argc, argv);
 }

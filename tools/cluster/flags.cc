@@ -91,8 +91,8 @@ absl::Status StartFlags::Check() const {
   if (max_concurrency < 1 || max_concurrency > 10) {
     return invalid("--max-concurrency must be from 1 to 10");
   }
-  if (!cron.empty() && !every.empty()) {
-    return invalid("give --cron or --every, not both");
+  if (cron.size() + every.size() > 1) {
+    return invalid("give one --cron or one --every");
   }
   if (cron.empty()) {
     const absl::Duration second = absl::Seconds(1);
@@ -100,21 +100,22 @@ absl::Status StartFlags::Check() const {
       return absl::OkStatus();
     }
     return invalid("--every takes whole seconds, such as 90s, 30m or 24h, not ",
-                   Quoted(every));
+                   Quoted(every.front()));
   }
   // A crontab's five fields would be read with its minutes as seconds.
   const std::vector<std::string_view> fields =
-      absl::StrSplit(cron, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+      absl::StrSplit(cron.front(), absl::ByAnyChar(" \t"), absl::SkipEmpty());
   if (fields.size() == 6) return absl::OkStatus();
   return invalid(
       "--cron takes six fields, seconds first, such as '0 30 2 * * *', not ",
-      Quoted(cron));
+      Quoted(cron.front()));
 }
 
 absl::Duration StartFlags::interval() const {
   absl::Duration duration;
-  return absl::ParseDuration(every, &duration) ? duration
-                                               : absl::ZeroDuration();
+  return !every.empty() && absl::ParseDuration(every.front(), &duration)
+             ? duration
+             : absl::ZeroDuration();
 }
 
 Flag WaitFlag(bool& wait) {

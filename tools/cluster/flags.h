@@ -35,8 +35,10 @@ struct StartFlags {
   std::string run_name;
   std::string pipeline_root;
   std::string service_account;
-  std::string cron;
-  std::string every;
+  // Check() allows one value in all. A list tells an empty value, as from an
+  // unset variable, from none, which would start a run.
+  std::vector<std::string> cron;
+  std::vector<std::string> every;
   int max_concurrency = 1;
   bool no_catch_up = false;
   bool wait = false;

@@ -93,11 +93,11 @@ absl::Status Start(client::Client& client, const Submission& submission) {
   if (flags.is_schedule()) {
     PENSTOCK_ASSIGN_OR_RETURN(
         const client::RecurringRun schedule,
-        client.CreateRecurringRun(request,
-                                  {.cron = flags.cron,
-                                   .interval = flags.interval(),
-                                   .max_concurrency = flags.max_concurrency,
-                                   .catch_up = !flags.no_catch_up}));
+        client.CreateRecurringRun(
+            request, {.cron = flags.cron.empty() ? "" : flags.cron.front(),
+                      .interval = flags.interval(),
+                      .max_concurrency = flags.max_concurrency,
+                      .catch_up = !flags.no_catch_up}));
     Announce(submission, "Scheduled", "recurringrun", schedule.name,
              schedule.id);
     if (flags.json) PrintJson(schedule);
