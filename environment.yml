@@ -9,6 +9,7 @@ dependencies:
   - sysroot_linux-64=2.34
   - pkg-config=0.29.2
   - cmake=4.4.4
+  - patchelf=0.17.2
   # Libraries
   - cli11=2.7.2
   - gmock=1.17.0
@@ -18,7 +19,6 @@ dependencies:
   - libarrow=24.0.0
   - libcrc32c=1.1.2
   - libcurl=8.23.0
-  - libhwy=1.4.0
   - libparquet=24.0.0
   - libpng=1.6.59
   - libprotobuf=6.33.5
@@ -29,10 +29,11 @@ dependencies:
   - xxhash=0.8.3
   - yaml-cpp=0.8.0
   - zlib=1.3.2
-  # Lint, and the interpreter of the peers
+  # Lint, libFuzzer, and the interpreter of the peers
   - buildifier=8.5.1
   - clang-22=22.1.0
   - clang-tools=22.1.0
+  - compiler-rt22_linux-64=22.1.0
   - mypy=2.3.0
   - python=3.11.17
   - ruff=0.16.9

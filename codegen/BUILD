@@ -49,7 +49,6 @@ penstock_cc_library(
 penstock_cc_binary(
     name = "rule_main",
     srcs = ["rule_main.cc"],
-    visibility = ["//visibility:public"],
     deps = [
         ":generate_command",
         "//sdk",

@@ -29,7 +29,7 @@ def _generate_impl(ctx):
         arguments = [json.encode({
             "children": children,
             "file": ctx.file.spec.path,
-            "include_prefix": ctx.label.package,
+            "include_prefix": ctx.attr.include_prefix or ctx.label.package,
             "namespace": ctx.attr.namespace,
             "on_host": ctx.attr.on_host,
             "out": ctx.outputs.outs[0].dirname,
@@ -48,6 +48,7 @@ _generate = rule(
     attrs = {
         # From a file to the JSON list of the references that it stands for.
         "children": attr.label_keyed_string_dict(allow_files = True),
+        "include_prefix": attr.string(),
         "namespace": attr.string(),
         "on_host": attr.bool(),
         "outs": attr.output_list(),
@@ -77,6 +78,7 @@ def penstock_component(
         namespace = "",
         types = {},
         children = {},
+        include_prefix = None,
         **kwargs):
     """Makes the library `name`, whose header `<name>.h` has a component's task class.
 
@@ -95,6 +97,7 @@ def penstock_component(
       namespace: The C++ namespace of the generated code.
       types: From "NAME", "inputs.NAME" or "outputs.NAME" to a type that replaces the spec's.
       children: From the url, name or digest of a graph's child to the label of its file.
+      include_prefix: The folder by which its headers are included, if not that of its package.
       **kwargs: Common attributes, such as `visibility`, and further ones of the body's cc_library.
     """
     if "/" in name:
@@ -110,6 +113,7 @@ def penstock_component(
         spec = spec,
         outs = [name + ".h"] + test_headers + ([name + ".main.cc"] if srcs else []),
         stem = name,
+        include_prefix = include_prefix,
         program = program,
         on_host = on_host,
         namespace = namespace,
@@ -123,6 +127,7 @@ def penstock_component(
             srcs = srcs,
             hdrs = [name + ".body.h"] + kwargs.pop("hdrs", []),
             copts = copts,
+            include_prefix = include_prefix,
             deps = [Label("//codegen:body_deps")] + deps,
             **(shared | kwargs)
         )
@@ -135,9 +140,10 @@ def penstock_component(
         )
     cc_library(
         name = name,
-        hdrs = [name + ".h"],
-        # What these include comes with //tools/testing, so that pipelines need not link it.
-        textual_hdrs = test_headers,
+        # What the tests' headers include comes with //tools/testing, so that pipelines need not link it.
+        hdrs = [name + ".h"] + test_headers,
+        features = ["-parse_headers"] + (kwargs.pop("features", []) if not srcs else []),
+        include_prefix = include_prefix,
         deps = [Label("//codegen:binding_deps")],
         **(shared | ({"data": [program], "tags": shared.get("tags", []) + [HAS_PROGRAM]} if srcs else kwargs))
     )

@@ -35,15 +35,15 @@ struct CompileOptions {
 // Immutable and cheap to copy.
 class CompiledPipeline {
  public:
-  CompiledPipeline(std::shared_ptr<const ir::Document> document,
-                   std::shared_ptr<const ir::HostAccess> host_access)
-      : document_(std::move(document)), host_access_(std::move(host_access)) {}
-
   std::string ToYaml() const;
 
   // Replaces the file, in the form that its name gives: .yaml, .yml or .json.
   absl::Status Write(const std::string& path) const;
 
+  // The rest is for Penstock's own use.
+  CompiledPipeline(std::shared_ptr<const ir::Document> document,
+                   std::shared_ptr<const ir::HostAccess> host_access)
+      : document_(std::move(document)), host_access_(std::move(host_access)) {}
   const ir::Document& document() const { return *document_; }
 
   // What a local run needs beside the IR. The paths of programs are absolute.
@@ -61,6 +61,7 @@ std::optional<CompiledPipeline> Compile(const Pipeline& pipeline,
 
 // A pipeline of one task that passes on all of the component's ports: the form
 // in which the Python SDK loads a component. Diagnostics point at `file`.
+// It is no part of the API.
 std::optional<CompiledPipeline> CompileComponent(
     const std::shared_ptr<const Component>& component, const std::string& file,
     Diagnostics& diagnostics, const CompileOptions& options = {});

@@ -322,9 +322,8 @@ TEST_F(KubernetesTest, ChecksConstantJson) {
   Add("g").With(TolerationJson{Json("text")});
   Add("h").With(ImagePullSecret{Value<Json>(p.Input<int64_t>("n"))});
   Expect({R"(a node affinity has no field "nodeAffinity")", "must be a dict",
-          "needs a requirement", R"(the operator "in" is none of)",
-          "a label value must be a string", R"(the effect "Never")",
-          "'value' of a toleration must be a string",
+          R"(the operator "in" is none of)", "a label value must be a string",
+          R"(the effect "Never")", "'value' of a toleration must be a string",
           "the toleration must be Dict, not String",
           "the secret name must be String, not Integer"});
 }

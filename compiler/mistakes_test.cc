@@ -349,7 +349,7 @@ TEST_F(MistakesTest, RefusesNestingPastTheLimits) {
   Condition condition = p.Input<bool>("flag");
   for (int i = 0; i < 100'000; ++i) condition = !condition;
   p.If(condition, [&] { Add("a"); });
-  Expect({"nested more than 64 deep"});
+  Expect({"nested more than 32 deep"});
 }
 
 TEST_F(MistakesTest, WarnsOfWhatAClusterIsSureToGetWrong) {
@@ -395,7 +395,7 @@ TEST_F(MistakesTest, WarnsOfEachTaskThatIsLeftWithoutAnImage) {
 }
 
 TEST_F(MistakesTest, NotesWhatAClusterMayGetWrong) {
-  p.Configure({.root = "s3://bucket"});
+  p.Configure({.pipeline_root = "s3://bucket"});
   const auto maybe = test::Load(R"(
 name: maybe
 inputs: [{name: in, type: String, optional: true}]

@@ -18,15 +18,15 @@ struct Workspace {
   // Such as "10Gi".
   std::string size;
   std::vector<std::string> access_modes = {"ReadWriteOnce"};
-  // Empty means the cluster's default.
-  std::string storage_class = {};
+  // If left out, the cluster's default. "" means no class.
+  std::optional<std::string> storage_class = {};
 };
 
 struct PipelineConfig {
   std::string display_name = {};
   std::string description = {};
   // Where a cluster stores artifacts, such as "s3://bucket/runs".
-  std::string root = {};
+  std::string pipeline_root = {};
   // How long a cluster lets a run take, and how long it keeps a finished one's
   // pods. Zero means the cluster's default.
   std::chrono::seconds deadline{0};

@@ -13,6 +13,7 @@ penstock_cc_binary(
         "//tools/cli:pipeline_verbs",
         "//tools/cluster:verbs",
         "//tools/events",
+        "//tools/init",
         "//tools/runs",
     ],
 )

@@ -4,6 +4,7 @@
 #include "penstock/tools/cli/pipeline_verbs.h"
 #include "penstock/tools/cluster/cluster_verbs.h"
 #include "penstock/tools/events/events_verb.h"
+#include "penstock/tools/init/init_verb.h"
 #include "penstock/tools/runs/runs_verb.h"
 
 int main(int argc, char** argv) {
@@ -21,6 +22,6 @@ int main(int argc, char** argv) {
        .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
                  cli::GraphVerb(file), cli::RunVerb(file), cli::RunsVerb(),
                  cli::SubmitVerb(file, cluster), cli::ClusterVerb(cluster),
-                 cli::EventsVerb(), transform}},
+                 cli::EventsVerb(), transform, cli::InitVerb()}},
       argc, argv);
 }

@@ -150,7 +150,8 @@ void CheckWorkspace(const Plan& plan, const Workspace& workspace, Site site) {
   for (const std::string& mode : workspace.access_modes) {
     CheckForm(plan, Form::kAccessMode, "access mode", mode, site);
   }
-  CheckClaimInput(plan, "storage_class_name", workspace.storage_class, site);
+  CheckClaimInput(plan, "storage_class_name",
+                  workspace.storage_class.value_or(""), site);
 }
 
 }  // namespace

@@ -217,7 +217,7 @@ void FitToCluster(Plan& plan) {
   CheckIgnoredFailures(plan);
   CheckContainers(plan);
   KeepStatesCurrent(plan);
-  if (!plan.graph.config.root.empty()) {
+  if (!plan.graph.config.pipeline_root.empty()) {
     plan.Note(*plan.graph.config_site,
               "a cluster ignores the pipeline's root unless the client passes "
               "it on, as `submit` does");

@@ -72,7 +72,7 @@ void WriteSettings(const PlanStep& step, PipelineTaskSpec& task) {
 void WriteConfig(const PipelineConfig& config, ir::Document& document) {
   document.spec.mutable_pipeline_info()->set_display_name(config.display_name);
   document.spec.mutable_pipeline_info()->set_description(config.description);
-  document.spec.set_default_pipeline_root(config.root);
+  document.spec.set_default_pipeline_root(config.pipeline_root);
 
   const auto seconds = [](auto time) { return static_cast<int>(time.count()); };
   ml_pipelines::PipelineConfig spec;
@@ -90,8 +90,8 @@ void WriteConfig(const PipelineConfig& config, ir::Document& document) {
     if (!workspace->access_modes.empty()) {
       WriteValue(workspace->access_modes, patch["accessModes"]);
     }
-    if (!workspace->storage_class.empty()) {
-      WriteValue(workspace->storage_class, patch["storageClassName"]);
+    if (workspace->storage_class) {
+      WriteValue(*workspace->storage_class, patch["storageClassName"]);
     }
   }
   if (spec.ByteSizeLong() == 0) return;

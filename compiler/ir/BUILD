@@ -9,7 +9,6 @@ penstock_cc_proto_library(
         "kubernetes_executor_config.proto",
         "pipeline_spec.proto",
     ],
-    visibility = ["//visibility:public"],
 )
 
 penstock_cc_library(
@@ -37,7 +36,6 @@ penstock_cc_library(
     name = "document",
     srcs = ["document.cc"],
     hdrs = ["document.h"],
-    visibility = ["//visibility:public"],
     deps = [
         ":proto",
         "@protobuf",
@@ -48,7 +46,6 @@ penstock_cc_library(
     name = "source_map",
     srcs = ["source_map.cc"],
     hdrs = ["source_map.h"],
-    visibility = ["//visibility:public"],
     deps = ["//compiler/diagnostics"],
 )
 
@@ -56,7 +53,6 @@ penstock_cc_library(
     name = "reader",
     srcs = ["reader.cc"],
     hdrs = ["reader.h"],
-    visibility = ["//visibility:public"],
     deps = [
         ":document",
         ":maps",
@@ -75,7 +71,6 @@ penstock_cc_library(
     name = "writer",
     srcs = ["writer.cc"],
     hdrs = ["writer.h"],
-    visibility = ["//visibility:public"],
     deps = [
         ":document",
         ":spelling",
@@ -85,6 +80,11 @@ penstock_cc_library(
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],
+)
+
+penstock_cc_library(
+    name = "json_depth",
+    hdrs = ["json_depth.h"],
 )
 
 penstock_cc_library(
@@ -109,6 +109,7 @@ penstock_cc_library(
         "expression.h",
         "internal/cel.h",
     ],
+    implementation_deps = [":json_depth"],
     deps = [
         ":values",
         ":yaml",
@@ -125,6 +126,7 @@ penstock_cc_library(
     name = "placeholder",
     srcs = ["placeholder.cc"],
     hdrs = ["placeholder.h"],
+    implementation_deps = [":json_depth"],
     deps = [
         "//compiler/diagnostics",
         "//compiler/diagnostics:status_macros",
@@ -229,6 +231,7 @@ penstock_cc_library(
         "internal/reporter.h",
         "internal/verification.h",
     ],
+    implementation_deps = [":json_depth"],
     visibility = ["//visibility:private"],
     deps = [
         ":cycles",

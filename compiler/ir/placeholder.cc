@@ -8,6 +8,7 @@
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/compiler/ir/json_depth.h"
 
 namespace penstock::ir {
 namespace {
@@ -92,6 +93,11 @@ bool IsConcat(const json& form) {
          form["Concat"].is_array();
 }
 
+absl::Status TooDeep() {
+  return absl::InvalidArgumentError(absl::StrCat(
+      "placeholders nest more than ", kMaxPlaceholderDepth, " deep"));
+}
+
 absl::StatusOr<Placeholder> FromText(std::string_view element, int depth);
 absl::StatusOr<Placeholder> FromJson(const json& form, int depth);
 
@@ -135,10 +141,7 @@ absl::StatusOr<Placeholder> FromJson(const json& form, int depth) {
   if (form.is_number() || form.is_boolean()) {
     return Placeholder{Kind::kText, form.dump()};
   }
-  if (depth >= kMaxPlaceholderDepth) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "placeholders nest more than ", kMaxPlaceholderDepth, " deep"));
-  }
+  if (depth >= kMaxPlaceholderDepth) return TooDeep();
   if (IsConcat(form)) {
     Placeholder result{.kind = Kind::kConcat};
     PENSTOCK_ASSIGN_OR_RETURN(result.items, Items(form["Concat"], depth + 1));
@@ -154,6 +157,8 @@ absl::StatusOr<Placeholder> FromJson(const json& form, int depth) {
 absl::StatusOr<Placeholder> FromText(std::string_view element, int depth) {
   const bool if_present = OpensObjectWith(element, "\"IfPresent\"");
   if (if_present || OpensObjectWith(element, "\"Concat\"")) {
+    // One level of IfPresent is two objects and a list.
+    if (NestsPast(element, 3 * kMaxPlaceholderDepth)) return TooDeep();
     const json form = json::parse(element, nullptr, /*allow_exceptions=*/false);
     if (if_present && form.is_discarded()) {
       return absl::InvalidArgumentError("IfPresent is not valid JSON");

@@ -205,10 +205,13 @@ class Loader {
     Child& child = entry->second;
     if (is_new) {
       const size_t before = child_bytes_;
-      if (const auto text = ReadFile(path); text.ok()) {
-        child.component = Parse(*text, path);
-        if (child_bytes_ > kMaxChildBytes) return nullptr;
+      if (const auto text = ReadFile(path, kMaxChildBytes); text.ok()) {
         child_bytes_ += text->size();
+        if (child_bytes_ <= kMaxChildBytes) {
+          child.component = Parse(*text, path);
+          // One of its own children has reported it.
+          if (child_bytes_ > kMaxChildBytes) return nullptr;
+        }
       } else {
         reader.Error(place, std::string(text.status().message()));
       }

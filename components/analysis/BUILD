@@ -1,10 +1,10 @@
 load("//codegen:defs.bzl", "penstock_component")
 load("//third_party:cc.bzl", "UNOPTIMIZED", "WARNINGS", "penstock_cc_library", "penstock_cc_test")
 
-# What is public here is named by penstock_analysis, in any workspace.
+# penstock_analysis names the public targets, in any workspace. Those called internal_* are no API.
 package(default_visibility = ["//visibility:public"])
 
-exports_files(glob(["internal/*.in"]))
+exports_files(glob(["internal/templates/*.in"]))
 
 penstock_cc_library(
     name = "function",
@@ -32,7 +32,7 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
-    name = "analyze",
+    name = "internal_analyze",
     srcs = ["internal/analyze.cc"],
     hdrs = ["internal/analyze.h"],
     copts = UNOPTIMIZED,
@@ -43,11 +43,11 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
-    name = "plan_main",
+    name = "internal_plan_main",
     srcs = ["internal/plan_main.cc"],
     copts = UNOPTIMIZED,
     deps = [
-        ":analyze",
+        ":internal_analyze",
         "@cli11",
     ],
 )
@@ -56,16 +56,70 @@ penstock_component(
     name = "transform",
     srcs = ["transform.cc"],
     copts = WARNINGS + UNOPTIMIZED,
+    include_prefix = "penstock/components/analysis",
     namespace = "penstock",
     spec = "transform.yaml",
     deps = [":files"],
 )
 
+penstock_cc_library(
+    name = "shard",
+    srcs = ["internal/shard.cc"],
+    hdrs = ["internal/shard.h"],
+    copts = UNOPTIMIZED,
+    visibility = ["//visibility:private"],
+    deps = [
+        ":files",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
+    name = "internal_rounds",
+    srcs = ["internal/rounds.cc"],
+    hdrs = ["internal/rounds.h"],
+    copts = UNOPTIMIZED,
+    deps = [
+        ":internal_analyze",
+        ":shard",
+        "//compiler/diagnostics:files",
+        "//runtime/analysis:threads",
+    ],
+)
+
+[penstock_component(
+    name = name,
+    srcs = ["internal/%s.cc" % name],
+    copts = WARNINGS + UNOPTIMIZED,
+    include_prefix = "penstock/components/analysis",
+    namespace = namespace,
+    spec = "internal/%s.yaml" % name,
+    visibility = ["//visibility:private"],
+    deps = [":shard"],
+) for name, namespace in [
+    ("list_shards", "penstock"),
+    ("transform_shard", "penstock::internal"),
+]]
+
+penstock_cc_library(
+    name = "shards",
+    hdrs = ["shards.h"],
+    deps = [
+        ":list_shards",
+        ":transform_shard",
+        "//sdk",
+    ],
+)
+
 penstock_cc_test(
     name = "analyze_test",
-    srcs = ["analyze_test.cc"],
+    srcs = [
+        "analyze_test.cc",
+        "rounds_test.cc",
+    ],
     deps = [
-        ":analyze",
+        ":internal_analyze",
+        ":internal_rounds",
         ":transform_body",
         "//tests/program",
     ],

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "components/analysis/transform.body.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "penstock/components/analysis/function.h"
+#include "penstock/components/analysis/transform.body.h"
 #include "penstock/runtime/analysis/analysis.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/tests/program/program.h"

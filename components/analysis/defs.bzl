@@ -1,4 +1,4 @@
-"""The rule that makes components of a preprocessing function. See docs/analysis-serving.md."""
+"""The rule that makes components of a preprocessing function. See docs/analysis-pipelines.md."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//codegen:defs.bzl", "penstock_component")
@@ -16,38 +16,68 @@ _expand = rule(
     },
 )
 
-def penstock_analysis(name, srcs, deps = [], copts = [], **kwargs):
+def _step(name, step, substitutions, deps, common, namespace = ""):
+    """The component `<name>_<step>`, from the templates of that step."""
+    component = name + "_" + step
+    endings = [".yaml", ".body.cc"]
+    _expand(
+        name = component + "_sources",
+        templates = [Label(":internal/templates/%s%s.in" % (step, ending)) for ending in endings],
+        outs = [component + ending for ending in endings],
+        substitutions = substitutions,
+        **common
+    )
+    penstock_component(
+        name = component,
+        spec = component + ".yaml",
+        srcs = [component + ".body.cc"],
+        # The body and its main() only pass values on.
+        copts = ["-O0", "-U_FORTIFY_SOURCE"],
+        namespace = namespace,
+        deps = deps,
+        **common
+    )
+
+def _header(name, template, substitutions, textual_hdrs, deps, common):
+    """The library `name`, whose header is from a template."""
+    _expand(
+        name = name + "_sources",
+        templates = [Label(":internal/templates/%s.h.in" % template)],
+        outs = [name + ".h"],
+        substitutions = substitutions,
+        **common
+    )
+    cc_library(name = name, hdrs = [name + ".h"], textual_hdrs = textual_hdrs, deps = deps, **common)
+
+def penstock_analysis(name, srcs, deps = [], copts = [], max_phases = None, **kwargs):
     """Makes components of the function that `srcs` name in PENSTOCK_ANALYSIS.
 
     For the name `click_features`, pipelines depend on `:click_features`, whose header
     `click_features.h` has the task classes `AnalyzeClickFeatures` and `TransformClickFeatures`.
     The program `click_features_plan` prints the phases, and tests can link
-    `:click_features_function`.
+    `:click_features_function`. The library `:click_features_sharded` has the function
+    `AnalyzeClickFeaturesInShards` in `click_features_sharded.h`.
 
     Args:
       name: Words of small letters and digits, joined by `_`. Each starts with a letter.
       srcs: The function's C++ sources.
       deps: What they need besides //runtime/analysis.
       copts: Compiler options for them.
+      max_phases: For a sharded fit of a function that takes a Context, the most phases that it has.
       **kwargs: Attributes for all targets: `visibility`, `testonly`, `tags` and the like.
     """
     words = name.split("_")
     if not all([word.isalnum() and word.islower() and word[0].isalpha() for word in words]):
         fail("the name of a penstock_analysis must be like 'click_features', not '%s'" % name)
-    analyze = name + "_analyze"
+    if max_phases != None and (type(max_phases) != "int" or not (0 <= max_phases and max_phases <= 100)):
+        fail("max_phases must be an integer from 0 to 100, not %r" % max_phases)
     function = name + "_function"
+    substitutions = {
+        "@CLASS@": "".join([word.capitalize() for word in words]),
+        "@STEM@": "/".join([part for part in [native.package_name(), name] if part]),
+        "@WORDS@": " ".join(words),
+    }
 
-    _expand(
-        name = name + "_sources",
-        templates = [Label(":internal/" + file) for file in ["analyze.yaml.in", "body.cc.in", "tasks.h.in"]],
-        outs = [analyze + ".yaml", analyze + ".body.cc", name + ".h"],
-        substitutions = {
-            "@CLASS@": "".join([word.capitalize() for word in words]),
-            "@STEM@": "/".join([part for part in [native.package_name(), analyze] if part]),
-            "@WORDS@": " ".join(words),
-        },
-        **kwargs
-    )
     cc_library(
         name = function,
         srcs = srcs,
@@ -57,23 +87,31 @@ def penstock_analysis(name, srcs, deps = [], copts = [], **kwargs):
         alwayslink = True,
         **kwargs
     )
-    penstock_component(
-        name = analyze,
-        spec = analyze + ".yaml",
-        srcs = [analyze + ".body.cc"],
-        # These two files only pass values on.
-        copts = ["-O0", "-U_FORTIFY_SOURCE"],
-        deps = [function, Label(":analyze")],
-        **kwargs
-    )
-    cc_library(
-        name = name,
-        hdrs = [name + ".h"],
-        deps = [analyze, Label(":transform")],
-        **kwargs
-    )
     cc_binary(
         name = name + "_plan",
-        deps = [function, Label(":plan_main")],
+        deps = [function, Label(":internal_plan_main")],
         **kwargs
+    )
+    _step(name, "analyze", substitutions, [function, Label(":internal_analyze")], kwargs)
+    _header(name, "tasks", substitutions, [], [name + "_analyze", Label(":transform")], kwargs)
+
+    # These are built only for a pipeline that uses them.
+    kwargs["tags"] = depset(kwargs.get("tags", []) + ["manual"]).to_list()
+    _step(name, "scan", substitutions, [function, Label(":internal_rounds")], kwargs, "penstock::internal")
+    _step(name, "merge", substitutions, [function, Label(":internal_rounds")], kwargs, "penstock::internal")
+    native.genrule(
+        name = name + "_rounds",
+        # Pipelines need the same libraries, which `tools` would compile again.
+        srcs = [name + "_plan"],
+        outs = [name + "_rounds.inc"],
+        cmd = "$(execpath %s_plan) --internal-rounds-for=%d >$@" % (name, -1 if max_phases == None else max_phases),
+        **kwargs
+    )
+    _header(
+        name + "_sharded",
+        "sharded",
+        substitutions,
+        [name + "_rounds.inc"],
+        [name + "_scan", name + "_merge", Label(":shards")],
+        kwargs,
     )

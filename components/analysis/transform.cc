@@ -4,11 +4,10 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "components/analysis/transform.body.h"
 #include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/components/analysis/internal/files.h"
+#include "penstock/components/analysis/transform.body.h"
 #include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/io.h"
@@ -17,22 +16,14 @@ namespace penstock {
 namespace {
 
 namespace fs = std::filesystem;
-using analysis::FileFormat;
-
-absl::StatusOr<FileFormat> FormatNamed(const std::string& name) {
-  if (name == "parquet") return FileFormat::kParquet;
-  if (name == "csv") return FileFormat::kCsv;
-  if (name == "tsv") return FileFormat::kTsv;
-  return absl::InvalidArgumentError(
-      "'output_format' must be csv, tsv or parquet, not '" + name + "'");
-}
 
 }  // namespace
 
 absl::Status RunTransformData(const TransformDataArgs& in,
                               TransformDataResults& out) {
   const std::string format_name = absl::AsciiStrToLower(in.output_format);
-  PENSTOCK_ASSIGN_OR_RETURN(const FileFormat format, FormatNamed(format_name));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto format,
+                            analysis::internal::OutputFormatNamed(format_name));
   PENSTOCK_ASSIGN_OR_RETURN(const auto fitted,
                             analysis::FittedTransform::Load(in.fitted.path));
   PENSTOCK_ASSIGN_OR_RETURN(const auto files,

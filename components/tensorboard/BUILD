@@ -6,6 +6,7 @@ exports_files(["tensorboard.yaml"])
 
 penstock_component(
     name = "tensorboard",
+    include_prefix = "penstock/components/tensorboard",
     namespace = "penstock",
     on_host = True,
     spec = "tensorboard.yaml",

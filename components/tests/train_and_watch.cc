@@ -1,7 +1,7 @@
 // Uses the generated classes of both ready components.
 
-#include "components/tensorboard/tensorboard.h"
-#include "components/watson/train.h"
+#include "penstock/components/tensorboard/tensorboard.h"
+#include "penstock/components/watson/train.h"
 #include "penstock/sdk/pipeline.h"
 
 void TrainAndWatch(penstock::Pipeline& p) {

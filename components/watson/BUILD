@@ -6,6 +6,7 @@ exports_files(["train.yaml"])
 
 penstock_component(
     name = "train",
+    include_prefix = "penstock/components/watson",
     namespace = "penstock",
     spec = "train.yaml",
 )

@@ -8,7 +8,6 @@
 #include <tuple>
 #include <vector>
 
-#include "components/tensorboard/tensorboard.h"
 #include "examples/quickstart/steps/features.h"
 #include "examples/quickstart/steps/make_sample.h"
 #include "examples/quickstart/steps/merge_logs.h"
@@ -18,6 +17,7 @@
 #include "examples/quickstart/steps/reject.h"
 #include "examples/quickstart/steps/split_csv.h"
 #include "examples/quickstart/steps/train_model.h"
+#include "penstock/components/tensorboard/tensorboard.h"
 #include "penstock/sdk/pipeline.h"
 
 void Quickstart(penstock::Pipeline& p) {

@@ -4,5 +4,5 @@ inputs:
 - {name: runs, type: 'List[String]'}
 implementation:
   container:
-    image: docker.io/library/busybox:1.36
+    image: busybox:1.37.0
     command: [echo, 'Trained:', {inputValue: runs}]

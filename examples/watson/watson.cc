@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "components/watson/train.h"
 #include "examples/watson/announce.h"
+#include "penstock/components/watson/train.h"
 #include "penstock/sdk/pipeline.h"
 
 void Sweep(penstock::Pipeline& p) {

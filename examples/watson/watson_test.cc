@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "components/watson/train.stub.h"
 #include "examples/watson/announce.stub.h"
 #include "gtest/gtest.h"
+#include "penstock/components/watson/train.stub.h"
 #include "penstock/tools/testing/pipeline_tester.h"
 
 namespace {

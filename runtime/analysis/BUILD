@@ -76,7 +76,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//compiler/diagnostics:files",
-        "//runtime/analysis/kernels:registry",
+        "//runtime/analysis/internal/kernels:registry",
     ],
     deps = [":graph"],
 )
@@ -142,8 +142,7 @@ penstock_cc_library(
         "internal/arguments.h",
         "mappers.h",
     ],
-    implementation_deps = ["//runtime/analysis/kernels:registry"],
-    visibility = ["//visibility:public"],
+    implementation_deps = ["//runtime/analysis/internal/kernels:registry"],
     deps = [":graph"],
 )
 
@@ -157,11 +156,10 @@ penstock_cc_library(
     srcs = ["lookups.cc"],
     hdrs = ["lookups.h"],
     implementation_deps = [
-        "//runtime/analysis/kernels:key_index",
+        "//runtime/analysis/internal/kernels:key_index",
         "@abseil-cpp//absl/container:flat_hash_set",
         "@abseil-cpp//absl/strings",
     ],
-    visibility = ["//visibility:public"],
     deps = [":graph"],
 )
 
@@ -193,40 +191,39 @@ penstock_cc_test(
 penstock_cc_library(
     name = "analyzers",
     srcs = [
-        "accumulators/covariance.cc",
-        "accumulators/eigenvectors.cc",
-        "accumulators/elementwise.cc",
-        "accumulators/histogram.cc",
-        "accumulators/key_finder.cc",
-        "accumulators/keys.cc",
-        "accumulators/per_key.cc",
-        "accumulators/quantile_sketch.cc",
-        "accumulators/quantiles.cc",
-        "accumulators/statistics.cc",
-        "accumulators/token_counts.cc",
-        "accumulators/values.cc",
-        "accumulators/vocabulary.cc",
+        "internal/accumulators/covariance.cc",
+        "internal/accumulators/eigenvectors.cc",
+        "internal/accumulators/elementwise.cc",
+        "internal/accumulators/histogram.cc",
+        "internal/accumulators/key_finder.cc",
+        "internal/accumulators/keys.cc",
+        "internal/accumulators/per_key.cc",
+        "internal/accumulators/quantile_sketch.cc",
+        "internal/accumulators/quantiles.cc",
+        "internal/accumulators/statistics.cc",
+        "internal/accumulators/token_counts.cc",
+        "internal/accumulators/values.cc",
+        "internal/accumulators/vocabulary.cc",
     ],
     hdrs = [
-        "accumulators/by_key.h",
-        "accumulators/eigenvectors.h",
-        "accumulators/elementwise.h",
-        "accumulators/key_finder.h",
-        "accumulators/keys.h",
-        "accumulators/quantile_sketch.h",
-        "accumulators/radix.h",
-        "accumulators/states.h",
-        "accumulators/statistics.h",
-        "accumulators/token_counts.h",
-        "accumulators/values.h",
         "analyzers.h",
+        "internal/accumulators/by_key.h",
+        "internal/accumulators/eigenvectors.h",
+        "internal/accumulators/elementwise.h",
+        "internal/accumulators/key_finder.h",
+        "internal/accumulators/keys.h",
+        "internal/accumulators/quantile_sketch.h",
+        "internal/accumulators/radix.h",
+        "internal/accumulators/states.h",
+        "internal/accumulators/statistics.h",
+        "internal/accumulators/token_counts.h",
+        "internal/accumulators/values.h",
     ],
     copts = [
         "-O3",
         "-ffp-contract=off",
     ],
     implementation_deps = ["@xxhash"],
-    visibility = ["//visibility:public"],
     deps = [":graph"],
 )
 
@@ -234,7 +231,6 @@ penstock_cc_library(
     name = "custom",
     srcs = ["custom.cc"],
     hdrs = ["custom.h"],
-    visibility = ["//visibility:public"],
     deps = [":graph"],
 )
 
@@ -244,9 +240,8 @@ penstock_cc_library(
     hdrs = ["features.h"],
     implementation_deps = [
         ":mappers",
-        "//runtime/analysis/kernels:scalers",
+        "//runtime/analysis/internal/kernels:scalers",
     ],
-    visibility = ["//visibility:public"],
     deps = [
         ":analyzers",
         ":fallback",
@@ -279,10 +274,10 @@ penstock_cc_test(
 penstock_cc_library(
     name = "io",
     srcs = glob(
-        ["io/*.cc"],
-        exclude = ["io/*_test.cc"],
+        ["internal/io/*.cc"],
+        exclude = ["internal/io/*_test.cc"],
     ),
-    hdrs = ["io.h"] + glob(["io/*.h"]),
+    hdrs = ["io.h"] + glob(["internal/io/*.h"]),
     copts = ["-fvect-cost-model=dynamic"],
     implementation_deps = [
         ":threads",
@@ -328,7 +323,7 @@ penstock_cc_test(
     srcs = ["mappers_test.cc"],
     deps = [
         ":mappers",
-        "//runtime/analysis/kernels:text_and_lists",
+        "//runtime/analysis/internal/kernels:text_and_lists",
         "//runtime/analysis/testing:frames",
         "@re2",
     ],
@@ -346,7 +341,7 @@ penstock_cc_test(
 
 penstock_cc_test(
     name = "io_test",
-    srcs = ["io/io_test.cc"],
+    srcs = ["internal/io/io_test.cc"],
     deps = [
         ":fit",
         ":io",

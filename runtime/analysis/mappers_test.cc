@@ -16,7 +16,7 @@
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/internal/cells.h"
 #include "penstock/runtime/analysis/internal/kernel.h"
-#include "penstock/runtime/analysis/kernels/unicode.h"
+#include "penstock/runtime/analysis/internal/kernels/unicode.h"
 #include "penstock/runtime/analysis/testing/frames.h"
 #include "penstock/runtime/analysis/types.h"
 #include "re2/re2.h"

@@ -47,6 +47,8 @@ struct Field {
   std::string name;
   Type type;
   Shape shape;
+  // Set by ColumnsOf() for a column with no values, whose type says nothing.
+  bool blank = false;
 
   friend bool operator==(const Field&, const Field&) = default;
 };

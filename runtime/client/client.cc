@@ -185,9 +185,11 @@ absl::StatusOr<T> Find(Api& api, const Collection& collection,
       .filter = {{.key = "display_name", .text = std::string(name)}}};
   PENSTOCK_ASSIGN_OR_RETURN(std::vector<T> items,
                             List<T>(api, collection, named));
-  if (items.empty() && collection.has_unique_name) {
+  if (items.size() != 1 && collection.has_unique_name) {
     named.filter.front().key = "name";
-    PENSTOCK_ASSIGN_OR_RETURN(items, List<T>(api, collection, named));
+    PENSTOCK_ASSIGN_OR_RETURN(std::vector<T> unique,
+                              List<T>(api, collection, named));
+    if (!unique.empty()) items = std::move(unique);
   }
   // The server's database may ignore letter case. An exact match wins.
   const auto differs = [&](const T& item) { return item.name != name; };
@@ -207,7 +209,7 @@ absl::StatusOr<T> CreateOnce(Api& api, const Collection& collection,
                              const RunRequest& run,
                              const absl::StatusOr<Request>& request) {
   absl::StatusOr<T> created = Fetch<T>(api, request);
-  const bool lost = absl::IsUnknown(created.status());
+  bool lost = absl::IsUnknown(created.status());
   // An internal error mostly means a bad spec, but can follow the creation.
   if (!lost && !absl::IsInternal(created.status())) return created;
   const ListOptions newest = {
@@ -217,6 +219,7 @@ absl::StatusOr<T> CreateOnce(Api& api, const Collection& collection,
       .limit = kMaxRunsSearched};
   for (int retry = 0;; ++retry) {
     const auto items = ListWithMarkers<T>(api, collection, newest);
+    lost |= !items.ok();
     if (!items.ok()) break;
     for (const T& item : *items) {
       if (item.description == run.description) return WithoutMarker(item);

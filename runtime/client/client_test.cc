@@ -122,7 +122,7 @@ TEST_F(ClientTest, KeepsAnEchoedTokenOutOfMessages) {
            {403, "<title>secret/1</title>", "Content-Type: text/html"},
            {302, "", "Location: /login/secret%2F1?secret"},
            {200, "secret/1"},
-           {400, std::string(1995, '.') + "secret/1" + std::string(9000, '.')},
+           {400, std::string(1985, '.') + "secret/1" + std::string(9000, '.')},
        }) {
     EXPECT_THAT(
         Given({reply}, {.token = "secret/1"}).GetRun("r1").status().ToString(),

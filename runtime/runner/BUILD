@@ -46,6 +46,7 @@ penstock_cc_library(
         "internal/templates.h",
         "internal/values.h",
     ],
+    implementation_deps = ["//compiler/ir:json_depth"],
     deps = [
         ":records",
         "//compiler/diagnostics",
@@ -64,7 +65,10 @@ penstock_cc_library(
     name = "plan",
     srcs = ["internal/plan.cc"],
     hdrs = ["internal/plan.h"],
-    visibility = ["//tools/cluster:__pkg__"],
+    visibility = [
+        "//tests/fuzz:__pkg__",
+        "//tools/cluster:__pkg__",
+    ],
     deps = [
         ":values",
         "//compiler/diagnostics",

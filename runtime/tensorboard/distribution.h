@@ -26,12 +26,6 @@ concept NumberRange =
 // thread-safe.
 class Distribution {
  public:
-  struct Bucket {
-    double left;
-    double right;
-    uint64_t count;
-  };
-
   Distribution();
 
   // Implicit, so that Writer::Histogram takes the values themselves.
@@ -50,6 +44,12 @@ class Distribution {
     for (const auto& value : values) Add(static_cast<double>(value));
   }
 
+  // The rest is for Penstock's own use.
+  struct Bucket {
+    double left;
+    double right;
+    uint64_t count;
+  };
   // From the least value to the greatest, with one empty bucket for each gap.
   std::vector<Bucket> Buckets() const;
 

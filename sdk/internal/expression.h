@@ -23,7 +23,8 @@ struct Site {
   std::source_location location;
 };
 
-inline constexpr int kMaxExpressionNesting = 64;
+// A level can take three of the 100 that a condition in the IR may have.
+inline constexpr int kMaxExpressionNesting = 32;
 inline constexpr size_t kMaxExpressionParts = 1'000'000;
 
 struct Expr;

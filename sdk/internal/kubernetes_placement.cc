@@ -99,11 +99,13 @@ void CheckRequirement(Draft& draft, const Json& requirement, bool is_on_field) {
 }
 
 void CheckTerm(Draft& draft, const Json& term) {
+  const size_t mistakes = draft.mistakes.size();
   const Dict fields = draft.Fields(
       term, "a node selector term",
       {{"matchExpressions", Kind::kList}, {"matchFields", Kind::kList}});
-  draft.Require(!WithoutEmpty(fields).empty(),
-                "a node affinity needs a requirement");
+  draft.Require(
+      !WithoutEmpty(fields).empty() || draft.mistakes.size() > mistakes,
+      "a node affinity needs a requirement");
   for (const auto& [key, requirements] : fields) {
     for (const Json& requirement : requirements.list()) {
       CheckRequirement(draft, requirement, key == "matchFields");

@@ -75,7 +75,7 @@ def test_bindings_build(containers, pipelines, succeed, run, tmp_path):
         lines = []
         for number, file in enumerate(files):
             stem = f"{name}{number}"
-            succeed("generate", file, "--out", ".", "--name", stem, "--namespace", stem)
+            succeed("generate", file, "--out", ".", "--stem", stem, "--namespace", stem)
             lines.append(f'#include "{stem}.h"\n')
         (tmp_path / f"{name}.cc").write_text("".join(lines))
         return run(*gcc, *warnings, f"{name}.cc")

@@ -373,6 +373,8 @@ def test_a_pipeline_program_needs_an_image_and_remote_data(built, run, penstock,
     image = ["--image", "registry.example/quickstart@sha256:" + "0" * 64]
     result = run(program, "submit", *host, *image, "--param", "data=table.csv")
     assert "input 'data' is the local path 'table.csv'" in refusal(result)
+    result = run(program, "submit", *host, *image, "--param", "data=ftp://lake.example/a.csv")
+    assert "'ftp://lake.example/a.csv', which a cluster cannot read" in refusal(result)
     assert not kfp_server.requests
 
     kfp_server.api.script = SUCCESS

@@ -6,6 +6,8 @@ As Bazel actions, runs of clang-tidy are parallel and are served by the disk cac
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 load("//third_party:cc.bzl", "USE_PRECOMPILED")
 
+_PrecompiledInfo = provider("A header of //third_party/precompiled in Clang's format.", fields = ["file"])
+
 def _is_handwritten(file):
     return file.is_source and not file.owner.workspace_name and "testdata" not in file.path.split("/")
 
@@ -39,11 +41,38 @@ def _flags(ctx, context):
         for value in values:
             flags += [flag, value]
 
-    # Warnings are GCC's to judge, and precompiled headers are in its own format.
+    # Warnings are GCC's to judge, and its precompiled headers are in its own format.
     copts = getattr(ctx.rule.attr, "copts", [])
     return flags + [flag for flag in copts if not flag.startswith("-W") and flag != USE_PRECOMPILED]
 
+def _headers(context):
+    return [file for file in context.headers.to_list() if file.extension != "gch"]
+
+def _precompile(target, ctx):
+    context = target[CcInfo].compilation_context
+    header = [file for file in context.headers.to_list() if file.basename == "precompiled.h"][0]
+    file = ctx.actions.declare_file(ctx.label.name + ".pch")
+    ctx.actions.run(
+        executable = ctx.file._clang,
+        arguments = _flags(ctx, context) + [
+            "-xc++-header",
+            "-w",
+            "-fpch-instantiate-templates",
+            "-Xclang=-fno-pch-timestamp",
+            header.path,
+            "--output=" + file.path,
+        ],
+        # It records absolute paths, which must hold in other sandboxes.
+        env = {"PWD": "/proc/self/cwd"},
+        inputs = _headers(context),
+        outputs = [file],
+        mnemonic = "ClangPrecompile",
+    )
+    return _PrecompiledInfo(file = file)
+
 def _clang_tidy_impl(target, ctx):
+    if ctx.rule.kind == "precompiled_header":
+        return [_precompile(target, ctx)]
     sources = _sources(target, ctx)
     if not sources:
         return []
@@ -52,6 +81,10 @@ def _clang_tidy_impl(target, ctx):
     # A header is checked with each file that includes it.
     headers = [file.path for file in context.headers.to_list() if _is_handwritten(file)]
     header_filter = "(^|/)(%s)$" % "|".join(headers or ["no header"])
+    deps = getattr(ctx.rule.attr, "deps", []) + getattr(ctx.rule.attr, "implementation_deps", [])
+    precompiled = [dep[_PrecompiledInfo].file for dep in deps if _PrecompiledInfo in dep]
+    flags = _flags(ctx, context) + [flag for file in precompiled for flag in ["-include-pch", file.path]]
+    inputs = _headers(context)
     stamps = []
     for source in sources:
         stamp = ctx.actions.declare_file("%s.clang_tidy/%s.passed" % (ctx.label.name, source.path))
@@ -65,8 +98,8 @@ def _clang_tidy_impl(target, ctx):
                 "--header-filter=" + header_filter,
                 source.path,
                 "--",
-            ] + _flags(ctx, context),
-            inputs = depset([source, ctx.file._clang_tidy, ctx.file._config], transitive = [context.headers]),
+            ] + flags,
+            inputs = [source, ctx.file._clang_tidy, ctx.file._config] + precompiled + inputs,
             outputs = [stamp],
             mnemonic = "ClangTidy",
             progress_message = "Linting " + source.short_path,
@@ -77,8 +110,10 @@ def _clang_tidy_impl(target, ctx):
 
 clang_tidy = aspect(
     implementation = _clang_tidy_impl,
+    attr_aspects = ["deps", "implementation_deps"],
     attrs = {
         "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
+        "_clang": attr.label(default = "@clang-tools//:clang-22", allow_single_file = True),
         "_clang_tidy": attr.label(default = "@clang-tools//:clang-tidy", allow_single_file = True),
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
     },

@@ -46,6 +46,19 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "manifests",
+    srcs = ["manifests.cc"],
+    hdrs = ["manifests.h"],
+    deps = [
+        "//compiler",
+        "//compiler/ir:document",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@re2",
+    ],
+)
+
+penstock_cc_library(
     name = "export_flags",
     srcs = ["export_flags.cc"],
     hdrs = ["export_flags.h"],
@@ -68,6 +81,7 @@ penstock_cc_library(
     deps = [
         ":export_flags",
         ":export_options",
+        ":manifests",
         ":source",
         ":verb",
         "//compiler/diagnostics:files",

@@ -7,7 +7,7 @@
 #include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/tools/cli/export_flags.h"
-#include "penstock/tools/cli/export_options.h"
+#include "penstock/tools/cli/manifests.h"
 #include "penstock/tools/cli/pipeline_verbs.h"
 
 namespace penstock::cli {

@@ -1,6 +1,7 @@
 #include "penstock/tools/cli/export_options.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,7 +11,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/substitute.h"
 #include "google/protobuf/json/json.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "penstock/compiler/ir/document.h"
@@ -32,11 +32,12 @@ std::optional<Value> ParseAs(ParameterType::ParameterTypeEnum type,
     value.set_string_value(text);
     return value;
   }
-  // Fifteen digits always fit a double exactly.
+  // The IR keeps an integer as a double.
   const bool fits =
       google::protobuf::json::JsonStringToMessage(text, &value).ok() &&
       (type == ParameterType::NUMBER_INTEGER
-           ? RE2::FullMatch(text, R"(-?\d{1,15})")
+           ? RE2::FullMatch(text, R"(-?\d+)") &&
+                 std::abs(value.number_value()) < 0x1p53
        : type == ParameterType::NUMBER_DOUBLE ? value.has_number_value()
        : type == ParameterType::BOOLEAN       ? value.has_bool_value()
        : type == ParameterType::LIST          ? value.has_list_value()
@@ -83,15 +84,6 @@ void SetDefault(const std::string& assignment,
   }
 }
 
-std::string Indented(std::string_view yaml) {
-  std::string text;
-  for (const std::string_view line : absl::StrSplit(yaml, '\n')) {
-    absl::StrAppend(&text, line.empty() ? "" : "    ", line, "\n");
-  }
-  text.pop_back();
-  return text;
-}
-
 }  // namespace
 
 std::optional<CompiledPipeline> Override(const CompiledPipeline& pipeline,
@@ -131,46 +123,6 @@ CompiledPipeline BindImage(const CompiledPipeline& pipeline,
         "--image has no effect: no C++ component of this IR lacks an image");
   }
   return {document, std::make_shared<ir::HostAccess>(pipeline.host_access())};
-}
-
-absl::StatusOr<std::string> ToManifests(const CompiledPipeline& pipeline,
-                                        const std::string& version) {
-  if (!RE2::FullMatch(version, "[a-z0-9]([a-z0-9.-]{0,125}[a-z0-9])?")) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        Quoted(version),
-        " is no name for a Kubernetes object, such as 'sweep-v2'"));
-  }
-  const auto& info = pipeline.document().spec.pipeline_info();
-  const std::string yaml = pipeline.ToYaml();
-  constexpr std::string_view kSeparator = "\n---\n";
-  const size_t split = yaml.find(kSeparator);
-  // A JSON string is also a YAML string.
-  std::string text = absl::Substitute(
-      R"(apiVersion: pipelines.kubeflow.org/v2beta1
-kind: Pipeline
-metadata:
-  name: "$0"
-spec:
-  displayName: $1
----
-apiVersion: pipelines.kubeflow.org/v2beta1
-kind: PipelineVersion
-metadata:
-  name: "$2"
-spec:
-  displayName: "$2"
-  pipelineName: "$0"
-  pipelineSpec:
-$3)",
-      info.name(),
-      Json(info.display_name().empty() ? info.name() : info.display_name())
-          .ToString(),
-      version, Indented(yaml.substr(0, split)));
-  if (split != std::string::npos) {
-    absl::StrAppend(&text, "\n  platformSpec:\n",
-                    Indented(yaml.substr(split + kSeparator.size())));
-  }
-  return text;
 }
 
 }  // namespace penstock::cli

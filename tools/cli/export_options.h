@@ -1,5 +1,5 @@
-// Other ways to hand a compiled pipeline on: renamed, with other defaults, with
-// an image, or as Kubernetes objects.
+// Other ways to hand a compiled pipeline on: renamed, with other defaults, or
+// with an image.
 
 #ifndef PENSTOCK_TOOLS_CLI_EXPORT_OPTIONS_H_
 #define PENSTOCK_TOOLS_CLI_EXPORT_OPTIONS_H_
@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "penstock/compiler/compiler.h"
 
 namespace penstock::cli {
@@ -30,10 +29,6 @@ std::optional<CompiledPipeline> Override(const CompiledPipeline& pipeline,
 // have none. Adds a warning if there are no such components.
 CompiledPipeline BindImage(const CompiledPipeline& pipeline,
                            const std::string& image, Diagnostics& diagnostics);
-
-// A Pipeline and a PipelineVersion named `version`, for `kubectl apply`.
-absl::StatusOr<std::string> ToManifests(const CompiledPipeline& pipeline,
-                                        const std::string& version);
 
 }  // namespace penstock::cli
 

@@ -1,5 +1,6 @@
 #include "penstock/tools/cluster/checks.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <set>
 #include <string_view>
@@ -22,6 +23,9 @@ using Names = std::set<std::string>;
 
 // The host of every image that stands for a missing one.
 constexpr std::string_view kNoRegistry = "penstock.invalid/";
+
+constexpr const char* kClusterSchemes[] = {"gs://", "s3://", "minio://",
+                                           "oci://"};
 
 // The inputs of `dag` that reach an importer as its URI.
 const Names& ImportedInputs(const local::Component& dag,
@@ -55,12 +59,13 @@ void CheckUris(const local::Component& root, const local::ValueMap& given,
     const auto& uri = value->parameter.get_ref<const std::string&>();
     // An empty one may stand for none, in a branch that is then not taken.
     if (uri.empty()) continue;
-    if (absl::StrContains(uri, "://") &&
-        !absl::StartsWithIgnoreCase(uri, "file:")) {
-      continue;
-    }
+    const auto has = [&](auto scheme) { return uri.starts_with(scheme); };
+    if (std::ranges::any_of(kClusterSchemes, has)) continue;
+    const bool is_local = !absl::StrContains(uri, "://") ||
+                          absl::StartsWithIgnoreCase(uri, "file:");
     diagnostics
-        .Error({}, absl::StrCat("input ", Quoted(name), " is the local path ",
+        .Error({}, absl::StrCat("input ", Quoted(name),
+                                is_local ? " is the local path " : " is ",
                                 Quoted(uri), ", which a cluster cannot read"))
         .AddNote(absl::StrCat("copy it to a bucket, and give --param ", name,
                               "=s3://..., gs://... or minio://..."));

@@ -39,7 +39,7 @@ Json ToJson(const client::Run& run) {
   Json object =
       Outcome(run.name, run.state, run.error, run.created, run.finished);
   object["run"] = run.id;
-  object["experiment"] = run.experiment_id;
+  object["experiment_id"] = run.experiment_id;
   return object;
 }
 
@@ -47,7 +47,7 @@ Json ToJson(const client::RecurringRun& recurring) {
   const client::Schedule& schedule = recurring.schedule;
   Json object = {{"schedule", recurring.id},
                  {"name", recurring.name},
-                 {"experiment", recurring.experiment_id},
+                 {"experiment_id", recurring.experiment_id},
                  {"enabled", schedule.enabled},
                  {"catch_up", schedule.catch_up},
                  {"max_concurrency", schedule.max_concurrency}};

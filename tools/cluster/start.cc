@@ -59,8 +59,9 @@ absl::StatusOr<client::PipelineVersion> Upload(client::Client& client,
 void Announce(const Submission& submission, const std::string& verb,
               const std::string& page, const std::string& name,
               const std::string& id) {
-  Say(absl::StrCat(verb, " ", Quoted(name), ": ",
-                   absl::StripSuffix(submission.server.host, "/"), "/#/", page,
+  const std::string_view site = absl::StripSuffix(
+      absl::StripSuffix(submission.server.host, "/"), "/apis/v2beta1");
+  Say(absl::StrCat(verb, " ", Quoted(name), ": ", site, "/#/", page,
                    "/details/", id));
   if (!submission.start.json) std::cout << Printable(id) << "\n" << std::flush;
 }

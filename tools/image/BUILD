@@ -19,6 +19,7 @@ penstock_cc_library(
         "//compiler/diagnostics:files",
         "//compiler/diagnostics:status_macros",
         "//sdk",
+        "//tools/process:capture",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
@@ -33,7 +34,7 @@ penstock_cc_binary(
     name = "rule_main",
     srcs = ["rule_main.cc"],
     copts = UNOPTIMIZED,
-    visibility = ["//visibility:public"],
+    visibility = ["//codegen:__pkg__"],
     deps = [
         ":image",
         "//compiler/diagnostics:files",

@@ -82,9 +82,8 @@ class LibrariesTest : public testing::Test {
 };
 
 TEST_F(LibrariesTest, ListsIndirectLibrariesButNotGlibcOrShippedOnes) {
-  const auto names =
-      LibrariesOf(program_, environment_,
-                  {environment_.libraries() + "/libz.so.1"}, Scratch("list"));
+  const auto names = LibrariesOf(program_, environment_,
+                                 {environment_.libraries() + "/libz.so.1"});
   ASSERT_TRUE(names.ok()) << names.status();
   EXPECT_TRUE(names->contains("libbz2.so.1.0"));
   EXPECT_FALSE(names->contains("libc.so.6"));
@@ -95,17 +94,15 @@ TEST_F(LibrariesTest, RefusesALibraryFromElsewhere) {
   const Environment other = {Scratch("other")};
   fs::create_directories(fs::path(other.sysroot()).parent_path());
   fs::create_symlink(environment_.sysroot(), other.sysroot());
-  EXPECT_THAT(
-      LibrariesOf(program_, other, {}, Scratch("list")).status().message(),
-      HasSubstr(" loads " + environment_.libraries()));
+  EXPECT_THAT(LibrariesOf(program_, other, {}).status().message(),
+              HasSubstr(" loads " + environment_.libraries()));
 }
 
 TEST_F(LibrariesTest, ShowsTheLoadersComplaint) {
   std::ofstream(Scratch("script")) << "#!/bin/sh\n";
-  EXPECT_THAT(LibrariesOf(Scratch("script"), environment_, {}, Scratch("list"))
-                  .status()
-                  .message(),
-              HasSubstr("file too short"));
+  EXPECT_THAT(
+      LibrariesOf(Scratch("script"), environment_, {}).status().message(),
+      HasSubstr("file too short"));
 }
 
 }  // namespace

@@ -1,12 +1,6 @@
 #include "penstock/tools/image/libraries.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
 #include <set>
 #include <string>
@@ -17,8 +11,8 @@
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/files.h"
 #include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/tools/process/capture.h"
 #include "re2/re2.h"
 
 namespace penstock::image {
@@ -33,38 +27,24 @@ constexpr char kWayOut[] =
 // The loader maps the program and its libraries, and runs none of their code.
 absl::StatusOr<std::string> AskLoader(const std::string& loader,
                                       const std::string& folders,
-                                      const std::string& program,
-                                      const std::string& scratch) {
-  const char* const words[] = {
-      loader.c_str(), "--inhibit-cache", "--library-path", folders.c_str(),
-      "--list",       program.c_str(),   nullptr};
+                                      const std::string& program) {
   char* const no_variables[] = {nullptr};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, scratch.c_str(),
-                                   O_WRONLY | O_CREAT | O_TRUNC, 0644);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t process = 0;
-  const int error = posix_spawn(&process, words[0], &actions, nullptr,
-                                const_cast<char**>(words), no_variables);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return absl::ErrnoToStatus(error, loader);
-  int status = 0;
-  if (waitpid(process, &status, 0) < 0) {
-    return absl::ErrnoToStatus(errno, loader);
-  }
-  PENSTOCK_ASSIGN_OR_RETURN(std::string output, internal::ReadFile(scratch));
-  if (status == 0) return output;
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const process::Captured listing,
+      process::Capture({loader, "--inhibit-cache", "--library-path", folders,
+                        "--list", program},
+                       no_variables));
+  if (listing.succeeded) return listing.output;
   return absl::NotFoundError(
       absl::StrCat(program, " would not start in its image (",
-                   absl::StripAsciiWhitespace(output), ")", kWayOut));
+                   absl::StripAsciiWhitespace(listing.output), ")", kWayOut));
 }
 
 }  // namespace
 
 absl::StatusOr<std::set<std::string>> LibrariesOf(
     const std::string& program, const Environment& environment,
-    const std::vector<std::string>& shipped, const std::string& scratch) {
+    const std::vector<std::string>& shipped) {
   const std::string glibc = environment.sysroot() + "/lib64";
   std::string folders = glibc;
   for (const std::string& file : shipped) {
@@ -73,7 +53,7 @@ absl::StatusOr<std::set<std::string>> LibrariesOf(
   absl::StrAppend(&folders, ":", environment.libraries());
   PENSTOCK_ASSIGN_OR_RETURN(
       const std::string listing,
-      AskLoader(glibc + "/ld-linux-x86-64.so.2", folders, program, scratch));
+      AskLoader(glibc + "/ld-linux-x86-64.so.2", folders, program));
 
   // A library that is asked for by its path has no "NAME => ".
   const RE2 line(R"(\t(?:\S+ => )?(.*/.*) \(0x[0-9a-f]+\)\n)");

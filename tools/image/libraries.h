@@ -24,10 +24,10 @@ struct Environment {
 
 // The names of those in `environment.libraries()`, as the image's own loader
 // finds them. Fails on one that is not there, in glibc, or among the files of
-// `shipped`. The loader's output goes to the file `scratch`.
+// `shipped`.
 absl::StatusOr<std::set<std::string>> LibrariesOf(
     const std::string& program, const Environment& environment,
-    const std::vector<std::string>& shipped, const std::string& scratch);
+    const std::vector<std::string>& shipped);
 
 }  // namespace penstock::image
 

@@ -53,7 +53,7 @@ absl::Status ListLibraries(const Dict& request) {
   for (const std::string& program : Strings(request.at("programs"))) {
     PENSTOCK_ASSIGN_OR_RETURN(
         std::set<std::string> names,
-        LibrariesOf(program, environment, Strings(request.at("shipped")), out));
+        LibrariesOf(program, environment, Strings(request.at("shipped"))));
     all.merge(names);
   }
   return WriteObject(out, {{"names", List(all.begin(), all.end())}});

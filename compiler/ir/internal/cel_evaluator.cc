@@ -14,6 +14,7 @@
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/compiler/ir/internal/cel.h"
+#include "penstock/compiler/ir/json_depth.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/compiler/ir/yaml.h"
 #include "re2/re2.h"
@@ -55,12 +56,15 @@ const std::string& Text(const json& value) {
   return value.get_ref<const std::string&>();
 }
 
+Result TooDeep() {
+  return Error("a value nests more than ", kMaxYamlDepth, " deep");
+}
+
 // A copy in which every number is a double.
 Result Import(const json& value, int depth = 0) {
   if (value.is_number()) return json(value.get<double>());
   if (!value.is_structured()) return value;
-  if (depth >= kMaxYamlDepth)
-    return Error("a value nests more than ", kMaxYamlDepth, " deep");
+  if (depth >= kMaxYamlDepth) return TooDeep();
   json copy(value.type());
   for (auto item = value.begin(); item != value.end(); ++item) {
     json& slot = value.is_array() ? copy.emplace_back() : copy[item.key()];
@@ -197,6 +201,7 @@ Result CallOnString(std::string_view name, const std::string& text) {
         text, [](char c) { return (c & 0xC0) != 0x80; })});
   }
   if (name == "parseJson") {
+    if (NestsPast(text, kMaxYamlDepth)) return TooDeep();
     const json parsed = json::parse(text, nullptr, /*allow_exceptions=*/false);
     if (parsed.is_discarded()) return Error(Quoted(text), " is not JSON");
     return Import(parsed);

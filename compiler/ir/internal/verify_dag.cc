@@ -11,7 +11,9 @@
 #include "penstock/compiler/ir/internal/cycles.h"
 #include "penstock/compiler/ir/internal/maps.h"
 #include "penstock/compiler/ir/internal/verification.h"
+#include "penstock/compiler/ir/json_depth.h"
 #include "penstock/compiler/ir/values.h"
+#include "penstock/compiler/ir/yaml.h"
 
 namespace penstock::ir::internal {
 namespace {
@@ -256,9 +258,13 @@ class DagVerifier {
     if (loop.item_input().empty())
       report_.Error(path, "the loop has no 'itemInput'");
     if (loop.items().has_raw()) {
-      if (!nlohmann::json::parse(loop.items().raw(), nullptr,
-                                 /*allow_exceptions=*/false)
-               .is_array()) {
+      if (NestsPast(loop.items().raw(), kMaxYamlDepth)) {
+        report_.Error(path / "items" / "raw",
+                      "the loop's items nest more than ", kMaxYamlDepth,
+                      " deep");
+      } else if (!nlohmann::json::parse(loop.items().raw(), nullptr,
+                                        /*allow_exceptions=*/false)
+                      .is_array()) {
         report_.Error(path / "items" / "raw",
                       "the loop's items are not a JSON array");
       }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iostream>
 #include <string>
-#include <utility>
 #include <variant>
 #include <vector>
 
@@ -17,6 +16,7 @@
 #include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/fit.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/internal/status.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/analysis/plan.h"
 #include "penstock/runtime/analysis/types.h"
@@ -25,39 +25,33 @@
 namespace penstock::analysis::internal {
 namespace {
 
-// An empty column of a CSV file counts as one of numbers. If it had values
-// that the wider type cannot hold, reading them fails.
 bool Covers(Type wide, Type narrow) {
-  return wide == narrow ||
-         (narrow == Type{Kind::kNumber} && wide != Type{Kind::kInteger}) ||
-         (wide == Type{Kind::kText} && !narrow.list) ||
+  return wide == narrow || (wide == Type{Kind::kText} && !narrow.list) ||
          (wide == Type{Kind::kNumber, narrow.list} &&
           narrow.kind == Kind::kInteger);
 }
 
-absl::StatusOr<std::vector<Field>> CommonColumns(
-    const std::vector<Dataset>& datasets) {
-  if (datasets.empty()) {
-    return absl::InvalidArgumentError(
-        "the function adapts to a table's columns, so it needs data");
-  }
-  PENSTOCK_ASSIGN_OR_RETURN(auto columns, ColumnsOf(datasets.front()));
-  for (auto dataset = datasets.begin() + 1; dataset != datasets.end();
-       ++dataset) {
-    PENSTOCK_ASSIGN_OR_RETURN(const auto others, ColumnsOf(*dataset));
-    for (Field& column : columns) {
-      const auto other = std::ranges::find(others, column.name, &Field::name);
-      if (other == others.end() || Covers(column.type, other->type)) continue;
-      if (!Covers(other->type, column.type)) {
-        return absl::InvalidArgumentError(
-            absl::StrCat(dataset->name(), ": the column '", column.name,
-                         "' has the type ", ToString(other->type),
-                         ", but in earlier files ", ToString(column.type)));
-      }
-      column = *other;
+}  // namespace
+
+absl::Status Widen(std::vector<Field>& columns,
+                   const std::vector<Field>& others) {
+  for (Field& column : columns) {
+    const auto other = std::ranges::find(others, column.name, &Field::name);
+    if (other == others.end() || other->blank) continue;
+    if (column.blank) column = *other;
+    for (const auto member : {&Shape::width, &Shape::min_id, &Shape::max_id}) {
+      if (column.shape.*member != other->shape.*member)
+        (column.shape.*member).reset();
     }
+    if (Covers(column.type, other->type)) continue;
+    if (!Covers(other->type, column.type)) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the column '", column.name, "' has the type ", ToString(other->type),
+          ", but in earlier files ", ToString(column.type)));
+    }
+    column.type = other->type;
   }
-  return columns;
+  return absl::OkStatus();
 }
 
 void Log(const Progress& progress) {
@@ -68,24 +62,42 @@ void Log(const Progress& progress) {
             << '\n';
 }
 
-}  // namespace
-
-absl::StatusOr<Plan> PlanFor(UserFunction function,
-                             const std::vector<Dataset>& datasets,
-                             const std::string& setting) {
+absl::StatusOr<Plan> PlanFor(UserFunction function, const Context& context) {
   if (const auto* plain = std::get_if<PlainFunction>(&function)) {
-    if (setting.empty()) return Plan::Of(*plain);
+    if (context.setting.empty()) return Plan::Of(*plain);
     return absl::InvalidArgumentError(
         "'setting' is given, but the function takes no Context");
   }
-  PENSTOCK_ASSIGN_OR_RETURN(auto columns, CommonColumns(datasets));
-  const Context context = {std::move(columns), setting};
   absl::Status status;
   absl::StatusOr<Plan> plan = Plan::Of([&](Inputs& in, Outputs& out) {
     status = std::get<AdaptiveFunction>(function)(context, in, out);
   });
   if (!status.ok()) return status;
   return plan;
+}
+
+absl::StatusOr<Plan> PlanFor(UserFunction function,
+                             const std::vector<Dataset>& datasets,
+                             const std::string& setting) {
+  Context context = {.setting = setting};
+  if (!Adapts(function)) return PlanFor(function, context);
+  if (datasets.empty()) {
+    return absl::InvalidArgumentError(
+        "the function adapts to a table's columns, so it needs data");
+  }
+  for (const Dataset& dataset : datasets) {
+    PENSTOCK_ASSIGN_OR_RETURN(const auto columns, ColumnsOf(dataset));
+    if (&dataset == &datasets.front()) context.columns = columns;
+    PENSTOCK_RETURN_IF_ERROR(
+        At(dataset.name(), Widen(context.columns, columns)));
+  }
+  return PlanFor(function, context);
+}
+
+absl::Status Publish(const FittedTransform& fitted, const std::string& path) {
+  for (const std::string& warning : fitted.warnings())
+    std::cerr << "warning: " << warning << '\n';
+  return fitted.Save(path);
 }
 
 absl::Status Analyze(UserFunction function, const AnalyzeInputs& in,
@@ -110,9 +122,7 @@ absl::Status Analyze(UserFunction function, const AnalyzeInputs& in,
   PENSTOCK_ASSIGN_OR_RETURN(
       const FittedTransform result,
       Fit(plan, datasets, {.cache = in.cache, .progress = Log}));
-  for (const std::string& warning : result.warnings())
-    std::cerr << "warning: " << warning << '\n';
-  return result.Save(fitted.path);
+  return Publish(result, fitted.path);
 }
 
 }  // namespace penstock::analysis::internal

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -12,15 +13,32 @@
 #include "penstock/components/analysis/function.h"
 #include "penstock/components/analysis/internal/files.h"
 #include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/fit.h"
+#include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/plan.h"
+#include "penstock/runtime/analysis/types.h"
 #include "penstock/runtime/component/ports.h"
 
 namespace penstock::analysis::internal {
 
+inline bool Adapts(UserFunction function) {
+  return std::holds_alternative<AdaptiveFunction>(function);
+}
+
+// Gives each of `columns` a type that also fits its namesake in `others`.
+absl::Status Widen(std::vector<Field>& columns,
+                   const std::vector<Field>& others);
+
+absl::StatusOr<Plan> PlanFor(UserFunction function, const Context& context);
 // Only an adaptive function makes it read the datasets.
 absl::StatusOr<Plan> PlanFor(UserFunction function,
                              const std::vector<Dataset>& datasets,
                              const std::string& setting);
+
+// Logs a finished scan to standard error.
+void Log(const Progress& progress);
+// Logs its warnings and saves it.
+absl::Status Publish(const FittedTransform& fitted, const std::string& path);
 
 // The inputs of analyze.yaml.in.
 struct AnalyzeInputs {

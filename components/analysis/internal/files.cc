@@ -1,9 +1,6 @@
 #include "penstock/components/analysis/internal/files.h"
 
-#include <algorithm>
-#include <filesystem>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -13,13 +10,12 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/internal/io/listing.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/component/ports.h"
 
 namespace penstock::analysis::internal {
 namespace {
-
-namespace fs = std::filesystem;
 
 absl::StatusOr<char> OneCharacter(const char* input, const std::string& text) {
   if (text.size() == 1) return text.front();
@@ -29,7 +25,9 @@ absl::StatusOr<char> OneCharacter(const char* input, const std::string& text) {
 
 absl::StatusOr<CsvOptions> CsvOptionsOf(const Reading& reading) {
   CsvOptions options = {.encoding = reading.encoding};
-  if (!reading.separator.empty()) {
+  if (reading.separator == "tab") {
+    options.separator = '\t';
+  } else if (!reading.separator.empty()) {
     PENSTOCK_ASSIGN_OR_RETURN(options.separator,
                               OneCharacter("separator", reading.separator));
   }
@@ -44,37 +42,12 @@ absl::StatusOr<CsvOptions> CsvOptionsOf(const Reading& reading) {
   return options;
 }
 
-absl::StatusOr<std::vector<std::string>> FilesAt(const std::string& path) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return std::vector{path};
-  std::vector<std::string> files;
-  for (fs::recursive_directory_iterator
-           entry(path, fs::directory_options::follow_directory_symlink, error),
-       end;
-       !error && entry != end; entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.') || name.starts_with('_')) {
-      entry.disable_recursion_pending();
-    } else if (!entry->is_directory(error)) {
-      // One that cannot be examined stays, so that reading it says why.
-      files.push_back(entry->path());
-    }
-  }
-  if (error) return absl::ErrnoToStatus(error.value(), path);
-  if (files.empty())
-    return absl::NotFoundError(path + ": the folder has no data files");
-  std::ranges::sort(files);
-  return files;
-}
-
 }  // namespace
 
-absl::StatusOr<std::vector<Dataset>> DatasetsOf(const InputArtifact& artifact,
-                                                const Reading& reading) {
+absl::StatusOr<std::vector<Dataset>> DatasetsOf(
+    const std::vector<std::string>& files, const Reading& reading) {
   PENSTOCK_ASSIGN_OR_RETURN(CsvOptions csv, CsvOptionsOf(reading));
-  const std::string format = absl::AsciiStrToLower(
-      reading.format.empty() ? artifact.metadata.Text("format").value_or("")
-                             : reading.format);
+  const std::string format = absl::AsciiStrToLower(reading.format);
   if (!format.empty() && format != "csv" && format != "tsv" &&
       format != "parquet") {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -82,7 +55,6 @@ absl::StatusOr<std::vector<Dataset>> DatasetsOf(const InputArtifact& artifact,
   }
   if (format == "tsv" && !csv.separator) csv.separator = '\t';
 
-  PENSTOCK_ASSIGN_OR_RETURN(const auto files, FilesAt(artifact.path));
   std::vector<Dataset> datasets;
   datasets.reserve(files.size());
   for (const std::string& file : files) {
@@ -91,6 +63,22 @@ absl::StatusOr<std::vector<Dataset>> DatasetsOf(const InputArtifact& artifact,
                                              : CsvFile(file, csv));
   }
   return datasets;
+}
+
+absl::StatusOr<std::vector<Dataset>> DatasetsOf(const InputArtifact& artifact,
+                                                Reading reading) {
+  if (reading.format.empty())
+    reading.format = artifact.metadata.Text("format").value_or("");
+  PENSTOCK_ASSIGN_OR_RETURN(const auto files, FilesAt(artifact.path));
+  return DatasetsOf(files, reading);
+}
+
+absl::StatusOr<FileFormat> OutputFormatNamed(const std::string& name) {
+  if (name == "parquet") return FileFormat::kParquet;
+  if (name == "csv") return FileFormat::kCsv;
+  if (name == "tsv") return FileFormat::kTsv;
+  return absl::InvalidArgumentError(
+      "'output_format' must be csv, tsv or parquet, not '" + name + "'");
 }
 
 }  // namespace penstock::analysis::internal

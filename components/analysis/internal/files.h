@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/component/ports.h"
 
 namespace penstock::analysis::internal {
@@ -30,11 +31,15 @@ struct Reading {
   std::optional<std::vector<std::string>> nulls;
 };
 
-// The artifact's file, or those below its folder in the order of their paths,
-// except where a name starts with '.' or '_'. There is at least one, and each
-// is named by its path.
+// Each is named by its path.
+absl::StatusOr<std::vector<Dataset>> DatasetsOf(
+    const std::vector<std::string>& files, const Reading& reading);
+// Those of FilesAt(artifact.path).
 absl::StatusOr<std::vector<Dataset>> DatasetsOf(const InputArtifact& artifact,
-                                                const Reading& reading);
+                                                Reading reading);
+
+// `name` is in small letters.
+absl::StatusOr<FileFormat> OutputFormatNamed(const std::string& name);
 
 }  // namespace penstock::analysis::internal
 

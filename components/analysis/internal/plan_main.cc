@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <iostream>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@
 #include "penstock/components/analysis/internal/files.h"
 #include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/plan.h"
+#include "penstock/runtime/component/ports.h"
 
 namespace penstock::analysis::internal {
 namespace {
@@ -25,7 +27,27 @@ struct Request {
   std::string setting;
   Reading reading;
   bool dot = false;
+  std::optional<int> rounds_for;
 };
+
+// For the rule: the number of rounds in a sharded fit, as rounds.h counts them.
+// `phases` is the rule's attribute, or negative if it has none.
+absl::Status PrintRounds(int phases) {
+  const UserFunction function = FunctionNamedInPenstockAnalysisMacro();
+  if (Adapts(function) != (phases >= 0)) {
+    return absl::InvalidArgumentError(
+        Adapts(function)
+            ? "the function takes a Context, so its phases cannot be counted "
+              "without data; give its penstock_analysis rule `max_phases`"
+            : "`max_phases` is only for a function that takes a Context");
+  }
+  if (!Adapts(function)) {
+    PENSTOCK_ASSIGN_OR_RETURN(const Plan plan, PlanFor(function, Context()));
+    phases = static_cast<int>(plan.phases().size());
+  }
+  std::cout << phases + (Adapts(function) ? 1 : 0) << '\n';
+  return absl::OkStatus();
+}
 
 absl::Status PrintPlan(const Request& request) {
   // `bazel run` starts a program among its runfiles.
@@ -34,7 +56,8 @@ absl::Status PrintPlan(const Request& request) {
   std::vector<Dataset> datasets;
   if (!request.data.empty()) {
     PENSTOCK_ASSIGN_OR_RETURN(
-        datasets, DatasetsOf({.path = request.data}, request.reading));
+        datasets,
+        DatasetsOf(InputArtifact{.path = request.data}, request.reading));
   }
   PENSTOCK_ASSIGN_OR_RETURN(
       const Plan plan, PlanFor(FunctionNamedInPenstockAnalysisMacro(), datasets,
@@ -53,6 +76,7 @@ int main(int argc, char** argv) {
   app.add_option("DATA", request.data,
                  "A file or folder, for a function that takes a Context");
   app.add_flag("--dot", request.dot, "Print a graph for Graphviz");
+  app.add_option("--internal-rounds-for", request.rounds_for)->group("");
   app.option_defaults()->group("As the component's inputs");
   app.add_option("--setting", request.setting);
   app.add_option("--format", request.reading.format);
@@ -60,13 +84,16 @@ int main(int argc, char** argv) {
   app.add_option("--decimal-mark", request.reading.decimal_mark);
   app.add_option("--encoding", request.reading.encoding);
   app.add_option("--skip-rows", request.reading.skip_rows);
-  app.add_option("--nulls", request.reading.nulls);
+  app.add_option("--null", request.reading.nulls)->allow_extra_args(false);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
-  const absl::Status status = PrintPlan(request);
+  const absl::Status status =
+      request.rounds_for
+          ? penstock::analysis::internal::PrintRounds(*request.rounds_for)
+          : PrintPlan(request);
   if (!status.ok()) std::cerr << "error: " << status.message() << '\n';
   return status.ok() ? 0 : 1;
 }

@@ -14,9 +14,10 @@ absl::Status Features(const analysis::Context& context, analysis::Inputs& in,
   out.Keep("classes", classes);
   out.Add(context.setting, ApplyVocabulary(label, classes));
 
-  for (const auto& [name, type, shape] : context.columns) {
+  for (const analysis::Field& column : context.columns) {
+    const std::string& name = column.name;
     if (name == context.setting) continue;
-    if (type.kind == analysis::Kind::kText) {
+    if (column.type.kind == analysis::Kind::kText) {
       out.Add(name, OneHot(FillNull(in.Text(name), ""), {.top_k = 20}));
       continue;
     }

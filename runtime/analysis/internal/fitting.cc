@@ -1,6 +1,7 @@
 #include "penstock/runtime/analysis/internal/fitting.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -55,6 +56,47 @@ struct Extracted {
 absl::StatusOr<Fitting> Fitting::Start(Plan plan) {
   Fitting fitting(std::move(plan));
   PENSTOCK_RETURN_IF_ERROR(fitting.BeginPhase());
+  return fitting;
+}
+
+std::vector<const Node*> Fitting::AnalyzersOf(int phase) const {
+  std::vector<const Node*> analyzers;
+  for (const NodePtr& node : plan_.internal_graph().nodes) {
+    if (node->role == Role::kAnalyzer && node->level == phase + 1)
+      analyzers.push_back(node.get());
+  }
+  return analyzers;
+}
+
+void Fitting::Save(Encoder& out) const {
+  out.Put<uint64_t>(phase_);
+  for (int phase = 0; phase < phase_; ++phase) {
+    for (const Node* analyzer : AnalyzersOf(phase)) {
+      out.Put(analyzer->digest);
+      out.Put(*resolved_.at(analyzer->digest)->constant);
+    }
+  }
+  out.Put<uint64_t>(warnings_.size());
+  for (const std::string& warning : warnings_) out.Put(warning);
+}
+
+absl::StatusOr<Fitting> Fitting::Resume(Plan plan, Decoder& in) {
+  const absl::Status foreign =
+      absl::InvalidArgumentError("it holds the results of another function");
+  PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Start(std::move(plan)));
+  for (auto left = in.Get<uint64_t>(); left > 0; --left) {
+    if (fitting.done()) return foreign;
+    for (const Node* analyzer : fitting.AnalyzersOf(fitting.phase_)) {
+      if (in.GetText() != analyzer->digest) return foreign;
+      PENSTOCK_ASSIGN_OR_RETURN(fitting.resolved_[analyzer->digest],
+                                ConstantFor(*analyzer, in.GetFrame()));
+    }
+    ++fitting.phase_;
+    PENSTOCK_RETURN_IF_ERROR(fitting.BeginPhase());
+  }
+  for (size_t left = in.GetCount(); left > 0; --left)
+    fitting.warnings_.emplace_back(in.GetText());
+  if (!in.ok()) return foreign;
   return fitting;
 }
 

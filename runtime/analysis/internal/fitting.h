@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/internal/accumulator.h"
+#include "penstock/runtime/analysis/internal/encoding.h"
 #include "penstock/runtime/analysis/internal/node.h"
 #include "penstock/runtime/analysis/plan.h"
 
@@ -40,6 +41,11 @@ class Fitting {
  public:
   static absl::StatusOr<Fitting> Start(Plan plan);
 
+  // Goes on from what Save() wrote for the same plan.
+  static absl::StatusOr<Fitting> Resume(Plan plan, Decoder& in);
+  // Writes the results of the finished phases.
+  void Save(Encoder& out) const;
+
   int phase() const { return phase_; }
   int phases() const { return static_cast<int>(plan_.phases().size()); }
   bool done() const { return phase_ == phases(); }
@@ -56,6 +62,7 @@ class Fitting {
   explicit Fitting(Plan plan) : plan_(std::move(plan)) {}
 
   absl::Status BeginPhase();
+  std::vector<const Node*> AnalyzersOf(int phase) const;
   absl::StatusOr<NodePtr> Resolve(const NodePtr& node) const;
   std::vector<NodePtr> ResolvedInputs(const Node& node) const;
 

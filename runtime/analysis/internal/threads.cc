@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <fstream>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -17,8 +19,17 @@ int ThreadCount(int requested) {
   constexpr int kMaxThreads = 1024;
   if (requested > 0) return std::min(requested, kMaxThreads);
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                         : kMaxThreads;
+  const int count = sched_getaffinity(0, sizeof cores, &cores) == 0
+                        ? CPU_COUNT(&cores)
+                        : kMaxThreads;
+  // A pod sees all of its node's cores, whatever its limit. With none, the file
+  // starts with "max".
+  int64_t quota = 0;
+  int64_t period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period))
+    return count;
+  return static_cast<int>(
+      std::min<int64_t>(count, (quota + period - 1) / period));
 }
 
 void OnThreads(int threads, absl::FunctionRef<void()> work) {

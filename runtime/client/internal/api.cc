@@ -187,7 +187,7 @@ absl::Status Api::Call(const Request& request, Reader read) {
     }
     const bool safe = request.effect != Effect::kOnce || !response.sent;
     if (!outcome.transient || !safe || retry == options_.retries) {
-      return fail(outcome.code, Printable(outcome.message, *token));
+      return fail(outcome.code, Redacted(outcome.message, *token));
     }
     Pause(retry++);
   }

@@ -1,5 +1,7 @@
 #include "penstock/runtime/client/internal/http.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +22,16 @@ namespace penstock::client::internal {
 namespace {
 
 constexpr std::string_view kApiPath = "/apis/v2beta1";
+
+// libcurl's own bundle is in the environment that it was installed in, which a
+// release or an image does not have. Null if the system has none either.
+const char* SystemCertificates() {
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt",
+                           "/etc/pki/tls/certs/ca-bundle.crt"}) {
+    if (access(path, R_OK) == 0) return path;
+  }
+  return nullptr;
+}
 
 // Empty if the URL has no such part.
 std::string Part(CURLU* url, CURLUPart part) {
@@ -182,6 +194,8 @@ Response Http::Send(const Request& request, const std::string& token) {
   if (!options_.ca_file.empty()) {
     set(CURLOPT_CAINFO, options_.ca_file.c_str());
     set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  } else if (const char* bundle = SystemCertificates()) {
+    set(CURLOPT_CAINFO, bundle);
   }
 
   add_header("Accept: application/json");

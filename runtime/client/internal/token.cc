@@ -57,7 +57,7 @@ absl::StatusOr<std::string> CurrentToken(const Options& options) {
   return Checked(text, path + ": the token");
 }
 
-std::string Printable(std::string_view text, std::string_view token) {
+std::string Redacted(std::string_view text, std::string_view token) {
   std::string line(text);
   if (!token.empty()) {
     absl::StrReplaceAll({{token, "<token>"}, {Escape(token), "<token>"}},

@@ -16,7 +16,7 @@ absl::StatusOr<std::string> CurrentToken(const Options& options);
 
 // Makes a server's text safe to print: one line of bounded length, with no
 // control characters and without the token, which some servers echo.
-std::string Printable(std::string_view text, std::string_view token);
+std::string Redacted(std::string_view text, std::string_view token);
 
 }  // namespace penstock::client::internal
 

@@ -16,19 +16,13 @@
 #include "absl/strings/strip.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/compiler/ir/json_depth.h"
 #include "penstock/compiler/ir/values.h"
 
 namespace penstock::runner::internal {
 namespace {
 
 constexpr std::string_view kFileScheme = "file://";
-
-bool NestsPast(const Json& value, int depth) {
-  if (!value.is_structured()) return false;
-  return depth == 0 || std::ranges::any_of(value, [&](const Json& item) {
-           return NestsPast(item, depth - 1);
-         });
-}
 
 absl::Status Mismatch(Type type, std::string_view text) {
   return Invalid("must be ", Describe(type), ", not ", Quoted(text));
@@ -75,12 +69,12 @@ std::string_view Describe(Type type) {
 }
 
 absl::StatusOr<Json> ParseJson(std::string_view text) {
-  Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (value.is_discarded()) return Invalid("must be JSON, not ", Quoted(text));
-  if (NestsPast(value, kMaxValueDepth)) {
+  if (ir::NestsPast(text, kMaxValueDepth)) {
     return absl::OutOfRangeError(
         absl::StrCat("must nest at most ", kMaxValueDepth, " deep"));
   }
+  Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (value.is_discarded()) return Invalid("must be JSON, not ", Quoted(text));
   return value;
 }
 

@@ -8,6 +8,7 @@ penstock_analysis(
     name = "statistics",
     srcs = ["statistics.cc"],
     copts = WARNINGS + UNOPTIMIZED,
+    max_phases = 3,
     deps = [
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
@@ -19,6 +20,13 @@ penstock_pipeline(
     srcs = ["fit_and_apply.cc"],
     copts = WARNINGS,
     deps = [":statistics"],
+)
+
+penstock_pipeline(
+    name = "fit_in_shards",
+    srcs = ["fit_in_shards.cc"],
+    copts = WARNINGS,
+    deps = [":statistics_sharded"],
 )
 
 penstock_cc_binary(

@@ -1,0 +1,8 @@
+name: Transform shard
+description: Applies a fitted transform to the files of one shard.
+inputs:
+- {name: fitted, type: Model}
+- {name: shard, type: Dict}
+- {name: output_format, type: String}
+outputs:
+- {name: data, type: Dataset, description: A folder.}

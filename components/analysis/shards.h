@@ -1,0 +1,110 @@
+// Analysis of data that is too large for one task. For a penstock_analysis
+// named `features`, a pipeline includes features_sharded.h and writes:
+//
+//   penstock::Shards train(p, {.locations = {"s3://lake/clicks/"}});
+//   auto fitted = AnalyzeFeaturesInShards(p, train);
+//   auto parts = penstock::TransformInShards(p, fitted, train);
+//
+// See docs/analysis-pipelines.md.
+
+#ifndef PENSTOCK_COMPONENTS_ANALYSIS_SHARDS_H_
+#define PENSTOCK_COMPONENTS_ANALYSIS_SHARDS_H_
+
+#include <optional>
+#include <source_location>
+#include <string>
+#include <vector>
+
+#include "penstock/components/analysis/list_shards.h"  // IWYU pragma: export
+#include "penstock/components/analysis/transform_shard.h"
+#include "penstock/sdk/pipeline.h"
+
+namespace penstock {
+
+// Data files, in groups that one task each reads.
+class Shards {
+ public:
+  // Adds the task that lists them. It is never cached, so later tasks are
+  // reused just as long as their files stay the same.
+  Shards(Pipeline& p, const ListShards& files,
+         std::source_location site = std::source_location::current())
+      : items_(p.Add(files, site).Caching(false).shards()) {}
+
+  // For Penstock's own use.
+  const Value<std::vector<Dict>>& internal_items() const { return items_; }
+
+ private:
+  Value<std::vector<Dict>> items_;
+};
+
+struct AnalyzeInShardsOptions {
+  // Text for a function that takes a Context.
+  Value<std::string> setting = "";
+  // How many shards may be read at once; 0 means all.
+  int parallelism = 0;
+};
+
+struct TransformInShardsOptions {
+  // "parquet", "csv" or "tsv".
+  Value<std::string> output_format = "parquet";
+  // How many shards may be read at once; 0 means all.
+  int parallelism = 0;
+};
+
+// Gives a folder for each shard, with a file for each of its files, in order.
+inline Collected<Dataset> TransformInShards(
+    Pipeline& p, const Value<Model>& fitted, const Shards& shards,
+    const TransformInShardsOptions& options = {},
+    std::source_location site = std::source_location::current()) {
+  const auto transform = [&](const Value<Dict>& shard) {
+    return p
+        .Add(internal::TransformShard{.fitted = fitted,
+                                      .shard = shard,
+                                      .output_format = options.output_format},
+             site)
+        .data();
+  };
+  return p.ParallelFor(
+      shards.internal_items(), transform,
+      {.display_name = "Transform shards", .parallelism = options.parallelism},
+      site);
+}
+
+namespace internal {
+
+// Scan and Merge are the task classes of one function; rounds.h has their work.
+template <typename Scan, typename Merge>
+Value<Model> AddRounds(Pipeline& p, int rounds, const Shards& shards,
+                       const AnalyzeInShardsOptions& options,
+                       std::source_location site) {
+  if (rounds == 0) {
+    return p.Add(Merge{.setting = options.setting, .rounds_left = 0}, site)
+        .fitted();
+  }
+  std::optional<Value<Model>> earlier;
+  for (int round = 1; round <= rounds; ++round) {
+    const auto add = [&](auto task) {
+      if (earlier) task.earlier = *earlier;
+      return p.Add(task, site);
+    };
+    const auto parts = p.ParallelFor(
+        shards.internal_items(),
+        [&](const Value<Dict>& shard) {
+          return add(Scan{.shard = shard, .setting = options.setting}).part();
+        },
+        {.display_name =
+             "Scan " + std::to_string(round) + " of " + std::to_string(rounds),
+         .parallelism = options.parallelism},
+        site);
+    earlier = add(Merge{.parts = parts,
+                        .setting = options.setting,
+                        .rounds_left = rounds - round})
+                  .fitted();
+  }
+  return *earlier;
+}
+
+}  // namespace internal
+}  // namespace penstock
+
+#endif  // PENSTOCK_COMPONENTS_ANALYSIS_SHARDS_H_

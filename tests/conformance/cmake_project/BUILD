@@ -1,0 +1,24 @@
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary")
+
+# CMakeLists.txt is what is tested. These bring its sources under the lint and the warnings.
+penstock_cc_binary(
+    name = "fit",
+    srcs = ["fit.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:io",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+penstock_cc_binary(
+    name = "service",
+    srcs = ["service.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/analysis:row",
+        "//runtime/tensorboard:writer",
+        "@abseil-cpp//absl/status",
+    ],
+)

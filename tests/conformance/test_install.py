@@ -1,0 +1,204 @@
+"""Penstock in other people's projects, outside the checkout: by Bazel, and from the archive.
+
+Those marked `cold` build Penstock again as a dependency, from the checkout's last commit.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.install
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+# What a machine with no conda environment has.
+BARE = {"PATH": "/usr/bin:/bin", "PENSTOCK_ENGINE": "none"}
+
+
+def output(*command, **options):
+    words = [str(word) for word in command]
+    result = subprocess.run(words, capture_output=True, text=True, timeout=3000, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout.strip()
+
+
+def loaded(program):
+    """The paths of the shared libraries that a program loads."""
+    lines = output("ldd", program, env=BARE).splitlines()
+    return [line.split("=>")[1].split("(")[0].strip() for line in lines if "=>" in line]
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    archive = Path(output(CHECKOUT / "tools/release", folder))
+    output("tar", "-xf", archive, cwd=folder)
+    archive.unlink()
+    (unpacked,) = folder.iterdir()
+    yield unpacked.rename(folder / "moved here")
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def cmake_build(release, tmp_path_factory):
+    """Built with the system's compiler."""
+    project = tmp_path_factory.mktemp("cmake") / "project"
+    output(release / "bin/penstock", "init", project, "--from", CHECKOUT, env=BARE)
+    shutil.copytree(Path(__file__).with_name("cmake_project"), project, dirs_exist_ok=True)
+    cmake = Path(output(CHECKOUT / "tools/environment")) / "bin/cmake"
+    output(cmake, "-B", "build", f"-DCMAKE_PREFIX_PATH={release}", cwd=project, env=BARE)
+    output(cmake, "--build", "build", "--parallel", os.cpu_count(), cwd=project, env=BARE)
+    return project / "build"
+
+
+def test_the_archive_needs_no_environment(release, tmp_path):
+    programs = sorted((release / "bin").iterdir())
+    assert len(programs) == 3
+    for program in programs:
+        for library in loaded(program):
+            assert library.startswith((str(release), "/lib", "/usr/lib")), library
+    spec = CHECKOUT / "tools/init/project/announce.yaml"
+    flags = ["--on-host", "--param", "count=3"]
+    output(release / "bin/penstock", "run", spec, *flags, cwd=tmp_path, env=BARE)
+    logs = output(release / "bin/penstock", "runs", "logs", "last", cwd=tmp_path, env=BARE)
+    assert "Words: 3" in logs
+    assert "libarrow-" in (release / "share/doc/penstock/packages.txt").read_text()
+
+
+def test_cmake_builds_a_pipeline_and_its_test(cmake_build, tmp_path, kfp_server):
+    here = {"cwd": tmp_path, "env": BARE}
+    run = json.loads(output(cmake_build / "pipeline", "run", "--json", **here))
+    assert (run["state"], run["outputs"]) == ("SUCCEEDED", {"words": 4})
+    ir = output(cmake_build / "pipeline", "compile", **here)
+    assert "/penstock/bin/count_words" in ir
+    assert str(cmake_build) not in ir
+    assert "PASSED  ] 2 tests" in output(cmake_build / "pipeline_test", **here)
+    flags = ["--host", kfp_server.url, "--image", "registry.example/words:1", "--json"]
+    assert json.loads(output(cmake_build / "pipeline", "submit", *flags, **here))["run"]
+
+
+def test_a_service_serves_a_row_and_logs_it_with_few_libraries(release, cmake_build, tmp_path):
+    here = {"cwd": tmp_path, "env": BARE}
+    (tmp_path / "x.csv").write_text("x\n10\n30\n")
+    output(cmake_build / "fit", "x.csv", "fitted", **here)
+    output(cmake_build / "service", "fitted", "logs", **here)
+    row = output(release / "bin/penstock", "events", "logs", **here).splitlines()[1].split(",")
+    assert (row[1], row[2], row[4]) == ("scaled", "7", "0.25")
+    output(release / "bin/penstock", "transform", "fitted", "x.csv", "-o", "y.parquet", **here)
+
+    libraries = " ".join(Path(path).name for path in loaded(cmake_build / "service"))
+    assert "libabsl_status" in libraries
+    for unwanted in ("arrow", "parquet", "protobuf", "sqlite", "yaml", "curl"):
+        assert unwanted not in libraries
+    symbols = output("nm", "--demangle", cmake_build / "service")
+    assert "penstock::analysis::Row::Run" in symbols
+    for unwanted in ("penstock::ir::", "penstock::runner::", "penstock::Compile"):
+        assert unwanted not in symbols
+
+
+def test_init_pins_the_head_of_a_relative_path(penstock, tmp_path):
+    odd = tmp_path / 'a "b" \\ $(c) {{commit}}'
+    output("git", "init", "--quiet", odd)
+    result = penstock("init", "project", "--from", odd.name)
+    assert (result.returncode, "Git finds no commit at" in result.stderr) == (1, True)
+    assert not (tmp_path / "project").exists()
+
+    (odd / "tools").mkdir()
+    (odd / "tools/bazel").write_text('#!/bin/sh\necho "started with $*"\n')
+    (odd / "tools/bazel").chmod(0o755)
+    output("git", "add", ".", cwd=odd)
+    output("git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-mA", cwd=odd)
+    assert penstock("init", "project", "--from", odd.name).returncode == 0
+
+    declared = {}
+    rules = {"load": print, "penstock_repositories": print, "git_repository": declared.update}
+    exec((tmp_path / "project/WORKSPACE").read_text(), rules)
+    commit = output("git", "rev-parse", "HEAD", cwd=odd)
+    assert declared == {"name": "penstock", "commit": commit, "remote": str(odd)}
+    cache = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    assert output(tmp_path / "project/tools/bazel", "info", env=cache) == "started with info"
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--from", CHECKOUT], "BUILD exists, and init replaces nothing"),
+        (["--from", CHECKOUT, "--commit", "main"], "40 digits"),
+        (["--from", "a\nb"], "needs a Git URL"),
+    ],
+)
+def test_init_refuses_and_writes_nothing(penstock, tmp_path, flags, cause):
+    (tmp_path / ("BUILD" if "BUILD" in cause else "notes")).write_text("mine")
+    result = penstock("init", ".", *flags)
+    assert (result.returncode, cause in result.stderr) == (1, True), result.stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.fixture
+def project(penstock, tmp_path):
+    folder = tmp_path / "project"
+    assert penstock("init", folder, "--from", CHECKOUT.as_uri()).returncode == 0
+    yield folder
+    output("tools/bazel", "clean", "--expunge", cwd=folder)
+
+
+@pytest.mark.cold
+def test_a_new_project_builds_runs_and_passes_its_test(project):
+    run = output("tools/bazel", "run", "//:pipeline", "--", "run", "--json", cwd=project)
+    assert json.loads(run)["outputs"] == {"words": 4}
+    assert "1 test passes" in output("tools/bazel", "test", "//...", cwd=project)
+
+
+def debian_sources(folder):
+    """The real rules_cc, Skylib, abseil and RE2, by the names of their repositories."""
+    for name in ("parts", "lists/partial"):
+        (folder / name).mkdir(parents=True)
+    binary = Path("/etc/apt/sources.list.d/debian.sources").read_text()
+    (folder / "parts/debian.sources").write_text(binary.replace("Types: deb", "Types: deb deb-src"))
+    settings = {"Etc::SourceParts": folder / "parts", "State::Lists": folder / "lists"}
+    apt = ["apt-get", *(f"-oDir::{key}={path}" for key, path in settings.items())]
+    output(*apt, "update")
+    output(*apt, "source", "--download-only", "abseil", "re2", cwd=folder)
+    output(*apt, "download", "bazel-rules-cc", "bazel-skylib", cwd=folder)
+    for package in folder.glob("*.deb"):
+        output("dpkg", "--extract", package, folder)
+    for source in folder.glob("*.orig.tar.*"):
+        with tarfile.open(source) as archive:
+            archive.extractall(folder, filter="data")
+    return {
+        "rules_cc": folder / "usr/share/bazel/rules/cc",
+        "bazel_skylib": folder / "usr/share/bazel/tools/skylib",
+        "com_google_absl": next(folder.glob("abseil-*/")),
+        "re2": next(folder.glob("re2-*/")),
+    }
+
+
+@pytest.mark.cold
+def test_a_workspace_keeps_its_own_rules_and_abseil(project, cmake_build, tmp_path):
+    own = debian_sources(tmp_path / "debian")
+    workspace = (project / "WORKSPACE").read_text()
+    mapping = 'name = "penstock",\n    repo_mapping = {"@abseil-cpp": "@com_google_absl"},'
+    (project / "WORKSPACE").write_text(
+        "".join(f'local_repository(name = "{name}", path = "{own[name]}")\n' for name in own)
+        + workspace.replace('name = "penstock",', mapping)
+    )
+    shutil.copy(cmake_build.parent / "service.cc", project)
+    (project / "BUILD").write_text("""
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+cc_binary(name = "service", srcs = ["service.cc"], deps = [
+    "@com_google_absl//absl/status",
+    "@penstock//runtime/analysis:row",
+    "@penstock//runtime/tensorboard:writer",
+])""")
+    output("tools/bazel", "build", "--compilation_mode=fastbuild", "//:service", cwd=project)
+
+    service = project / "bazel-bin/service"
+    assert "libabsl" not in " ".join(loaded(service))
+    (tmp_path / "x.csv").write_text("x\n10\n30\n")
+    output(cmake_build / "fit", "x.csv", "fitted", cwd=tmp_path)
+    output(service, "fitted", "logs", cwd=tmp_path)
+    assert b"scaled" in next((tmp_path / "logs").iterdir()).read_bytes()

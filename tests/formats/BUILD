@@ -1,0 +1,24 @@
+load("//third_party:cc.bzl", "penstock_cc_test")
+
+penstock_cc_test(
+    name = "formats_test",
+    srcs = ["formats_test.cc"],
+    data = glob(["testdata/**"]) + ["//tools:penstock"],
+    deps = [
+        "//components/analysis:function",
+        "//components/analysis:internal_rounds",
+        "//runtime/analysis",
+        "//runtime/analysis:io",
+        "//runtime/analysis/testing:frames",
+        "//tests/program",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+)
+
+filegroup(
+    name = "fitted_transform",
+    srcs = glob(["testdata/v1/fitted"]),
+    visibility = ["//tests/fuzz:__pkg__"],
+)

@@ -1,0 +1,317 @@
+// Opens what earlier releases stored. README.md says how that was made.
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "nlohmann/json.hpp"
+#include "penstock/components/analysis/function.h"
+#include "penstock/components/analysis/internal/rounds.h"
+#include "penstock/components/analysis/internal/shard.h"
+#include "penstock/runtime/analysis/analysis.h"
+#include "penstock/runtime/analysis/internal/fitted.h"
+#include "penstock/runtime/analysis/io.h"
+#include "penstock/runtime/analysis/testing/frames.h"
+#include "penstock/tests/program/program.h"
+
+namespace penstock::analysis {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+// The function of the samples. It must stay as it is.
+void Preprocess(Inputs& in, Outputs& out) {
+  const auto x = in.Number("x");
+  const auto n = in.Integer("n");
+  const auto city = in.Text("city");
+  const auto note = in.Text("note");
+  const auto v = in.Numbers("v");
+  const auto words = Split(Lower(note));
+
+  out.Add("arithmetic", List({x + 1, x - 1, x * 2, x / 4, -x, Abs(x - 3)}));
+  out.Add("integers", List({n % 4, FloorDivide(n, 4), Least(n, 1),
+                            Greatest(n, 1), Clip(n, -1, 5)}));
+  out.Add("powers", List({Sqrt(x), Pow(x, 2), Exp(x), Log(x), Log1p(x), Log2(x),
+                          Log10(x)}));
+  out.Add("curves", List({Sin(x), Cos(x), Tanh(x), Sigmoid(x)}));
+  out.Add("rounded", List({Floor(x / 2), Ceil(x / 2), Round(x / 2)}));
+  out.Add("compared", List({x == 2, x != 2, (x < 2), x <= 2, (x > 2), x >= 2}));
+  out.Add("logic", List({x > 1 && n > 0, x > 1 || n > 0, !(x > 1), IsNull(x),
+                         IsNan(x), IsFinite(x)}));
+  out.Add("chosen", FillNull(Where(n > 0, x, Null<double>()), -1));
+  out.Add("converted", ToText(ToInteger(ToNumber(n) / 2)));
+  out.Add("parsed", ToNumber(ItemAt(words, 1), {.invalid_is_null = true}));
+  out.Add("texts", List({Upper(note), Strip(note), Substring(note, 1, 3),
+                         Concat(city, "!"), Replace(note, "fox", "owl")}));
+  out.Add("patterns", List({Extract(note, "(\\d)\\d"),
+                            ReplaceMatches(note, "(f)ox", "\\1ig")}));
+  out.Add("found", List({Contains(note, "fox"), StartsWith(note, "red"),
+                         EndsWith(note, "fox"), Matches(note, "\\d")}));
+  out.Add("lengths", List({TextLength(note), Length(OrEmpty(words))}));
+  out.Add("hashed", HashBucket(city, 1000, {.seed = 7}));
+  out.Add("joined", Join(Distinct(Split(note, " ")), "+"));
+  out.Add("ngrams", NGrams(words, {.min = 2, .max = 2, .separator = "_"}));
+  out.Add("padded", Pad(words, 2, "-", {.truncate = true}));
+  out.Add("summed", List({ListSum(v), ListMean(v), ListMin(v), ListMax(v)}));
+
+  out.Add("scaled", List({ZScore(x), ScaleByMinMax(x, -1, 1),
+                          ZScorePerKey(x, city), ScaleTo01PerKey(x, city)}));
+  out.Add("elementwise", List({ElementwiseZScore(v), ElementwiseScaleTo01(v)}));
+  out.Add("second phase", x / Max(x - Min(x)));
+  out.Add("bucket", Bucketize(x, 2));
+  out.Add("buckets", ElementwiseBucketize(v, 2));
+  out.Add("interpolated",
+          ApplyBucketsWithInterpolation(x, FixedBoundaries({0, 4, 6})));
+  out.Add("ids", VocabularyId(words, {.top_k = 2, .oov_buckets = 3}));
+  out.Add("one hot", OneHot(VocabularyId(city)));
+  out.Add("multi hot", MultiHot(VocabularyId(words, {.top_k = 2})));
+  const WeightedIds weighted = TfIdf(VocabularyId(words, {.top_k = 2}));
+  out.Add("tf-idf ids", weighted.ids);
+  out.Add("tf-idf", weighted.weights);
+  out.Add("looked up", Lookup(city, MeanPerKey(x, city)));
+  out.Add("projected", Project(v, FixedMatrix({{1}, {10}})));
+
+  out.Keep("mean", Mean(x));
+  out.Keep("variance", Variance(x));
+  out.Keep("sum", Sum(n));
+  out.Keep("size", Size(note));
+  out.Keep("rows", RowCount(x));
+  out.Keep("sums", ElementwiseSum(v));
+  out.Keep("cities", Vocabulary(city));
+  out.Keep("weighted", Vocabulary(city, x));
+  out.Keep("common", ApproximateVocabulary(words, {.top_k = 1}));
+  out.Keep("median", Quantiles(x, Abs(n), 2));
+  out.Keep("histogram", Histogram(x, {0, 2, 9}));
+  out.Keep("covariance", Covariance(v));
+  out.Keep("nothing", Mean(Where(n > 100, x, Null<double>())));
+}
+
+// One that adapts has a round that finds the columns, before its two phases.
+constexpr int kRounds = 3;
+constexpr int kShards = 2;
+absl::Status Adapting(const Context& context, Inputs& in, Outputs& out) {
+  Preprocess(in, out);
+  return context.columns.size() == 5 ? absl::OkStatus()
+                                     : absl::UnknownError("a column is lost");
+}
+
+std::vector<Dataset> Data() {
+  return {DataFile("inputs/data/a.csv"), DataFile("inputs/data/b.csv")};
+}
+
+// Its outputs for all rows of the data, its kept values and its warnings.
+std::string Describe(const FittedTransform& fitted) {
+  std::string text;
+  const Frame a = testing::Apply(fitted, Data()[0]).value();
+  const Frame b = testing::Apply(fitted, Data()[1]).value();
+  for (size_t i = 0; i < a.size(); ++i) {
+    absl::StrAppend(&text, a[i].name(), ": ", ToString(a[i]), " ",
+                    ToString(b[i]), "\n");
+  }
+  for (const internal::Named& kept : fitted.internal_fitted().kept) {
+    absl::StrAppend(&text, "kept ", kept.name, ":");
+    for (const Array& array : *fitted.Kept(kept.name))
+      absl::StrAppend(&text, " ", ToString(array));
+    text += "\n";
+  }
+  for (const std::string& warning : fitted.warnings())
+    absl::StrAppend(&text, "warning: ", warning, "\n");
+  return text;
+}
+
+std::string Part(int round, int shard) {
+  return absl::StrCat("shards/part-", round, "-", shard);
+}
+
+std::string Results(int round) {
+  return absl::StrCat("shards/results-", round);
+}
+
+internal::Round RoundAfter(int round, const std::string& results) {
+  if (round < 0) return {Adapting};
+  return {Adapting, "", InputArtifact{.path = results}};
+}
+
+absl::Status Merge(int round, const std::string& earlier,
+                   const std::string& output) {
+  return internal::MergeShards(
+      RoundAfter(round - 1, earlier),
+      {{.path = Part(round, 0)}, {.path = Part(round, 1)}}, kRounds - 1 - round,
+      output);
+}
+
+// A store holds absolute paths. This one is right in every working directory.
+constexpr char kRoot[] = "/proc/self/cwd/store";
+
+// Works on a copy of the samples in the scratch folder.
+class FormatsTest : public ::testing::Test {
+ protected:
+  FormatsTest() {
+    fs::current_path(::testing::TempDir());
+    for (const char* name : {"store", "moved", "cache", "shards", "inputs"})
+      fs::remove_all(name);
+    Copy("inputs", "inputs");
+  }
+  ~FormatsTest() override { fs::current_path(runfiles_); }
+
+  void Copy(const std::string& sample, const fs::path& to) const {
+    const fs::path from = runfiles_ / "tests/formats/testdata" / sample;
+    for (const fs::path& file : fs::recursive_directory_iterator(from)) {
+      if (fs::is_directory(file)) continue;
+      const fs::path copy = to / file.lexically_relative(from);
+      fs::create_directories(copy.parent_path());
+      fs::copy_file(file, copy, fs::copy_options::overwrite_existing);
+      fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add);
+    }
+  }
+
+  std::string Penstock(std::vector<std::string> arguments,
+                       const std::string& root = kRoot, int status = 0) const {
+    arguments.insert(arguments.end(), {"--root", root});
+    const test::Outcome outcome =
+        test::RunProgram(runfiles_ / "tools/penstock", arguments);
+    EXPECT_EQ(outcome.status, status) << outcome.err;
+    return outcome.out;
+  }
+
+  std::string Start(const std::string& word, const std::string& root = kRoot,
+                    int status = 0) const {
+    return Penstock({"run", "inputs/pipeline.yaml", "--json", "--host-access",
+                     "inputs/access.json", "--param", "word=" + word},
+                    root, status);
+  }
+
+ private:
+  const fs::path runfiles_ = fs::current_path();
+};
+
+// Of the run, and then of each task.
+std::string States(const std::string& run_json) {
+  const Json run = Json::parse(run_json);
+  std::string text = run.at("state");
+  for (const Json& task : run.at("tasks")) {
+    absl::StrAppend(&text, " ", task.at("name").get<std::string>(), "=",
+                    task.at("state").get<std::string>());
+  }
+  return text;
+}
+
+TEST_F(FormatsTest, ShowsTheRunsOfAStore) {
+  Copy("v1", ".");
+  std::vector<std::string> ids;
+  std::vector<std::string> states;
+  for (const Json& run : Json::parse(Penstock({"runs", "list", "--json"}))) {
+    EXPECT_EQ(run.at("pipeline"), "sample");
+    const std::string& id = ids.emplace_back(run.at("run"));
+    states.push_back(States(Penstock({"runs", "show", id, "--json"})));
+    Penstock({"runs", "report", id, "-o", "report.html"});
+    EXPECT_THAT(test::Contents("report.html"), HasSubstr(R"(<g class="node)"));
+  }
+  ASSERT_THAT(
+      states,
+      ElementsAre("FAILED check=FAILED write=SKIPPED count=SKIPPED",
+                  "SUCCEEDED check=CACHED write=CACHED count=CACHED",
+                  "SUCCEEDED check=SUCCEEDED write=SUCCEEDED count=SUCCEEDED"));
+  EXPECT_THAT(Penstock({"runs", "show", ids[0]}), HasSubstr("word=fail"));
+  EXPECT_EQ(Penstock({"runs", "outputs", ids[1], "--json"}), "{\"bytes\":6}\n");
+  EXPECT_EQ(Penstock({"runs", "logs", ids[2], "-t", "count"}), "doing count\n");
+  const Json written = Json::parse(
+      Penstock({"runs", "outputs", ids[1], "--json", "-t", "write"}));
+  EXPECT_EQ(test::Contents(written.at("file")), "hello\n");
+
+  EXPECT_THAT(Penstock({"runs", "clean", "--keep", "0"}),
+              HasSubstr("Deleted 3 runs"));
+  EXPECT_TRUE(fs::is_empty("store/runs"));
+}
+
+TEST_F(FormatsTest, TakesTasksFromTheCacheOfAStore) {
+  Copy("v1", ".");
+  const std::string run = Start("hello");
+  EXPECT_EQ(States(run), "SUCCEEDED check=CACHED write=CACHED count=CACHED");
+  EXPECT_EQ(Json::parse(run).at("outputs").at("bytes"), 6);
+}
+
+TEST_F(FormatsTest, RunsOnlyTasksWithArtifactsAgainInAMovedStore) {
+  Copy("v1/store", "moved");
+  EXPECT_EQ(Json::parse(Penstock({"runs", "list", "--json"}, "moved")).size(),
+            3);
+  EXPECT_EQ(States(Start("hello", "moved")),
+            "SUCCEEDED check=CACHED write=SUCCEEDED count=CACHED");
+}
+
+TEST_F(FormatsTest, AppliesAFittedTransform) {
+  Copy("v1", ".");
+  const auto fitted = FittedTransform::Load("fitted");
+  ASSERT_TRUE(fitted.ok()) << fitted.status();
+  const std::string rows = Describe(*fitted);
+  EXPECT_EQ(rows, test::Contents("rows.txt"));
+  // x is 1, 2, 5, 8 and null, in Lima and Oslo by turns.
+  EXPECT_THAT(rows, HasSubstr("looked up: [3, 5] [3, 5, 3]\n"));
+  EXPECT_THAT(rows, HasSubstr("kept mean: [4]\nkept variance: [7.5]\n"));
+}
+
+TEST_F(FormatsTest, FitsFromAnAnalysisCacheWithNoScan) {
+  Copy("v1", ".");
+  std::vector<bool> cached;
+  const auto note = [&](const Progress& progress) {
+    if (progress.done) cached.push_back(progress.cached);
+  };
+  const auto fitted =
+      Fit(Preprocess, Data(), {.cache = "cache", .progress = note});
+  ASSERT_TRUE(fitted.ok()) << fitted.status();
+  EXPECT_THAT(cached, ElementsAre(true, true, true, true));
+  EXPECT_EQ(Describe(*fitted), test::Contents("rows.txt"));
+}
+
+TEST_F(FormatsTest, FinishesAShardedFitFromEachRound) {
+  Copy("v1", ".");
+  for (int first = 0; first < kRounds; ++first) {
+    for (int round = first; round < kRounds; ++round) {
+      const std::string earlier = round == first ? Results(round - 1) : "new";
+      ASSERT_EQ(Merge(round, earlier, "new"), absl::OkStatus());
+    }
+    EXPECT_EQ(Describe(FittedTransform::Load("new").value()),
+              test::Contents("rows.txt"));
+  }
+}
+
+// Its files are the samples of a new version.
+TEST_F(FormatsTest, WritesWhatTheSamplesHold) {
+  Start("hello");
+  EXPECT_THAT(States(Start("hello")), HasSubstr("count=CACHED"));
+  Start("fail", kRoot, 1);
+
+  const auto fitted = Fit(Preprocess, Data(), {.cache = "cache"});
+  ASSERT_TRUE(fitted.ok()) << fitted.status();
+  // These belong to the files of one disk.
+  fs::remove_all("cache/stamps");
+  std::ofstream("rows.txt") << Describe(*fitted);
+
+  const Json shards =
+      internal::MakeShards({fs::absolute("inputs/data")}, {}, kShards).value();
+  for (int round = 0; round < kRounds; ++round) {
+    const std::string earlier = Results(round - 1);
+    for (int shard = 0; shard < kShards; ++shard) {
+      ASSERT_EQ(internal::ScanShard(RoundAfter(round - 1, earlier),
+                                    shards.at(shard), Part(round, shard)),
+                absl::OkStatus());
+    }
+    ASSERT_EQ(
+        Merge(round, earlier, round + 1 < kRounds ? Results(round) : "fitted"),
+        absl::OkStatus());
+  }
+  EXPECT_EQ(test::Contents("fitted"), fitted->ToBytes());
+}
+
+}  // namespace
+}  // namespace penstock::analysis

@@ -1,0 +1,114 @@
+// Component specs, IR, conditions and placeholders.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "nlohmann/json.hpp"
+#include "penstock/codegen/generate.h"
+#include "penstock/compiler/compiler.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/ir/expression.h"
+#include "penstock/compiler/ir/placeholder.h"
+#include "penstock/compiler/ir/reader.h"
+#include "penstock/compiler/ir/verifier.h"
+#include "penstock/compiler/ir/writer.h"
+#include "penstock/compiler/spec/load.h"
+#include "penstock/runtime/runner/internal/plan.h"
+#include "tests/fuzz/targets.h"
+
+namespace penstock::fuzz {
+namespace {
+
+std::optional<CompiledPipeline> CompileSpec(std::string_view text) {
+  Diagnostics diagnostics;
+  const auto component = ParseComponent(text, "a.yaml", diagnostics);
+  Require((component == nullptr) == diagnostics.has_errors(),
+          "a spec is refused without a reason, or taken with an error");
+  if (component == nullptr) return std::nullopt;
+  Diagnostics of_generator;
+  codegen::Generate(*component, "a.yaml", {}, of_generator);
+  auto pipeline = CompileComponent(component, "a.yaml", diagnostics);
+  const std::string said = diagnostics.ToString();
+  Require(!absl::StrContains(said, "internal error"), said);
+  return pipeline;
+}
+
+std::vector<std::string> SpecSeeds() {
+  return {Contents("tests/fuzz/testdata/body.yaml"),
+          Contents("tests/fuzz/testdata/container.yaml"),
+          Contents("tests/fuzz/testdata/graph.yaml")};
+}
+
+void FeedSpec(std::string_view input) { CompileSpec(input); }
+
+std::vector<std::string> IrSeeds() {
+  std::vector<std::string> seeds;
+  for (const std::string& spec : SpecSeeds()) {
+    const CompiledPipeline pipeline = CompileSpec(spec).value();
+    seeds.push_back(pipeline.ToYaml());
+    seeds.push_back(ir::ToJson(pipeline.document()).value());
+  }
+  return seeds;
+}
+
+// What passes the verifier can be planned or refused, and survives writing.
+void FeedIr(std::string_view input) {
+  Diagnostics diagnostics;
+  ir::SourceMap places;
+  const auto document = ir::ParseDocument(input, "a", diagnostics, &places);
+  if (document) ir::Verify(*document, diagnostics, &places);
+  Require(document || diagnostics.has_errors(), "refused without a reason");
+  if (diagnostics.has_errors()) return;
+  runner::internal::MakePlan(*document).IgnoreError();
+  const std::string yaml = ir::ToYaml(*document);
+  const auto again = ir::ParseDocument(yaml, "b", diagnostics);
+  Require(again && ir::ToYaml(*again) == yaml, diagnostics.ToString() + yaml);
+}
+
+std::vector<std::string> ConditionSeeds() {
+  return {
+      R"(inputs.parameter_values['n'] >= 1.5e0 && !(1 == 2) || false)",
+      R"(int(inputs.parameter_values['n']) % 2 != -0x1 ? true : 1u < 2u)",
+      R"(inputs.parameter_values['s'] + "\u00e9\n" in ['a', r'b', null])",
+      R"(has(inputs.parameter_values.d) && size(inputs.parameter_values['l']) > 0)",
+      R"(double(string(inputs.parameter_values['l'][0])) * 2.0 / 3.0 - 1.0 < 4.0)",
+      R"(parseJson(string_value)["k"])"};
+}
+
+void FeedCondition(std::string_view input) {
+  static const nlohmann::json kInputs = nlohmann::json::parse(
+      R"({"n": 3, "s": "a", "b": true, "l": [1, "x"], "d": {"k": [null]}})");
+  const auto expression = ir::Expression::Parse(input);
+  if (!expression.ok()) return;
+  expression->EvaluateCondition(kInputs).IgnoreError();
+  expression->EvaluateSelector(kInputs["d"]).IgnoreError();
+}
+
+std::vector<std::string> PlaceholderSeeds() {
+  return {
+      R"(a{{$}}{{$.inputs.parameters['x']}}b{{$.pipeline_job_name}})",
+      R"({{$.outputs.artifacts["m"].metadata['k']}}{{$.inputs.artifacts['d'].uri}})",
+      R"({"Concat": ["-", "{{$.outputs.parameters['y'].output_file}}"]})",
+      R"({"IfPresent": {"InputName": "x", "Then": ["a", {"Concat": ["b"]}], "Else": "c"}})"};
+}
+
+void FeedPlaceholder(std::string_view input) {
+  std::string joined;
+  for (const ir::Placeholder& part : ir::ParseText(input)) joined += part.text;
+  Require(joined == input, "the parts are not the text");
+  ir::ParseElement(input).IgnoreError();
+}
+
+}  // namespace
+
+std::vector<Target> TextTargets() {
+  return {{"spec", SpecSeeds, FeedSpec},
+          {"ir", IrSeeds, FeedIr},
+          {"condition", ConditionSeeds, FeedCondition},
+          {"placeholder", PlaceholderSeeds, FeedPlaceholder}};
+}
+
+}  // namespace penstock::fuzz
