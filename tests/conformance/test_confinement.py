@@ -155,7 +155,7 @@ def test_generate_takes_no_file_name_from_the_content(kind, name, grounds):
 
 @pytest.mark.parametrize("stem", ["../outside/new", "{outside}/new"])
 def test_generate_refuses_a_stem_that_is_a_path(stem, grounds):
-    flags = ["--out", "allowed", "--name", stem.format(outside=grounds.outside)]
+    flags = ["--out", "allowed", "--stem", stem.format(outside=grounds.outside)]
     done = grounds.penstock("generate", grounds.save(spec("step")), *flags, status=1)
     assert "a header cannot be named" in done.stderr
 

@@ -148,8 +148,14 @@ def scopes(name: str, names: list, flag: bool):
             use_data("middle", inside.outputs["data"])
 
 
+@dsl.container_component
+def outer_step(text: dsl.OutputPath(str), data: dsl.OutputPath(dict)):
+    return dsl.ContainerSpec(image="busybox", command=["sh", "-c", OUTPUTS, text, data])
+
+
 def nested(data: dict):
-    inner(given=add("source").outputs["text"], rules=data)
+    # With `step` here too, Python would give this task the settings of the first inner one.
+    inner(given=outer_step().set_display_name("source").outputs["text"], rules=data)
 
 
 @dsl.pipeline
@@ -162,11 +168,12 @@ def platform_of(documents):
     return documents[1]["platforms"]["kubernetes"]
 
 
-def tasks_of(documents):
+def tasks_of(documents, dangling=()):
     """Each container task's settings, inputs and dependencies, by its display name.
 
     The two compilers name the inputs of groups differently, so a reference to one is followed
-    to where the value comes from. That fails if a group on the way does not declare and get it.
+    to where the value comes from. That fails if a group on the way does not declare and get it,
+    except for the pipeline's inputs that are named in `dangling`.
     """
     spec = documents[0]
     settings = platform_of(documents).get("deploymentSpec", {}).get("executors", {})
@@ -186,7 +193,10 @@ def tasks_of(documents):
             value = {key: follow(field) for key, field in value.items()}
             if "producerTask" in value:
                 value["producerTask"] = title(value["producerTask"])
-            if "componentInputParameter" in value:
+            if (
+                "componentInputParameter" in value
+                and value["componentInputParameter"] not in dangling
+            ):
                 value |= origins[value.pop("componentInputParameter")]
             return value
 
@@ -234,12 +244,21 @@ def theirs(compiled):
 
 
 @pytest.mark.parametrize(
-    "pipeline", [environment, volumes, claims, placement, pod, run_time, scopes, nested]
+    "pipeline", [environment, volumes, claims, placement, pod, run_time, nested]
 )
 def test_each_task_has_the_same_settings_inputs_and_dependencies(pipeline, ours, theirs):
     expected = tasks_of(theirs(pipeline))
     assert any(task["settings"] for task in expected.values())
     assert tasks_of(ours(pipeline.__name__)) == expected
+
+
+def test_settings_in_groups_are_the_same_but_for_a_reference_that_python_leaves_dangling(
+    ours, theirs
+):
+    python = theirs(scopes)
+    with pytest.raises(KeyError, match="name"):
+        tasks_of(python)
+    assert tasks_of(ours("scopes")) == tasks_of(python, dangling=["name"])
 
 
 def test_the_workspace_is_the_same(ours, theirs):

@@ -118,12 +118,14 @@ def test_nesting_of_a_file(form, capped, save):
 
 
 def test_growth_through_aliases(capped, save):
-    def check(copies):
+    def check(copies, cap=CAP):
         text = f"a: &a {'x' * MIB}\nb: [{', '.join(['*a'] * copies)}]\n"
-        return refusal(capped("check", save(text)))
+        return refusal(capped("check", save(text), cap=cap))
 
-    assert "aliases" not in check(64 + 9)
-    assert "aliases expand to more than 64 MiB" in check(64 + 11)
+    # The anchor keeps a copy too.
+    assert "aliases" not in check(64 + 8, cap=GIB)
+    assert check(64 + 8, cap=32 * MIB) == "error: out of memory\n"
+    assert "aliases expand to more than 64 MiB" in check(64 + 10)
 
 
 def test_aliases_of_aliases(capped, save):
@@ -324,7 +326,7 @@ def test_size_of_an_answer(remote, kfp_server):
 def test_size_of_submitted_ir(remote, save, kfp_server):
     done = remote("submit", save(pipeline("echo", "x" * 32 * MIB)), cap=GIB)
     assert "limit of 32 MiB" in refusal(done)
-    assert not kfp_server.sent("POST")
+    assert [request.path for request in kfp_server.sent("POST")] == ["experiments"]
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,6 @@ penstock_cc_test(
 
 filegroup(
     name = "fitted_transform",
-    srcs = glob(["testdata/v1/fitted"]),
+    srcs = ["testdata/v1/fitted"],
     visibility = ["//tests/fuzz:__pkg__"],
 )

@@ -32,8 +32,9 @@ def _flags(ctx, context):
             flags += ["-isystem", folder]
         elif "/lib/gcc/" not in folder:
             flags += ["-idirafter", folder]
+    target_defines = ctx.tokenize(" ".join(getattr(ctx.rule.attr, "local_defines", [])))
     for flag, values in [
-        ("-D", context.defines.to_list() + getattr(ctx.rule.attr, "local_defines", [])),
+        ("-D", context.defines.to_list() + target_defines),
         ("-iquote", context.quote_includes.to_list()),
         ("-I", context.includes.to_list()),
         ("-isystem", context.system_includes.to_list() + context.external_includes.to_list()),
@@ -41,9 +42,9 @@ def _flags(ctx, context):
         for value in values:
             flags += [flag, value]
 
-    # Warnings are GCC's to judge, and its precompiled headers are in its own format.
+    # Warnings and optimisation are GCC's affair, and its precompiled headers are in its own format.
     copts = getattr(ctx.rule.attr, "copts", [])
-    return flags + [flag for flag in copts if not flag.startswith("-W") and flag != USE_PRECOMPILED]
+    return flags + [flag for flag in copts if not flag.startswith(("-W", "-O3", "-f")) and flag != USE_PRECOMPILED]
 
 def _headers(context):
     return [file for file in context.headers.to_list() if file.extension != "gch"]

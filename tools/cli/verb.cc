@@ -8,6 +8,7 @@
 #include <iostream>
 #include <limits>
 #include <map>
+#include <new>
 #include <string>
 #include <system_error>
 #include <variant>
@@ -136,8 +137,12 @@ int RunProgram(const Verb& program, int argc, const char* const* argv) {
     }
     unsetenv("BUILD_WORKING_DIRECTORY");
   }
-  const int status = verb->run();
-  if (std::cout.flush()) return status;
+  try {
+    const int status = verb->run();
+    if (std::cout.flush()) return status;
+  } catch (const std::bad_alloc&) {
+    return ExitStatus(absl::ResourceExhaustedError("out of memory"));
+  }
   return ExitStatus(absl::DataLossError("cannot write to standard output"));
 }
 

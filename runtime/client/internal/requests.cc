@@ -83,8 +83,10 @@ absl::StatusOr<json> ParameterValue(const std::string& name,
   std::string fault;
   json value = json::parse(
       text,
-      [&](int depth, json::parse_event_t, const json& part) {
-        if (depth > kMaxParameterDepth) {
+      [&](int depth, json::parse_event_t event, const json& part) {
+        const bool opens = event == json::parse_event_t::array_start ||
+                           event == json::parse_event_t::object_start;
+        if (opens && depth >= kMaxParameterDepth) {
           fault = absl::StrCat("is nested deeper than ", kMaxParameterDepth);
         } else if (IsRoundedByServer(part)) {
           fault = "has an integer past 2^53, which the server would round";

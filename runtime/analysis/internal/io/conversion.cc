@@ -31,8 +31,8 @@ std::string_view Print(T value, Digits& digits) {
 // Whether `value` is a whole number that the integer type I can hold.
 template <typename I>
 bool IsWhole(double value) {
-  constexpr double kEnd =
-      2 * static_cast<double>(std::numeric_limits<I>::max() / 2 + 1);
+  constexpr I kHalfEnd = std::numeric_limits<I>::max() / 2 + 1;
+  constexpr double kEnd = 2 * static_cast<double>(kHalfEnd);
   return value >= static_cast<double>(std::numeric_limits<I>::min()) &&
          value < kEnd && static_cast<double>(static_cast<I>(value)) == value;
 }
