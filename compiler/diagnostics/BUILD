@@ -14,6 +14,7 @@ penstock_cc_library(
     name = "files",
     srcs = ["files.cc"],
     hdrs = ["files.h"],
+    precompiled = False,
     deps = [
         "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/status",

@@ -19,6 +19,7 @@ penstock_cc_library(
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
     ],
+    precompiled = False,
 )
 
 # What mappers, analyzers and sources are built on.
@@ -45,6 +46,7 @@ penstock_cc_library(
         "@abseil-cpp//absl/container:flat_hash_set",
         "@xxhash",
     ],
+    precompiled = False,
     deps = [
         ":frame",
         "//compiler/diagnostics:status_macros",
@@ -78,6 +80,7 @@ penstock_cc_library(
         "//compiler/diagnostics:files",
         "//runtime/analysis/internal/kernels:registry",
     ],
+    precompiled = False,
     deps = [":graph"],
 )
 
@@ -127,6 +130,7 @@ penstock_cc_library(
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/strings",
     ],
+    precompiled = False,
     visibility = ["//visibility:public"],
     deps = [
         ":fitted_transform",

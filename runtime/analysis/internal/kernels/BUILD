@@ -7,6 +7,7 @@ package(default_visibility = ["//runtime/analysis:__subpackages__"])
 penstock_cc_library(
     name = "registry",
     srcs = ["registry.cc"],
+    precompiled = False,
     deps = [
         ":expressions",
         ":lookups",
@@ -38,6 +39,7 @@ penstock_cc_library(
         "-fno-math-errno",
         "-fno-trapping-math",
     ],
+    precompiled = False,
     deps = ["//runtime/analysis:graph"],
 )
 
@@ -49,6 +51,7 @@ penstock_cc_library(
         "table_operands.h",
     ],
     implementation_deps = ["@xxhash"],
+    precompiled = False,
     deps = [
         "//runtime/analysis:graph",
         "@abseil-cpp//absl/status",
@@ -66,6 +69,7 @@ penstock_cc_library(
     hdrs = ["lookups.h"],
     copts = ["-O3"],
     implementation_deps = [":key_index"],
+    precompiled = False,
     deps = ["//runtime/analysis:graph"],
 )
 
@@ -75,6 +79,7 @@ penstock_cc_library(
     hdrs = ["scalers.h"],
     copts = ["-O3"],
     implementation_deps = [":key_index"],
+    precompiled = False,
     deps = [
         "//runtime/analysis:fallback",
         "//runtime/analysis:graph",
@@ -100,5 +105,6 @@ penstock_cc_library(
         "@re2",
         "@xxhash",
     ],
+    precompiled = False,
     deps = [":expressions"],
 )
