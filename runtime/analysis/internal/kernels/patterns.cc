@@ -49,12 +49,12 @@ absl::StatusOr<Kernel> Extract(const KernelCall& call) {
         // RE2 marks a group that took no part by a null pointer, which empty
         // text can also have.
         if (text.empty()) text = "";
-        Text groups[2];
+        re2::StringPiece groups[2];  // Before 2023 it is no string_view.
         if (!pattern->Match(text, 0, text.size(), RE2::UNANCHORED, groups,
                             group + 1) ||
             !groups[group].data())
           return std::nullopt;
-        return groups[group];
+        return Text(groups[group].data(), groups[group].size());
       });
 }
 
