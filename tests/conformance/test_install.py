@@ -162,18 +162,23 @@ def debian_sources(folder):
     settings = {"Etc::SourceParts": folder / "parts", "State::Lists": folder / "lists"}
     apt = ["apt-get", *(f"-oDir::{key}={path}" for key, path in settings.items())]
     output(*apt, "update")
-    output(*apt, "source", "--download-only", "abseil", "re2", cwd=folder)
-    output(*apt, "download", "bazel-rules-cc", "bazel-skylib", cwd=folder)
+    output(*apt, "source", "--download-only", "abseil", cwd=folder)
+    output(*apt, "download", "bazel-rules-cc", "bazel-skylib", "libre2-dev", cwd=folder)
     for package in folder.glob("*.deb"):
         output("dpkg", "--extract", package, folder)
     for source in folder.glob("*.orig.tar.*"):
         with tarfile.open(source) as archive:
             archive.extractall(folder, filter="data")
+    # Debian's source of RE2 lacks its generated tables, so this is the built library.
+    (folder / "usr/WORKSPACE").touch()
+    (folder / "usr/BUILD").write_text("""
+cc_library(name = "re2", srcs = glob(["lib/*/libre2.a"]), hdrs = glob(["include/re2/*.h"]),
+    includes = ["include"], visibility = ["//visibility:public"])""")
     return {
         "rules_cc": folder / "usr/share/bazel/rules/cc",
         "bazel_skylib": folder / "usr/share/bazel/tools/skylib",
         "com_google_absl": next(folder.glob("abseil-*/")),
-        "re2": next(folder.glob("re2-*/")),
+        "re2": folder / "usr",
     }
 
 
