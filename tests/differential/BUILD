@@ -14,7 +14,6 @@ penstock_cc_library(
         "program.h",
     ],
     copts = UNOPTIMIZED,
-    precompiled = False,
     deps = ["@nlohmann_json//:json"],
 )
 
@@ -30,7 +29,6 @@ penstock_cc_library(
         "compare.h",
     ],
     copts = UNOPTIMIZED,
-    precompiled = False,
     deps = [
         ":programs",
         "//compiler",
