@@ -45,8 +45,7 @@ void Spread(const T* __restrict dense, const uint8_t* __restrict present,
   }
 }
 
-__attribute__((target_clones("avx2", "default"))) uint32_t
-Highest(const uint32_t* codes, size_t count) {
+uint32_t Highest(const uint32_t* codes, size_t count) {
   uint32_t highest = 0;
   for (size_t i = 0; i < count; ++i) highest = std::max(highest, codes[i]);
   return highest;
