@@ -121,9 +121,13 @@ std::string Parquet(const std::shared_ptr<arrow::RecordBatch>& batch,
 }
 
 std::shared_ptr<arrow::Table> ReadWithArrow(const std::string& path) {
-  return parquet::arrow::OpenFile(
-             arrow::io::ReadableFile::Open(path).ValueOrDie(),
-             arrow::default_memory_pool())
+  // Reading ahead uses Arrow's threads, which ThreadSanitizer cannot follow.
+  parquet::ArrowReaderProperties properties;
+  properties.set_pre_buffer(false);
+  parquet::arrow::FileReaderBuilder builder;
+  EXPECT_TRUE(builder.OpenFile(path).ok());
+  return builder.properties(properties)
+      ->Build()
       .ValueOrDie()
       ->ReadTable()
       .ValueOrDie();
