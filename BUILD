@@ -1,7 +1,7 @@
 # The layers of Penstock. A target that is not public names the layers that may depend on it:
 #
-#   tools, components --> codegen --> compiler --> sdk
-#                    \--> runtime --> compiler/ir, compiler/diagnostics
+#   tools, components --> codegen --> compiler --> sdk --> sdk/base
+#                    \--> runtime --> compiler/ir, compiler/diagnostics, sdk/base
 
 package_group(
     name = "above_runtime",
@@ -23,7 +23,9 @@ package_group(
     includes = [":above_compiler"],
     packages = [
         "//compiler",
-        "//compiler/internal/...",
+        "//compiler/lowering",
+        "//compiler/passes",
+        "//compiler/plan",
         "//compiler/spec/...",
     ],
 )
@@ -33,14 +35,12 @@ package_group(
     includes = [":above_sdk"],
     packages = [
         "//compiler/ir/...",
-        "//runtime/analysis/...",
         "//runtime/client/...",
-        "//runtime/component/...",
         "//runtime/runner/...",
     ],
 )
 
 exports_files(
     [".clang-tidy"],
-    visibility = ["//tools/clang_tidy:__pkg__"],
+    visibility = ["//tools/dev:__pkg__"],
 )

@@ -3,15 +3,20 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  # Build
+  # Build. Clang compiles, with the standard library of GCC.
   - bazel=7.7.1
+  - clang-22=22.1.0
   - gxx_linux-64=14.4.0
+  - lld=22.1.0
+  - llvm-tools=22.1.0
   - sysroot_linux-64=2.34
   - pkg-config=0.29.2
   - cmake=4.4.4
   - patchelf=0.17.2
   # Libraries
   - cli11=2.7.2
+  - cmark-gfm=0.29.0.gfm.8
+  - eigen=5.0.1
   - gmock=1.17.0
   - gtest=1.17.0
   - libabseil=20260107.1
@@ -31,7 +36,6 @@ dependencies:
   - zlib=1.3.2
   # Lint, libFuzzer, and the interpreter of the peers
   - buildifier=8.5.1
-  - clang-22=22.1.0
   - clang-tools=22.1.0
   - compiler-rt22_linux-64=22.1.0
   - mypy=2.3.0

@@ -1,4 +1,5 @@
-load("//third_party:cc.bzl", "penstock_cc_binary", "penstock_cc_library", "penstock_cc_test")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary", "penstock_cc_library", "penstock_cc_test")
+load("//third_party/precompiled:defs.bzl", "precompiled_header")
 
 package(default_visibility = ["//:above_compiler"])
 
@@ -20,13 +21,16 @@ penstock_cc_library(
         "internal/identifiers.h",
         "internal/printers.h",
     ],
-    deps = [
-        "//compiler/diagnostics",
+    implementation_deps = [
         "//compiler/spec:names",
-        "//sdk",
+        "//sdk/graph:definition",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
         "@crc32c",
+    ],
+    deps = [
+        "//compiler/diagnostics",
+        "//sdk",
     ],
 )
 
@@ -34,13 +38,16 @@ penstock_cc_library(
     name = "generate_command",
     srcs = ["generate_command.cc"],
     hdrs = ["generate_command.h"],
+    implementation_deps = [
+        "//sdk/base",
+        "//sdk/graph:definition",
+        "@abseil-cpp//absl/status",
+    ],
     deps = [
         ":generate",
         "//compiler/diagnostics",
-        "//compiler/diagnostics:files",
         "//compiler/spec",
         "//sdk",
-        "@abseil-cpp//absl/status",
     ],
 )
 
@@ -52,6 +59,7 @@ penstock_cc_binary(
     deps = [
         ":generate_command",
         "//sdk",
+        "//sdk/graph:definition",
     ],
 )
 
@@ -71,6 +79,28 @@ penstock_cc_library(
     ],
 )
 
+precompiled_header(
+    name = "precompiled_pipeline_unoptimized",
+    copts = UNOPTIMIZED,
+    headers = ["penstock/sdk/pipeline.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//sdk"],
+)
+
+[precompiled_header(
+    name = "precompiled_body" + suffix,
+    copts = copts,
+    headers = [
+        "absl/status/status.h",
+        "penstock/runtime/component/ports.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [":body_deps"],
+) for suffix, copts in [
+    ("", []),
+    ("_unoptimized", UNOPTIMIZED),
+]]
+
 penstock_cc_test(
     name = "generate_test",
     srcs = ["generate_test.cc"],
@@ -80,9 +110,10 @@ penstock_cc_test(
         ":generate_command",
         "//codegen/testdata:awkward",
         "//codegen/testdata:graph",
-        "//compiler/diagnostics:files",
         "//compiler/spec",
         "//sdk",
+        "//sdk/base",
+        "//sdk/graph:definition",
         "@abseil-cpp//absl/strings",
     ],
 )

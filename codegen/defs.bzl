@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load(":image.bzl", "HAS_PROGRAM", _penstock_image = "penstock_image")
+load(":precompiled.bzl", "with_precompiled")
 
 penstock_image = _penstock_image
 
@@ -122,21 +123,16 @@ def penstock_component(
         **shared
     )
     if srcs:
+        body_deps = [Label("//codegen:body_deps")]
         cc_library(
             name = name + "_body",
-            srcs = srcs,
             hdrs = [name + ".body.h"] + kwargs.pop("hdrs", []),
-            copts = copts,
             include_prefix = include_prefix,
-            deps = [Label("//codegen:body_deps")] + deps,
-            **(shared | kwargs)
+            **with_precompiled("body", srcs, copts, body_deps + deps, shared | kwargs)
         )
         cc_binary(
             name = program,
-            srcs = [name + ".main.cc"],
-            copts = copts,
-            deps = [name + "_body", Label("//codegen:body_deps")],
-            **shared
+            **with_precompiled("body", [name + ".main.cc"], copts, [name + "_body"] + body_deps, shared)
         )
     cc_library(
         name = name,
@@ -161,21 +157,16 @@ def penstock_pipeline(name, srcs, deps = [], copts = [], **kwargs):
       **kwargs: Further attributes of the cc_binary.
     """
     copts = ["-O0", "-U_FORTIFY_SOURCE"] + copts
+    deps = [Label("//codegen:binding_deps")] + deps
     cc_library(
         name = name + "_library",
         testonly = True,
-        srcs = srcs,
-        copts = copts,
         linkstatic = True,
         # Built only for a test that needs it.
         tags = ["manual"],
-        deps = [Label("//codegen:binding_deps")] + deps,
-        **{key: kwargs[key] for key in _FOR_LIBRARY if key in kwargs}
+        **with_precompiled("pipeline", srcs, copts, deps, {key: kwargs[key] for key in _FOR_LIBRARY if key in kwargs})
     )
     cc_binary(
         name = name,
-        srcs = srcs,
-        copts = copts,
-        deps = [Label("//codegen:binding_deps"), Label("//tools/cli:pipeline_main")] + deps,
-        **kwargs
+        **with_precompiled("pipeline", srcs, copts, [Label("//tools/cli:pipeline_main")] + deps, kwargs)
     )

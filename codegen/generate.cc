@@ -7,7 +7,7 @@
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/identifiers.h"
 #include "penstock/codegen/internal/printers.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen {
 namespace {

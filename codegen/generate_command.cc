@@ -6,8 +6,8 @@
 
 #include "absl/status/status.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/diagnostics/files.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen {
 namespace {

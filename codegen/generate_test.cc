@@ -15,9 +15,9 @@
 #include "penstock/codegen/generate_command.h"
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/identifiers.h"
-#include "penstock/compiler/diagnostics/files.h"
 #include "penstock/compiler/spec/load.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen {
 namespace {

@@ -4,14 +4,16 @@ penstock_cc_library(
     name = "compiler",
     srcs = ["compiler.cc"],
     hdrs = ["compiler.h"],
+    implementation_deps = [
+        "//compiler/ir",
+        "//compiler/ir/verify",
+        "//compiler/lowering",
+        "//compiler/passes",
+        "//sdk/base",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//compiler/diagnostics",
-        "//compiler/internal:lower",
-        "//compiler/internal:passes",
-        "//compiler/internal:runfiles",
-        "//compiler/ir:verifier",
-        "//compiler/ir:writer",
         "//sdk",
         "@abseil-cpp//absl/status",
     ],
@@ -21,12 +23,14 @@ penstock_cc_library(
     name = "outline",
     srcs = ["outline.cc"],
     hdrs = ["outline.h"],
+    implementation_deps = [
+        "//compiler/passes",
+        "@abseil-cpp//absl/strings",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//compiler/diagnostics",
-        "//compiler/internal:passes",
         "//sdk",
-        "@abseil-cpp//absl/strings",
     ],
 )
 
@@ -35,12 +39,14 @@ penstock_cc_library(
     testonly = True,
     srcs = ["test_components.cc"],
     hdrs = ["test_components.h"],
+    implementation_deps = [
+        "@abseil-cpp//absl/strings",
+        "@googletest//:gtest",
+    ],
     visibility = ["//:above_compiler"],
     deps = [
         "//compiler/spec",
         "//sdk",
-        "@abseil-cpp//absl/strings",
-        "@googletest//:gtest",
     ],
 )
 
@@ -55,9 +61,10 @@ penstock_cc_test(
         ":compiler",
         ":outline",
         ":test_components",
-        "//compiler/ir:document",
-        "//compiler/ir:host_access",
+        "//compiler/ir",
+        "//compiler/ir:text",
         "//sdk:kubernetes",
+        "//sdk/graph:definition",
         "@protobuf",
     ],
 )

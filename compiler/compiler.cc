@@ -7,11 +7,11 @@
 #include <utility>
 #include <vector>
 
-#include "penstock/compiler/internal/lower.h"
-#include "penstock/compiler/internal/passes.h"
-#include "penstock/compiler/internal/runfiles.h"
-#include "penstock/compiler/ir/verifier.h"
+#include "penstock/compiler/ir/verify/verifier.h"
 #include "penstock/compiler/ir/writer.h"
+#include "penstock/compiler/lowering/lower.h"
+#include "penstock/compiler/passes/passes.h"
+#include "penstock/sdk/base/runfiles.h"
 
 namespace penstock {
 namespace {

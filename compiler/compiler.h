@@ -40,14 +40,16 @@ class CompiledPipeline {
   // Replaces the file, in the form that its name gives: .yaml, .yml or .json.
   absl::Status Write(const std::string& path) const;
 
-  // The rest is for Penstock's own use.
-  CompiledPipeline(std::shared_ptr<const ir::Document> document,
-                   std::shared_ptr<const ir::HostAccess> host_access)
-      : document_(std::move(document)), host_access_(std::move(host_access)) {}
+  // The IR, for runner::Run::Start().
   const ir::Document& document() const { return *document_; }
 
   // What a local run needs beside the IR. The paths of programs are absolute.
   const ir::HostAccess& host_access() const { return *host_access_; }
+
+  // This constructor is no part of the API.
+  CompiledPipeline(std::shared_ptr<const ir::Document> document,
+                   std::shared_ptr<const ir::HostAccess> host_access)
+      : document_(std::move(document)), host_access_(std::move(host_access)) {}
 
  private:
   std::shared_ptr<const ir::Document> document_;

@@ -1,4 +1,5 @@
-// The form of the IR, and of the outline. tests/language runs such IR.
+// The form of the IR, and of the outline. tests/integration/language runs such
+// IR.
 
 #include "penstock/compiler/compiler.h"
 

@@ -10,7 +10,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/internal/passes.h"
+#include "penstock/compiler/passes/passes.h"
 
 namespace penstock {
 namespace {

@@ -1,49 +1,34 @@
+# The language for pipelines. It only records what a pipeline does.
+
 load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library")
 
-# Generated classes, in any workspace, include the headers under internal/.
 penstock_cc_library(
     name = "sdk",
     srcs = [
-        "internal/definition.cc",
-        "internal/expression.cc",
         "internal/nodes.cc",
         "internal/record_graph_component.cc",
         "internal/record_scopes.cc",
         "internal/record_tasks.cc",
         "internal/recorder.cc",
-        "json.cc",
-        "types.cc",
-        "value.cc",
     ],
     hdrs = [
         "argument.h",
         "call.h",
-        "component.h",
         "condition.h",
-        "internal/definition.h",
-        "internal/expression.h",
-        "internal/graph.h",
-        "internal/implementation.h",
         "internal/nodes.h",
         "internal/recorder.h",
         "internal/results.h",
-        "json.h",
-        "options.h",
         "pipeline.h",
-        "settings.h",
         "task.h",
-        "types.h",
-        "value.h",
     ],
     visibility = ["//visibility:public"],
-    deps = ["@nlohmann_json//:json"],
-)
-
-penstock_cc_library(
-    name = "kubernetes_setting",
-    hdrs = ["internal/kubernetes_setting.h"],
-    visibility = ["//compiler/internal:__pkg__"],
-    deps = [":sdk"],
+    deps = [
+        ":types",
+        ":values",
+        "//sdk/graph",
+        "//sdk/graph:definition",
+        "//sdk/graph:expression",
+    ],
 )
 
 penstock_cc_library(
@@ -59,9 +44,42 @@ penstock_cc_library(
         "kubernetes.h",
     ],
     copts = UNOPTIMIZED,
+    implementation_deps = ["//sdk/graph:definition"],
     visibility = ["//visibility:public"],
     deps = [
-        ":kubernetes_setting",
         ":sdk",
+        ":types",
+        ":values",
+        "//sdk/graph",
+    ],
+)
+
+# The graph is made of these two parts of :sdk.
+penstock_cc_library(
+    name = "types",
+    srcs = [
+        "json.cc",
+        "types.cc",
+    ],
+    hdrs = [
+        "component.h",
+        "json.h",
+        "types.h",
+    ],
+    visibility = ["//sdk/graph:__pkg__"],
+)
+
+penstock_cc_library(
+    name = "values",
+    srcs = ["value.cc"],
+    hdrs = [
+        "options.h",
+        "settings.h",
+        "value.h",
+    ],
+    visibility = ["//sdk/graph:__pkg__"],
+    deps = [
+        ":types",
+        "//sdk/graph:expression",
     ],
 )

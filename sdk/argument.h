@@ -1,21 +1,33 @@
 // The members of a generated task class. `Port` is a tag that carries the
 // input's name, so that the C++ compiler's first message has it:
 //
-//   error: use of deleted function 'penstock::Arg<T, Port>::Arg(
-//   penstock::MissingRequiredInput) [with T = penstock::Dataset;
-//   Port = TrainModel::Input::data]'
+//   error: call to deleted constructor of 'Arg<Dataset, Input::data>':
+//   this required input is missing
 
 #ifndef PENSTOCK_SDK_ARGUMENT_H_
 #define PENSTOCK_SDK_ARGUMENT_H_
 
 #include <concepts>
 
-#include "penstock/sdk/internal/expression.h"
+#include "penstock/sdk/graph/expression.h"
 #include "penstock/sdk/value.h"
+
+// Deletes a function, with a reason for the message if the compiler takes one.
+#ifdef __cpp_deleted_function
+#define PENSTOCK_DELETE_BECAUSE(reason) delete (reason)
+#else
+#define PENSTOCK_DELETE_BECAUSE(reason) delete
+#endif
+
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wc++26-extensions"
+#endif
 
 namespace penstock {
 
-// These two only name a mistake in such messages.
+// GCC prints the deleted function's parameters, so these two name the mistake.
 struct MissingRequiredInput {};
 struct WrongTypeForInput {};
 
@@ -29,14 +41,16 @@ class Arg : public internal::AnyValue {
  public:
   using Type = T;
 
-  Arg(MissingRequiredInput = {}) = delete;
+  Arg(MissingRequiredInput = {}) =
+      PENSTOCK_DELETE_BECAUSE("this required input is missing");
 
   template <internal::ConvertsTo<T> U>
   Arg(const U& value) : AnyValue(Value<T>(value)) {}
 
   template <typename Given>
     requires(!internal::ConvertsTo<Given, T>)
-  Arg(const Given&, WrongTypeForInput = {}) = delete;
+  Arg(const Given&, WrongTypeForInput = {}) =
+      PENSTOCK_DELETE_BECAUSE("this input takes another type");
 
   Arg(internal::Braces<T> braces)
     requires internal::HasBraces<T>
@@ -54,7 +68,8 @@ class OptionalArg {
 
   template <typename Given>
     requires(!internal::ConvertsTo<Given, T>)
-  OptionalArg(const Given&, WrongTypeForInput = {}) = delete;
+  OptionalArg(const Given&, WrongTypeForInput = {}) =
+      PENSTOCK_DELETE_BECAUSE("this input takes another type");
 
   OptionalArg(internal::Braces<T> braces)
     requires internal::HasBraces<T>
@@ -70,5 +85,9 @@ class OptionalArg {
 };
 
 }  // namespace penstock
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 #endif  // PENSTOCK_SDK_ARGUMENT_H_

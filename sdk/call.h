@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "penstock/sdk/component.h"
-#include "penstock/sdk/internal/expression.h"
+#include "penstock/sdk/graph/expression.h"
 #include "penstock/sdk/task.h"
 #include "penstock/sdk/value.h"
 

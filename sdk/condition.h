@@ -10,7 +10,7 @@
 #include <string_view>
 #include <utility>
 
-#include "penstock/sdk/internal/expression.h"
+#include "penstock/sdk/graph/expression.h"
 #include "penstock/sdk/value.h"
 
 namespace penstock {

@@ -29,7 +29,7 @@
 #include "penstock/sdk/argument.h"
 #include "penstock/sdk/call.h"
 #include "penstock/sdk/condition.h"
-#include "penstock/sdk/internal/definition.h"
+#include "penstock/sdk/graph/definition.h"
 #include "penstock/sdk/internal/recorder.h"
 #include "penstock/sdk/internal/results.h"
 #include "penstock/sdk/options.h"

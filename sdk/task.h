@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "penstock/sdk/internal/expression.h"
+#include "penstock/sdk/graph/expression.h"
 #include "penstock/sdk/settings.h"
 #include "penstock/sdk/value.h"
 

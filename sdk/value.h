@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include "penstock/sdk/internal/expression.h"
+#include "penstock/sdk/graph/expression.h"
 #include "penstock/sdk/json.h"
 #include "penstock/sdk/types.h"
 

@@ -1,34 +1,41 @@
+# The programs. The scripts beside this file are for people to type.
+
 load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary")
 
 penstock_cc_binary(
     name = "penstock",
-    srcs = ["penstock.cc"],
+    srcs = ["//tools/cli:penstock_main.cc"],
     data = [
         ":penstock-cluster",
         ":penstock-transform",
     ],
     visibility = ["//visibility:public"],
     deps = [
-        "//tools/cli:file_verbs",
-        "//tools/cli:pipeline_verbs",
-        "//tools/cluster:verbs",
-        "//tools/events",
-        "//tools/init",
-        "//tools/runs",
+        "//tools/cli:file_source",
+        "//tools/cli/verbs/check",
+        "//tools/cli/verbs/cluster:verbs",
+        "//tools/cli/verbs/compile",
+        "//tools/cli/verbs/events",
+        "//tools/cli/verbs/generate",
+        "//tools/cli/verbs/graph",
+        "//tools/cli/verbs/init",
+        "//tools/cli/verbs/run",
+        "//tools/cli/verbs/runs",
     ],
 )
 
 penstock_cc_binary(
     name = "penstock-cluster",
-    srcs = ["penstock_cluster.cc"],
+    srcs = ["//tools/cli:cluster_main.cc"],
     copts = UNOPTIMIZED,
     visibility = ["//tools/cli:__pkg__"],
     deps = [
         "//runtime/client",
         "//tools/cli:verb",
-        "//tools/cluster:commands",
-        "//tools/cluster:submission",
-        "//tools/run:display",
+        "//tools/cli/terminal",
+        "//tools/cli/verbs/cluster:commands",
+        "//tools/cli/verbs/cluster:submission",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/time",
     ],
@@ -36,7 +43,7 @@ penstock_cc_binary(
 
 penstock_cc_binary(
     name = "penstock-transform",
-    srcs = ["penstock_transform.cc"],
+    srcs = ["//tools/cli:transform_main.cc"],
     deps = [
         "//runtime/analysis:io",
         "//tools/cli:verb",

@@ -8,8 +8,8 @@
 #include "crc32c/crc32c.h"
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/printers.h"
-#include "penstock/sdk/internal/definition.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen::internal {
 namespace {

@@ -32,7 +32,7 @@ $DESCRIPTION::absl::Status Run$TYPE(const $TYPEArgs& in, $TYPEResults& out);
 )";
 
 constexpr std::string_view kMain = R"(#include "$HEADER"
-#include "penstock/runtime/component/internal/executor.h"
+#include "penstock/runtime/component/contract/executor.h"
 
 int main(int argc, char** argv) {
   ::penstock::internal::Executor executor(argc, argv);

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "penstock/compiler/spec/internal/names.h"
+#include "penstock/compiler/spec/names.h"
 
 namespace penstock::codegen::internal {
 namespace {

@@ -6,7 +6,7 @@
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/data_members.h"
 #include "penstock/codegen/internal/printers.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen::internal {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view kHeader = R"(#pragma once
 
 #include "$STEM.h"
-$INCLUDE#include "penstock/tools/testing/internal/stub_call.h"
+$INCLUDE#include "penstock/tools/testing/stub_call.h"
 
 template <>
 struct penstock::internal::StubPorts<$TYPE> {

@@ -5,7 +5,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/compiler/diagnostics/files.h"
+#include "penstock/sdk/base/files.h"
 
 namespace penstock {
 namespace {

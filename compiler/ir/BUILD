@@ -1,256 +1,83 @@
+# Kubeflow's IR as a document, with its reader and its writer.
+
 load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
-load("//third_party:proto.bzl", "penstock_cc_proto_library")
 
 package(default_visibility = ["//:above_ir"])
 
-penstock_cc_proto_library(
-    name = "proto",
-    srcs = [
-        "kubernetes_executor_config.proto",
-        "pipeline_spec.proto",
-    ],
-)
-
 penstock_cc_library(
-    name = "yaml",
+    name = "ir",
     srcs = [
-        "internal/yaml_builder.cc",
-        "yaml.cc",
+        "document.cc",
+        "internal/maps.cc",
+        "internal/spelling.cc",
+        "internal/walk.cc",
+        "reader.cc",
+        "source_map.cc",
+        "values.cc",
+        "writer.cc",
     ],
     hdrs = [
-        "internal/yaml_builder.h",
-        "yaml.h",
+        "document.h",
+        "internal/maps.h",
+        "internal/spelling.h",
+        "internal/walk.h",
+        "reader.h",
+        "source_map.h",
+        "values.h",
+        "writer.h",
     ],
-    deps = [
-        "//compiler/diagnostics",
-        "@abseil-cpp//absl/container:flat_hash_map",
-        "@abseil-cpp//absl/container:flat_hash_set",
+    implementation_deps = [
+        "//sdk/base",
         "@abseil-cpp//absl/strings",
-        "@nlohmann_json//:json",
-        "@protobuf",
-        "@yaml-cpp",
-    ],
-)
-
-penstock_cc_library(
-    name = "document",
-    srcs = ["document.cc"],
-    hdrs = ["document.h"],
-    deps = [
-        ":proto",
-        "@protobuf",
-    ],
-)
-
-penstock_cc_library(
-    name = "source_map",
-    srcs = ["source_map.cc"],
-    hdrs = ["source_map.h"],
-    deps = ["//compiler/diagnostics"],
-)
-
-penstock_cc_library(
-    name = "reader",
-    srcs = ["reader.cc"],
-    hdrs = ["reader.h"],
-    deps = [
-        ":document",
-        ":maps",
-        ":proto",
-        ":source_map",
-        ":spelling",
-        ":yaml",
-        "//compiler/diagnostics",
-        "@abseil-cpp//absl/strings",
-        "@protobuf",
         "@re2",
     ],
-)
-
-penstock_cc_library(
-    name = "writer",
-    srcs = ["writer.cc"],
-    hdrs = ["writer.h"],
     deps = [
-        ":document",
-        ":spelling",
-        ":walk",
-        "//compiler/diagnostics:files",
+        "//compiler/diagnostics",
+        "//compiler/ir/proto",
+        "//compiler/ir/yaml",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
-    ],
-)
-
-penstock_cc_library(
-    name = "json_depth",
-    hdrs = ["json_depth.h"],
-)
-
-penstock_cc_library(
-    name = "values",
-    srcs = ["values.cc"],
-    hdrs = ["values.h"],
-    deps = [
-        ":proto",
         "@nlohmann_json//:json",
         "@protobuf",
     ],
 )
 
 penstock_cc_library(
-    name = "expression",
+    name = "load",
+    srcs = ["load.cc"],
+    hdrs = ["load.h"],
+    implementation_deps = [
+        ":ir",
+        "//compiler/diagnostics",
+        "//compiler/ir/verify",
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+    ],
+    deps = ["@abseil-cpp//absl/status:statusor"],
+)
+
+# The parts that need no protobuf.
+penstock_cc_library(
+    name = "text",
     srcs = [
-        "expression.cc",
-        "internal/cel_evaluator.cc",
-        "internal/cel_parser.cc",
+        "host_access.cc",
+        "placeholder.cc",
+        "quantity.cc",
     ],
     hdrs = [
-        "expression.h",
-        "internal/cel.h",
+        "host_access.h",
+        "placeholder.h",
+        "quantity.h",
     ],
-    implementation_deps = [":json_depth"],
-    deps = [
-        ":values",
-        ":yaml",
+    implementation_deps = [
         "//compiler/diagnostics",
-        "//compiler/diagnostics:status_macros",
-        "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
-        "@nlohmann_json//:json",
-        "@re2",
-    ],
-)
-
-penstock_cc_library(
-    name = "placeholder",
-    srcs = ["placeholder.cc"],
-    hdrs = ["placeholder.h"],
-    implementation_deps = [":json_depth"],
-    deps = [
-        "//compiler/diagnostics",
-        "//compiler/diagnostics:status_macros",
-        "@abseil-cpp//absl/status:statusor",
+        "//sdk/base",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",
     ],
-)
-
-penstock_cc_library(
-    name = "verifier",
-    srcs = ["verifier.cc"],
-    hdrs = ["verifier.h"],
     deps = [
-        ":cycles",
-        ":document",
-        ":maps",
-        ":source_map",
-        ":values",
-        ":verification",
-        "//compiler/diagnostics",
-        "@re2",
-    ],
-)
-
-penstock_cc_library(
-    name = "quantity",
-    srcs = ["quantity.cc"],
-    hdrs = ["quantity.h"],
-)
-
-penstock_cc_library(
-    name = "host_access",
-    srcs = ["host_access.cc"],
-    hdrs = ["host_access.h"],
-    deps = [
-        "//compiler/diagnostics",
-        "//compiler/diagnostics:files",
-        "//compiler/diagnostics:status_macros",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
-        "@nlohmann_json//:json",
-    ],
-)
-
-penstock_cc_library(
-    name = "maps",
-    srcs = ["internal/maps.cc"],
-    hdrs = ["internal/maps.h"],
-    visibility = ["//visibility:private"],
-    deps = [
-        ":proto",
-        "@protobuf",
-    ],
-)
-
-penstock_cc_library(
-    name = "walk",
-    srcs = ["internal/walk.cc"],
-    hdrs = ["internal/walk.h"],
-    visibility = ["//visibility:private"],
-    deps = [
-        ":document",
-        ":maps",
-        "@abseil-cpp//absl/strings",
-        "@protobuf",
-    ],
-)
-
-penstock_cc_library(
-    name = "spelling",
-    srcs = ["internal/spelling.cc"],
-    hdrs = ["internal/spelling.h"],
-    visibility = ["//visibility:private"],
-    deps = [
-        "@abseil-cpp//absl/strings",
-        "@protobuf",
-        "@re2",
-    ],
-)
-
-penstock_cc_library(
-    name = "cycles",
-    srcs = ["internal/cycles.cc"],
-    hdrs = ["internal/cycles.h"],
-    visibility = ["//visibility:private"],
-    deps = ["//compiler/diagnostics"],
-)
-
-penstock_cc_library(
-    name = "verification",
-    srcs = [
-        "internal/reporter.cc",
-        "internal/verification.cc",
-        "internal/verify_dag.cc",
-        "internal/verify_encoding.cc",
-        "internal/verify_executors.cc",
-        "internal/verify_platform.cc",
-    ],
-    hdrs = [
-        "internal/reporter.h",
-        "internal/verification.h",
-    ],
-    implementation_deps = [":json_depth"],
-    visibility = ["//visibility:private"],
-    deps = [
-        ":cycles",
-        ":document",
-        ":expression",
-        ":maps",
-        ":placeholder",
-        ":proto",
-        ":source_map",
-        ":values",
-        ":walk",
-        ":yaml",
-        "//compiler/diagnostics",
-        "@abseil-cpp//absl/container:flat_hash_map",
-        "@abseil-cpp//absl/container:flat_hash_set",
-        "@abseil-cpp//absl/container:inlined_vector",
-        "@abseil-cpp//absl/strings",
-        "@nlohmann_json//:json",
-        "@protobuf",
     ],
 )
 
@@ -258,23 +85,13 @@ penstock_cc_test(
     name = "ir_test",
     srcs = [
         "document_test.cc",
-        "expression_test.cc",
         "host_access_test.cc",
         "placeholder_test.cc",
-        "verifier_test.cc",
-        "yaml_test.cc",
     ],
     deps = [
-        ":expression",
-        ":host_access",
-        ":placeholder",
-        ":reader",
-        ":values",
-        ":verifier",
-        ":writer",
-        ":yaml",
-        "//compiler/diagnostics:files",
-        "@abseil-cpp//absl/strings",
+        ":ir",
+        ":text",
+        "//sdk/base",
         "@nlohmann_json//:json",
     ],
 )

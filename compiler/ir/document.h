@@ -3,7 +3,7 @@
 #ifndef PENSTOCK_COMPILER_IR_DOCUMENT_H_
 #define PENSTOCK_COMPILER_IR_DOCUMENT_H_
 
-#include "penstock/compiler/ir/pipeline_spec.pb.h"
+#include "penstock/compiler/ir/proto/pipeline_spec.pb.h"
 
 namespace penstock::ir {
 

@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/diagnostics/files.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::ir {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "gtest/gtest.h"
-#include "penstock/compiler/diagnostics/files.h"
+#include "penstock/sdk/base/files.h"
 
 namespace penstock::ir {
 namespace {

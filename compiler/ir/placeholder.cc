@@ -7,8 +7,8 @@
 #include "absl/strings/strip.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
-#include "penstock/compiler/ir/json_depth.h"
+#include "penstock/sdk/base/json_depth.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::ir {
 namespace {

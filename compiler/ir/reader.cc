@@ -11,7 +11,7 @@
 #include "google/protobuf/util/time_util.h"
 #include "penstock/compiler/ir/internal/maps.h"
 #include "penstock/compiler/ir/internal/spelling.h"
-#include "penstock/compiler/ir/kubernetes_executor_config.pb.h"
+#include "penstock/compiler/ir/proto/kubernetes_executor_config.pb.h"
 #include "re2/re2.h"
 
 namespace penstock::ir {

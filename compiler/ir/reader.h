@@ -14,7 +14,7 @@
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/source_map.h"
-#include "penstock/compiler/ir/yaml.h"
+#include "penstock/compiler/ir/yaml/yaml.h"
 
 namespace penstock::ir {
 

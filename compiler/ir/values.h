@@ -7,7 +7,7 @@
 
 #include "google/protobuf/struct.pb.h"
 #include "nlohmann/json_fwd.hpp"
-#include "penstock/compiler/ir/pipeline_spec.pb.h"
+#include "penstock/compiler/ir/proto/pipeline_spec.pb.h"
 
 namespace penstock::ir {
 

@@ -6,9 +6,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/files.h"
 #include "penstock/compiler/ir/internal/spelling.h"
 #include "penstock/compiler/ir/internal/walk.h"
+#include "penstock/sdk/base/files.h"
 
 namespace penstock::ir {
 namespace {

@@ -1,77 +1,51 @@
+# Reads a spec, or compiled IR, into a component.
+
 load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 penstock_cc_library(
     name = "spec",
-    srcs = ["load.cc"],
-    hdrs = ["load.h"],
+    srcs = [
+        "internal/container.cc",
+        "internal/from_ir.cc",
+        "internal/graph.cc",
+        "internal/ports.cc",
+        "internal/spec_reader.cc",
+        "internal/types.cc",
+        "load.cc",
+    ],
+    hdrs = [
+        "internal/container.h",
+        "internal/from_ir.h",
+        "internal/graph.h",
+        "internal/ports.h",
+        "internal/spec_reader.h",
+        "internal/types.h",
+        "load.h",
+    ],
     implementation_deps = [
-        ":from_ir",
         ":names",
-        ":v1",
-        "//compiler/diagnostics:files",
-        "//compiler/ir:host_access",
-        "//compiler/ir:reader",
-        "//compiler/ir:yaml",
+        "//compiler/ir",
+        "//compiler/ir:text",
+        "//compiler/ir/verify",
+        "//sdk/base",
         "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
     ],
     visibility = ["//visibility:public"],
     deps = [
         "//compiler/diagnostics",
+        "//compiler/ir/yaml",
         "//sdk",
+        "//sdk/graph:definition",
     ],
 )
 
 penstock_cc_library(
     name = "names",
-    srcs = ["internal/names.cc"],
-    hdrs = ["internal/names.h"],
+    srcs = ["names.cc"],
+    hdrs = ["names.h"],
+    implementation_deps = ["@abseil-cpp//absl/strings"],
     visibility = ["//:above_sdk"],
-    deps = ["@abseil-cpp//absl/strings"],
-)
-
-penstock_cc_library(
-    name = "v1",
-    srcs = [
-        "internal/container.cc",
-        "internal/graph.cc",
-        "internal/ports.cc",
-        "internal/spec_reader.cc",
-        "internal/types.cc",
-    ],
-    hdrs = [
-        "internal/container.h",
-        "internal/graph.h",
-        "internal/ports.h",
-        "internal/spec_reader.h",
-        "internal/types.h",
-    ],
-    deps = [
-        ":names",
-        "//compiler/diagnostics",
-        "//compiler/ir:placeholder",
-        "//compiler/ir:yaml",
-        "//sdk",
-        "@abseil-cpp//absl/strings",
-    ],
-)
-
-penstock_cc_library(
-    name = "from_ir",
-    srcs = ["internal/from_ir.cc"],
-    hdrs = ["internal/from_ir.h"],
-    deps = [
-        ":v1",
-        "//compiler/ir:document",
-        "//compiler/ir:placeholder",
-        "//compiler/ir:reader",
-        "//compiler/ir:source_map",
-        "//compiler/ir:values",
-        "//compiler/ir:verifier",
-        "//compiler/ir:writer",
-        "//sdk",
-        "@abseil-cpp//absl/strings",
-        "@abseil-cpp//absl/strings:str_format",
-    ],
 )
 
 penstock_cc_test(
@@ -79,7 +53,7 @@ penstock_cc_test(
     srcs = ["load_test.cc"],
     deps = [
         ":spec",
-        "//sdk",
+        "//sdk/graph:definition",
         "@abseil-cpp//absl/strings",
     ],
 )

@@ -9,17 +9,17 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "penstock/compiler/diagnostics/files.h"
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/reader.h"
-#include "penstock/compiler/ir/yaml.h"
+#include "penstock/compiler/ir/yaml/yaml.h"
 #include "penstock/compiler/spec/internal/container.h"
 #include "penstock/compiler/spec/internal/from_ir.h"
 #include "penstock/compiler/spec/internal/graph.h"
-#include "penstock/compiler/spec/internal/names.h"
 #include "penstock/compiler/spec/internal/ports.h"
 #include "penstock/compiler/spec/internal/spec_reader.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/compiler/spec/names.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock {
 namespace internal {

@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
-#include "penstock/sdk/internal/definition.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock {
 namespace {

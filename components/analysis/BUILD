@@ -4,7 +4,7 @@ load("//third_party:cc.bzl", "UNOPTIMIZED", "WARNINGS", "penstock_cc_library", "
 # penstock_analysis names the public targets, in any workspace. Those called internal_* are no API.
 package(default_visibility = ["//visibility:public"])
 
-exports_files(glob(["internal/templates/*.in"]))
+exports_files(glob(["steps/templates/*.in"]))
 
 penstock_cc_library(
     name = "function",
@@ -17,39 +17,57 @@ penstock_cc_library(
 
 penstock_cc_library(
     name = "files",
-    srcs = ["internal/files.cc"],
-    hdrs = ["internal/files.h"],
+    srcs = ["steps/files.cc"],
+    hdrs = ["steps/files.h"],
     copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//runtime/analysis/formats",
+        "//sdk/base",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
     visibility = ["//visibility:private"],
     deps = [
-        "//compiler/diagnostics:status_macros",
         "//runtime/analysis:io",
         "//runtime/component",
-        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
     ],
 )
 
 penstock_cc_library(
     name = "internal_analyze",
-    srcs = ["internal/analyze.cc"],
-    hdrs = ["internal/analyze.h"],
+    srcs = ["steps/analyze.cc"],
+    hdrs = ["steps/analyze.h"],
     copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//runtime/analysis:io",
+        "//runtime/analysis/graph",
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+    ],
     deps = [
         ":files",
         ":function",
+        "//runtime/analysis",
+        "//runtime/component",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
     ],
 )
 
 penstock_cc_library(
     name = "internal_plan_main",
-    srcs = ["internal/plan_main.cc"],
+    srcs = ["steps/plan_main.cc"],
     copts = UNOPTIMIZED,
-    deps = [
-        ":internal_analyze",
+    implementation_deps = [
+        ":files",
+        ":function",
+        "//runtime/component",
+        "//sdk/base",
+        "@abseil-cpp//absl/status",
         "@cli11",
     ],
+    deps = [":internal_analyze"],
 )
 
 penstock_component(
@@ -59,43 +77,71 @@ penstock_component(
     include_prefix = "penstock/components/analysis",
     namespace = "penstock",
     spec = "transform.yaml",
-    deps = [":files"],
+    deps = [
+        ":files",
+        "//sdk/base",
+    ],
 )
 
 penstock_cc_library(
     name = "shard",
-    srcs = ["internal/shard.cc"],
-    hdrs = ["internal/shard.h"],
+    srcs = ["steps/shard.cc"],
+    hdrs = ["steps/shard.h"],
     copts = UNOPTIMIZED,
-    visibility = ["//visibility:private"],
+    implementation_deps = [
+        "//runtime/analysis/formats",
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+    ],
+    visibility = [
+        "//tests/formats:__pkg__",
+        "//tests/integration/limits:__pkg__",
+    ],
     deps = [
         ":files",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
         "@nlohmann_json//:json",
     ],
 )
 
 penstock_cc_library(
     name = "internal_rounds",
-    srcs = ["internal/rounds.cc"],
-    hdrs = ["internal/rounds.h"],
+    srcs = ["steps/rounds.cc"],
+    hdrs = ["steps/rounds.h"],
     copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//runtime/analysis:io",
+        "//runtime/analysis/fitting",
+        "//runtime/analysis/graph",
+        "//sdk/base",
+        "//sdk/base:threads",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
     deps = [
+        ":function",
         ":internal_analyze",
         ":shard",
-        "//compiler/diagnostics:files",
-        "//runtime/analysis:threads",
+        "//runtime/component",
+        "@abseil-cpp//absl/status",
+        "@nlohmann_json//:json",
     ],
 )
 
 [penstock_component(
     name = name,
-    srcs = ["internal/%s.cc" % name],
+    srcs = ["steps/%s.cc" % name],
     copts = WARNINGS + UNOPTIMIZED,
     include_prefix = "penstock/components/analysis",
     namespace = namespace,
-    spec = "internal/%s.yaml" % name,
+    spec = "steps/%s.yaml" % name,
     visibility = ["//visibility:private"],
-    deps = [":shard"],
+    deps = [
+        ":shard",
+        "//sdk/base",
+    ],
 ) for name, namespace in [
     ("list_shards", "penstock"),
     ("transform_shard", "penstock::internal"),
@@ -118,9 +164,16 @@ penstock_cc_test(
         "rounds_test.cc",
     ],
     deps = [
+        ":function",
         ":internal_analyze",
         ":internal_rounds",
+        ":shard",
         ":transform_body",
-        "//tests/program",
+        "//runtime/analysis",
+        "//runtime/component",
+        "//sdk/base",
+        "//tests/integration/program",
+        "@abseil-cpp//absl/status",
+        "@nlohmann_json//:json",
     ],
 )

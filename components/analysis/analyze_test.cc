@@ -1,4 +1,4 @@
-#include "penstock/components/analysis/internal/analyze.h"
+#include "penstock/components/analysis/steps/analyze.h"
 
 #include <filesystem>
 #include <fstream>
@@ -13,7 +13,7 @@
 #include "penstock/components/analysis/transform.body.h"
 #include "penstock/runtime/analysis/analysis.h"
 #include "penstock/runtime/component/ports.h"
-#include "penstock/tests/program/program.h"
+#include "penstock/tests/integration/program/program.h"
 
 namespace penstock::analysis::internal {
 namespace {

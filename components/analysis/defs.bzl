@@ -22,7 +22,7 @@ def _step(name, step, substitutions, deps, common, namespace = ""):
     endings = [".yaml", ".body.cc"]
     _expand(
         name = component + "_sources",
-        templates = [Label(":internal/templates/%s%s.in" % (step, ending)) for ending in endings],
+        templates = [Label(":steps/templates/%s%s.in" % (step, ending)) for ending in endings],
         outs = [component + ending for ending in endings],
         substitutions = substitutions,
         **common
@@ -42,7 +42,7 @@ def _header(name, template, substitutions, textual_hdrs, deps, common):
     """The library `name`, whose header is from a template."""
     _expand(
         name = name + "_sources",
-        templates = [Label(":internal/templates/%s.h.in" % template)],
+        templates = [Label(":steps/templates/%s.h.in" % template)],
         outs = [name + ".h"],
         substitutions = substitutions,
         **common

@@ -1,4 +1,4 @@
-#include "penstock/components/analysis/internal/rounds.h"
+#include "penstock/components/analysis/steps/rounds.h"
 
 #include <filesystem>
 #include <fstream>
@@ -9,13 +9,13 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/components/analysis/function.h"
-#include "penstock/components/analysis/internal/analyze.h"
-#include "penstock/components/analysis/internal/shard.h"
+#include "penstock/components/analysis/steps/analyze.h"
+#include "penstock/components/analysis/steps/shard.h"
 #include "penstock/runtime/analysis/analysis.h"
 #include "penstock/runtime/component/ports.h"
-#include "penstock/tests/program/program.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/tests/integration/program/program.h"
 
 namespace penstock::analysis::internal {
 namespace {

@@ -5,12 +5,12 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
-#include "penstock/components/analysis/internal/files.h"
+#include "penstock/components/analysis/steps/files.h"
 #include "penstock/components/analysis/transform.body.h"
 #include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock {
 namespace {

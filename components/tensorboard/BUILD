@@ -1,4 +1,5 @@
 load("//codegen:defs.bzl", "penstock_component")
+load("//third_party:cc.bzl", "penstock_cc_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -10,4 +11,14 @@ penstock_component(
     namespace = "penstock",
     on_host = True,
     spec = "tensorboard.yaml",
+)
+
+penstock_cc_test(
+    name = "tensorboard_test",
+    srcs = ["tensorboard_test.cc"],
+    data = [
+        "tensorboard.yaml",
+        "//tools:penstock",
+    ],
+    deps = ["//tests/integration/program"],
 )

@@ -34,5 +34,5 @@ penstock_cc_test(
         ":quickstart",
         "//examples/quickstart/steps:features_plan",
     ],
-    deps = ["//tests/program"],
+    deps = ["//tests/integration/program"],
 )

@@ -5,7 +5,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/tests/program/program.h"
+#include "penstock/tests/integration/program/program.h"
 
 namespace penstock::test {
 namespace {

@@ -21,6 +21,6 @@ penstock_cc_test(
     data = [":sharded_analysis"],
     deps = [
         "//runtime/analysis:row",
-        "//tests/program",
+        "//tests/integration/program",
     ],
 )

@@ -7,7 +7,7 @@
 #include "gtest/gtest.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/row.h"
-#include "penstock/tests/program/program.h"
+#include "penstock/tests/integration/program/program.h"
 
 namespace penstock::test {
 namespace {

@@ -25,5 +25,6 @@ penstock_cc_test(
         ":watson_library",
         "//components/watson:train",
         "//tools/testing",
+        "@abseil-cpp//absl/status",
     ],
 )

@@ -21,11 +21,11 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "penstock/runtime/analysis/accumulators/eigenvectors.h"
+#include "penstock/runtime/analysis/accumulators/quantile_sketch.h"
 #include "penstock/runtime/analysis/custom.h"
 #include "penstock/runtime/analysis/fit.h"
-#include "penstock/runtime/analysis/internal/accumulators/eigenvectors.h"
-#include "penstock/runtime/analysis/internal/accumulators/quantile_sketch.h"
-#include "penstock/runtime/analysis/internal/node.h"
+#include "penstock/runtime/analysis/graph/node.h"
 #include "penstock/runtime/analysis/testing/frames.h"
 
 namespace penstock::analysis {

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "penstock/runtime/analysis/internal/accumulator.h"
-#include "penstock/runtime/analysis/internal/cells.h"
-#include "penstock/runtime/analysis/internal/encoding.h"
-#include "penstock/runtime/analysis/internal/node.h"
+#include "penstock/runtime/analysis/graph/accumulator.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/graph/node.h"
 
 namespace penstock::analysis::internal::analyzers {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "penstock/runtime/analysis/internal/kernels/scalers.h"
-#include "penstock/runtime/analysis/internal/node.h"
+#include "penstock/runtime/analysis/graph/node.h"
+#include "penstock/runtime/analysis/kernels/scalers.h"
 #include "penstock/runtime/analysis/mappers.h"
 
 namespace penstock::analysis {

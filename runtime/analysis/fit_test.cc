@@ -12,10 +12,10 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/compiler/diagnostics/files.h"
 #include "penstock/runtime/analysis/analysis.h"
-#include "penstock/runtime/analysis/internal/encoding.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/testing/frames.h"
+#include "penstock/sdk/base/files.h"
 
 namespace penstock::analysis {
 namespace {

@@ -12,9 +12,9 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/runtime/analysis/internal/encoding.h"
-#include "penstock/runtime/analysis/internal/kernels/key_index.h"
-#include "penstock/runtime/analysis/internal/node.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/graph/node.h"
+#include "penstock/runtime/analysis/kernels/key_index.h"
 
 namespace penstock::analysis {
 namespace internal {

@@ -19,8 +19,8 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "penstock/runtime/analysis/fit.h"
-#include "penstock/runtime/analysis/internal/kernel.h"
-#include "penstock/runtime/analysis/internal/node.h"
+#include "penstock/runtime/analysis/graph/kernel.h"
+#include "penstock/runtime/analysis/graph/node.h"
 #include "penstock/runtime/analysis/testing/frames.h"
 
 namespace penstock::analysis::testing {

@@ -13,10 +13,10 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/columns.h"
 #include "penstock/runtime/analysis/frame.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/graph/kernel.h"
+#include "penstock/runtime/analysis/graph/node.h"
 #include "penstock/runtime/analysis/internal/arguments.h"
-#include "penstock/runtime/analysis/internal/encoding.h"
-#include "penstock/runtime/analysis/internal/kernel.h"
-#include "penstock/runtime/analysis/internal/node.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis {

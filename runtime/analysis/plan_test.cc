@@ -6,7 +6,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "penstock/runtime/analysis/analysis.h"
-#include "penstock/runtime/analysis/internal/node.h"
+#include "penstock/runtime/analysis/graph/node.h"
 
 namespace penstock::analysis {
 namespace {

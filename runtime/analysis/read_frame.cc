@@ -5,13 +5,13 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/frame.h"
-#include "penstock/runtime/analysis/internal/cells.h"
-#include "penstock/runtime/analysis/internal/source.h"
-#include "penstock/runtime/analysis/internal/status.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/graph/source.h"
+#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/runtime/analysis/types.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis {
 namespace {

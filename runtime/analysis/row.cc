@@ -16,10 +16,10 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "penstock/runtime/analysis/evaluation/fitted.h"
+#include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
-#include "penstock/runtime/analysis/internal/cells.h"
-#include "penstock/runtime/analysis/internal/fitted.h"
-#include "penstock/runtime/analysis/internal/program.h"
+#include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis {

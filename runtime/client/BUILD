@@ -1,3 +1,5 @@
+# Kubeflow's REST API.
+
 load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 penstock_cc_library(
@@ -7,6 +9,7 @@ penstock_cc_library(
         "internal/answers.cc",
         "internal/api.cc",
         "internal/http.cc",
+        "internal/pipeline_file.cc",
         "internal/requests.cc",
         "internal/token.cc",
     ],
@@ -15,44 +18,28 @@ penstock_cc_library(
         "internal/answers.h",
         "internal/api.h",
         "internal/http.h",
+        "internal/pipeline_file.h",
         "internal/requests.h",
         "internal/token.h",
     ],
     implementation_deps = [
-        ":pipeline_file",
         "//compiler/diagnostics",
-        "//compiler/diagnostics:files",
-        "//compiler/diagnostics:status_macros",
+        "//compiler/ir",
+        "//sdk/base",
         "@abseil-cpp//absl/cleanup",
-        "@abseil-cpp//absl/functional:function_ref",
         "@abseil-cpp//absl/strings",
         "@curl",
-        "@nlohmann_json//:json",
+        "@protobuf",
         "@re2",
     ],
     visibility = ["//visibility:public"],
     deps = [
+        "@abseil-cpp//absl/functional:function_ref",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/time",
+        "@nlohmann_json//:json",
     ],
-)
-
-penstock_cc_library(
-    name = "pipeline_file",
-    srcs = ["internal/pipeline_file.cc"],
-    hdrs = ["internal/pipeline_file.h"],
-    implementation_deps = [
-        "//compiler/diagnostics",
-        "//compiler/diagnostics:status_macros",
-        "//compiler/ir:document",
-        "//compiler/ir:reader",
-        "//compiler/ir:writer",
-        "@abseil-cpp//absl/status",
-        "@abseil-cpp//absl/strings",
-        "@protobuf",
-    ],
-    deps = ["@abseil-cpp//absl/status:statusor"],
 )
 
 penstock_cc_library(

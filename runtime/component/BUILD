@@ -1,37 +1,25 @@
+# What the body of a C++ component links.
+
 load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
-# The generated main() of a component, in any workspace, includes internal/executor.h.
 penstock_cc_library(
     name = "component",
-    srcs = [
-        "internal/executor.cc",
-        "internal/values.cc",
-        "metadata.cc",
-    ],
-    hdrs = [
-        "internal/executor.h",
-        "internal/values.h",
-        "metadata.h",
-        "ports.h",
-    ],
     visibility = ["//visibility:public"],
     deps = [
-        "//compiler/diagnostics:files",
-        "//compiler/diagnostics:status_macros",
-        "@abseil-cpp//absl/status",
-        "@abseil-cpp//absl/strings",
-        "@nlohmann_json//:json",
+        ":ports",
+        "//runtime/component/contract",
     ],
 )
 
-penstock_cc_test(
-    name = "executor_test",
-    srcs = ["executor_test.cc"],
-    deps = [
-        ":component",
-        "@abseil-cpp//absl/status",
-        "@nlohmann_json//:json",
+penstock_cc_library(
+    name = "ports",
+    srcs = ["metadata.cc"],
+    hdrs = [
+        "metadata.h",
+        "ports.h",
     ],
+    visibility = ["//runtime/component:__subpackages__"],
+    deps = ["@nlohmann_json//:json"],
 )
 
 penstock_cc_library(
@@ -44,23 +32,31 @@ penstock_cc_library(
         "internal/roc.h",
         "viewers.h",
     ],
-    visibility = ["//visibility:public"],
-    deps = [
-        ":component",
-        ":ui_metadata",
-        "//compiler/diagnostics:files",
-        "//compiler/diagnostics:status_macros",
-        "@abseil-cpp//absl/status",
+    implementation_deps = [
+        "//runtime/component/contract",
+        "//runtime/component/contract:ui_metadata",
+        "//sdk/base",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",
     ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":component",
+        ":ports",
+        "@abseil-cpp//absl/status",
+    ],
 )
 
-penstock_cc_library(
-    name = "ui_metadata",
-    hdrs = ["internal/ui_metadata.h"],
-    visibility = ["//tools/report:__pkg__"],
-    deps = ["@abseil-cpp//absl/strings"],
+penstock_cc_test(
+    name = "executor_test",
+    srcs = ["executor_test.cc"],
+    deps = [
+        ":component",
+        ":ports",
+        "//runtime/component/contract",
+        "@abseil-cpp//absl/status",
+        "@nlohmann_json//:json",
+    ],
 )
 
 penstock_cc_test(
@@ -69,6 +65,7 @@ penstock_cc_test(
     deps = [
         ":component",
         ":viewers",
+        "//runtime/component/contract",
         "@abseil-cpp//absl/status",
         "@nlohmann_json//:json",
     ],

@@ -1,4 +1,4 @@
-#include "penstock/runtime/component/internal/executor.h"
+#include "penstock/runtime/component/contract/executor.h"
 
 #include <cmath>
 #include <cstdint>

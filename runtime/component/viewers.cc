@@ -17,12 +17,12 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "nlohmann/json.hpp"
-#include "penstock/compiler/diagnostics/files.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/runtime/component/contract/ui_metadata.h"
+#include "penstock/runtime/component/contract/values.h"
 #include "penstock/runtime/component/internal/roc.h"
-#include "penstock/runtime/component/internal/ui_metadata.h"
-#include "penstock/runtime/component/internal/values.h"
 #include "penstock/runtime/component/ports.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock {
 namespace {

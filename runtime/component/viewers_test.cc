@@ -7,7 +7,7 @@
 #include "absl/status/status.h"
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
-#include "penstock/runtime/component/internal/executor.h"
+#include "penstock/runtime/component/contract/executor.h"
 
 namespace penstock {
 namespace {

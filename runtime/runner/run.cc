@@ -14,17 +14,17 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
-#include "penstock/compiler/ir/verifier.h"
+#include "penstock/compiler/ir/verify/verifier.h"
 #include "penstock/compiler/ir/writer.h"
-#include "penstock/runtime/runner/internal/arguments.h"
-#include "penstock/runtime/runner/internal/database.h"
-#include "penstock/runtime/runner/internal/driver.h"
-#include "penstock/runtime/runner/internal/journal.h"
-#include "penstock/runtime/runner/internal/plan.h"
-#include "penstock/runtime/runner/internal/process_launcher.h"
-#include "penstock/runtime/runner/internal/stored_cache.h"
+#include "penstock/runtime/runner/caching/stored_cache.h"
+#include "penstock/runtime/runner/driver/driver.h"
+#include "penstock/runtime/runner/launching/process_launcher.h"
+#include "penstock/runtime/runner/storage/database.h"
+#include "penstock/runtime/runner/storage/journal.h"
 #include "penstock/runtime/runner/store.h"
+#include "penstock/runtime/runner/workflow/arguments.h"
+#include "penstock/runtime/runner/workflow/workflow.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::runner {
 namespace {
@@ -131,7 +131,7 @@ struct Run::Parts {
     return outcome;
   }
 
-  internal::Plan plan;
+  internal::Workflow workflow;
   internal::RunContext context;
   std::string ir_file;
   std::atomic<int> cancels = 0;
@@ -156,9 +156,9 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   }
 
   auto parts = std::make_unique<Parts>();
-  PENSTOCK_ASSIGN_OR_RETURN(parts->plan, internal::MakePlan(document));
+  PENSTOCK_ASSIGN_OR_RETURN(parts->workflow, internal::MakeWorkflow(document));
   PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run,
-                            DescribeRun(parts->plan.name, options));
+                            DescribeRun(parts->workflow.name, options));
   const std::string root =
       internal::AbsolutePath(options.root, run.working_directory);
   parts->context = NewContext(run, root, options);
@@ -171,14 +171,14 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
 
   internal::Mistakes mistakes;
   internal::Bindings arguments =
-      internal::ParseArguments(parts->plan.root(), run.params,
+      internal::ParseArguments(parts->workflow.root(), run.params,
                                parts->context.working_directory, mistakes);
-  internal::CheckForced(parts->plan, options.force, mistakes);
-  if (!options.dry_run) parts->launcher->Check(parts->plan, mistakes);
+  internal::CheckForced(parts->workflow, options.force, mistakes);
+  if (!options.dry_run) parts->launcher->Check(parts->workflow, mistakes);
   PENSTOCK_RETURN_IF_ERROR(internal::ToStatus(mistakes));
   if (options.on_ignored_setting) {
     for (const std::string& line :
-         internal::IgnoredSettings(parts->plan, rules)) {
+         internal::IgnoredSettings(parts->workflow, rules)) {
       options.on_ignored_setting(line);
     }
   }
@@ -196,7 +196,7 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
            .give_up = [&cancels = parts->cancels] { return cancels > 1; }}));
   internal::Journal* const journal = parts->journal.get();
   parts->driver.emplace(
-      parts->plan, parts->context, std::move(arguments), *parts->launcher,
+      parts->workflow, parts->context, std::move(arguments), *parts->launcher,
       internal::Driver::Options{
           .jobs = options.jobs > 0 ? options.jobs : ProcessorCount(),
           .now = absl::Now,

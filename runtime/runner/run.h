@@ -1,8 +1,12 @@
 // Runs IR on this machine. It installs no signal handlers and prints nothing.
 //
-//   auto run = Run::Start(document, {.params = {{"rate", "0.1"}}});
+//   auto run = Run::Start(compiled.document(),
+//                         {.params = {{"rate", "0.1"}},
+//                          .host_access = compiled.host_access()});
 //   if (!run.ok()) return run.status();
 //   const RunResult& result = (*run)->Wait();
+//
+// The document comes from penstock::Compile(), or from ir::LoadDocument().
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_RUN_H_
 #define PENSTOCK_RUNTIME_RUNNER_RUN_H_
@@ -16,11 +20,8 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "penstock/compiler/ir/host_access.h"
+#include "penstock/compiler/ir/load.h"
 #include "penstock/runtime/runner/records.h"
-
-namespace penstock::ir {
-struct Document;
-}  // namespace penstock::ir
 
 namespace penstock::runner {
 

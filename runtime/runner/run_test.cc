@@ -14,9 +14,9 @@
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/diagnostics/files.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/runtime/runner/store.h"
+#include "penstock/sdk/base/files.h"
 
 namespace penstock::runner {
 namespace {

@@ -1,102 +1,33 @@
+# The writer and the reader of TensorBoard's event files.
+
 load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 penstock_cc_library(
     name = "writer",
-    srcs = ["writer.cc"],
-    hdrs = ["writer.h"],
-    precompiled = False,
-    visibility = ["//visibility:public"],
-    deps = [
-        ":content",
-        ":format",
-        ":media",
-        ":sink",
-        "@abseil-cpp//absl/status",
-        "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
-    ],
-)
-
-penstock_cc_library(
-    name = "format",
-    srcs = [
-        "internal/events.cc",
-        "internal/record.cc",
-        "internal/wire.cc",
-    ],
-    hdrs = [
-        "internal/events.h",
-        "internal/record.h",
-        "internal/short_scalar.h",
-        "internal/wire.h",
-    ],
-    precompiled = False,
-    deps = [
-        ":content",
-        "@crc32c",
-    ],
-)
-
-penstock_cc_library(
-    name = "content",
-    srcs = ["distribution.cc"],
-    hdrs = [
-        "content.h",
-        "distribution.h",
-        "hyperparameter.h",
-        "predictions.h",
-    ],
-    precompiled = False,
-)
-
-penstock_cc_library(
-    name = "media",
-    srcs = [
-        "internal/media.cc",
-        "internal/projector.cc",
-    ],
-    hdrs = [
-        "internal/media.h",
-        "internal/projector.h",
-    ],
-    precompiled = False,
-    deps = [
-        ":content",
-        ":format",
-        "@abseil-cpp//absl/status",
-        "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
-        "@libpng",
-    ],
-)
-
-penstock_cc_library(
-    name = "sink",
     srcs = [
         "internal/event_file.cc",
+        "internal/media.cc",
+        "internal/projector.cc",
         "internal/sink.cc",
+        "writer.cc",
     ],
     hdrs = [
         "internal/event_file.h",
+        "internal/media.h",
+        "internal/projector.h",
         "internal/sink.h",
+        "writer.h",
     ],
-    precompiled = False,
-    deps = [
-        ":format",
-        "@abseil-cpp//absl/status",
+    implementation_deps = [
+        "//runtime/tensorboard/records",
         "@abseil-cpp//absl/strings",
+        "@libpng",
     ],
-)
-
-penstock_cc_test(
-    name = "writer_test",
-    srcs = ["writer_test.cc"],
+    visibility = ["//visibility:public"],
     deps = [
-        ":format",
-        ":sink",
-        ":writer",
+        ":events",
         "@abseil-cpp//absl/status",
-        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/status:statusor",
     ],
 )
 
@@ -122,12 +53,43 @@ penstock_cc_library(
         "reader.h",
         "value.h",
     ],
-    precompiled = False,
+    implementation_deps = ["//runtime/tensorboard/records"],
     visibility = ["//visibility:public"],
     deps = [
-        ":format",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+# What both share.
+penstock_cc_library(
+    name = "events",
+    srcs = [
+        "distribution.cc",
+        "internal/events.cc",
+        "internal/wire.cc",
+    ],
+    hdrs = [
+        "content.h",
+        "distribution.h",
+        "hyperparameter.h",
+        "internal/events.h",
+        "internal/short_scalar.h",
+        "internal/wire.h",
+        "predictions.h",
+    ],
+    deps = ["//runtime/tensorboard/records"],
+)
+
+penstock_cc_test(
+    name = "writer_test",
+    srcs = ["writer_test.cc"],
+    deps = [
+        ":events",
+        ":writer",
+        "//runtime/tensorboard/records",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
     ],
 )
@@ -136,8 +98,8 @@ penstock_cc_test(
     name = "reader_test",
     srcs = ["reader_test.cc"],
     deps = [
-        ":format",
         ":reader",
+        "//runtime/tensorboard/records",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
     ],

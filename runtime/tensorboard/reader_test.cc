@@ -16,7 +16,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "penstock/runtime/tensorboard/curves.h"
-#include "penstock/runtime/tensorboard/internal/record.h"
+#include "penstock/runtime/tensorboard/records/record.h"
 #include "penstock/runtime/tensorboard/value.h"
 
 namespace penstock::tensorboard {

@@ -24,10 +24,10 @@
 #include "absl/strings/escaping.h"
 #include "gtest/gtest.h"
 #include "penstock/runtime/tensorboard/internal/events.h"
-#include "penstock/runtime/tensorboard/internal/record.h"
 #include "penstock/runtime/tensorboard/internal/short_scalar.h"
 #include "penstock/runtime/tensorboard/internal/sink.h"
 #include "penstock/runtime/tensorboard/internal/wire.h"
+#include "penstock/runtime/tensorboard/records/record.h"
 
 namespace penstock::tensorboard::internal {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "penstock/sdk/internal/kubernetes_setting.h"
+#include "penstock/sdk/graph/kubernetes_setting.h"
 #include "penstock/sdk/settings.h"
 
 namespace penstock::internal {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "penstock/sdk/internal/implementation.h"
-#include "penstock/sdk/internal/kubernetes_setting.h"
+#include "penstock/sdk/graph/implementation.h"
+#include "penstock/sdk/graph/kubernetes_setting.h"
 #include "penstock/sdk/kubernetes.h"
 
 namespace penstock::kubernetes {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "penstock/sdk/internal/graph.h"
+#include "penstock/sdk/graph/graph.h"
 #include "penstock/sdk/internal/recorder.h"
 
 namespace penstock::internal {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/sdk/graph/implementation.h"
 #include "penstock/sdk/internal/nodes.h"
 #include "penstock/sdk/internal/recorder.h"
 

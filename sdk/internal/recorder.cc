@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "penstock/sdk/internal/graph.h"
+#include "penstock/sdk/graph/graph.h"
 #include "penstock/sdk/internal/nodes.h"
 
 namespace penstock::internal {

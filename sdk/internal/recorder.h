@@ -11,7 +11,7 @@
 
 #include "penstock/sdk/call.h"
 #include "penstock/sdk/component.h"
-#include "penstock/sdk/internal/expression.h"
+#include "penstock/sdk/graph/expression.h"
 #include "penstock/sdk/options.h"
 #include "penstock/sdk/task.h"
 

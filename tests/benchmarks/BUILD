@@ -69,10 +69,10 @@ penstock_cc_binary(
     srcs = ["analyze_clicks.cc"],
     deps = [
         ":print_cost",
-        "//compiler/diagnostics:status_macros",
         "//runtime/analysis",
         "//runtime/analysis:io",
         "//runtime/analysis:row",
+        "//sdk/base",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
     ],

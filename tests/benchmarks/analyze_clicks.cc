@@ -20,10 +20,10 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/runtime/analysis/analysis.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/analysis/row.h"
+#include "penstock/sdk/base/status.h"
 #include "penstock/tests/benchmarks/print_cost.h"
 
 namespace penstock::analysis {

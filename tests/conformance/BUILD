@@ -54,9 +54,9 @@ penstock_cc_binary(
     srcs = ["save_copier.cc"],
     copts = UNOPTIMIZED,
     deps = [
-        "//compiler/diagnostics:status_macros",
-        "//runtime/analysis:fit",
+        "//runtime/analysis",
         "//runtime/analysis:io",
+        "//sdk/base",
         "@abseil-cpp//absl/status",
     ],
 )

@@ -4,10 +4,10 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/runtime/analysis/columns.h"
 #include "penstock/runtime/analysis/fit.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis {
 namespace {

@@ -61,7 +61,7 @@ def test_the_archive_needs_no_environment(release, tmp_path):
     for program in programs:
         for library in loaded(program):
             assert library.startswith((str(release), "/lib", "/usr/lib")), library
-    spec = CHECKOUT / "tools/init/project/announce.yaml"
+    spec = CHECKOUT / "tools/cli/verbs/init/project/announce.yaml"
     flags = ["--on-host", "--param", "count=3"]
     output(release / "bin/penstock", "run", spec, *flags, cwd=tmp_path, env=BARE)
     logs = output(release / "bin/penstock", "runs", "logs", "last", cwd=tmp_path, env=BARE)

@@ -1,6 +1,6 @@
 """Each limit of docs/limits.md that a program reaches, just past its value and under a memory cap.
 
-//tests/limits has those that only C++ reaches.
+//tests/integration/limits has those that only C++ reaches.
 """
 
 import json

@@ -29,15 +29,17 @@ penstock_cc_library(
         "compare.h",
     ],
     copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//compiler/ir",
+        "@abseil-cpp//absl/strings",
+    ],
     deps = [
         ":programs",
         "//compiler",
-        "//compiler/ir:reader",
         "//compiler/spec",
         "//runtime/runner",
         "//sdk",
         "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
     ],
 )
 

@@ -7,10 +7,12 @@ penstock_cc_test(
     deps = [
         "//components/analysis:function",
         "//components/analysis:internal_rounds",
+        "//components/analysis:shard",
         "//runtime/analysis",
         "//runtime/analysis:io",
+        "//runtime/analysis/evaluation",
         "//runtime/analysis/testing:frames",
-        "//tests/program",
+        "//tests/integration/program",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",

@@ -13,13 +13,13 @@
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
 #include "penstock/components/analysis/function.h"
-#include "penstock/components/analysis/internal/rounds.h"
-#include "penstock/components/analysis/internal/shard.h"
+#include "penstock/components/analysis/steps/rounds.h"
+#include "penstock/components/analysis/steps/shard.h"
 #include "penstock/runtime/analysis/analysis.h"
-#include "penstock/runtime/analysis/internal/fitted.h"
+#include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/analysis/testing/frames.h"
-#include "penstock/tests/program/program.h"
+#include "penstock/tests/integration/program/program.h"
 
 namespace penstock::analysis {
 namespace {

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "penstock/runtime/analysis/fitted_transform.h"
-#include "penstock/runtime/analysis/internal/encoding.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/row.h"
-#include "penstock/runtime/tensorboard/internal/record.h"
 #include "penstock/runtime/tensorboard/reader.h"
+#include "penstock/runtime/tensorboard/records/record.h"
 #include "penstock/runtime/tensorboard/writer.h"
 #include "tests/fuzz/targets.h"
 

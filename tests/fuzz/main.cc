@@ -1,5 +1,10 @@
-// fuzz TARGET [LIBFUZZER_FLAG...] [FOLDER...]   mutates seeds, and the folders'
-// files fuzz TARGET FILE...                           tries these inputs again
+// Mutates a target's seeds, and the files in the folders:
+//
+//   fuzz TARGET [LIBFUZZER_FLAG...] [FOLDER...]
+//
+// Tries some inputs again:
+//
+//   fuzz TARGET FILE...
 
 #include <algorithm>
 #include <cstddef>
@@ -12,32 +17,11 @@
 #include <string_view>
 #include <vector>
 
-#include "penstock/compiler/diagnostics/files.h"
+#include "penstock/sdk/base/files.h"
 #include "tests/fuzz/targets.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv,
                                    int (*feed)(const uint8_t*, size_t));
-
-namespace {
-
-// GCC has only the kind of coverage hook that libFuzzer has dropped, so the
-// linker sends its calls here, and they count edges in libFuzzer's spare table.
-constexpr size_t kEdges = 1 << 16;
-[[gnu::section("__libfuzzer_extra_counters")]] uint8_t edges[kEdges];
-uintptr_t last_block = 0;
-
-}  // namespace
-
-extern "C" {
-[[gnu::no_sanitize_coverage, gnu::no_sanitize("address", "undefined")]] void
-__wrap___sanitizer_cov_trace_pc() {
-  const auto block = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
-  ++edges[(block ^ last_block) % kEdges];
-  last_block = block >> 1;
-}
-[[gnu::no_sanitize_coverage]] void __sanitizer_cov_trace_cmpf(float, float) {}
-[[gnu::no_sanitize_coverage]] void __sanitizer_cov_trace_cmpd(double, double) {}
-}
 
 namespace penstock::fuzz {
 
@@ -64,11 +48,17 @@ namespace {
 
 void (*feed)(std::string_view) = nullptr;
 
+// In a build without coverage libFuzzer would see no use in any seed, and stop.
+// These counters give it a few inputs to keep.
+[[gnu::section("__libfuzzer_extra_counters"), gnu::used,
+  gnu::retain]] uint8_t counters[256];
+
 int FeedOne(const uint8_t* data, size_t size) {
   const std::string_view input(reinterpret_cast<const char*>(data), size);
   feed(input);
-  // In a build without coverage, libFuzzer would see no use in any seed.
-  if (last_block == 0) edges[std::hash<std::string_view>()(input) % 256] = 1;
+  if (!__has_feature(coverage_sanitizer)) {
+    counters[std::hash<std::string_view>()(input) % std::size(counters)] = 1;
+  }
   return 0;
 }
 

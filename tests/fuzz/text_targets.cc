@@ -10,13 +10,13 @@
 #include "penstock/codegen/generate.h"
 #include "penstock/compiler/compiler.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/ir/expression.h"
+#include "penstock/compiler/ir/cel/expression.h"
 #include "penstock/compiler/ir/placeholder.h"
 #include "penstock/compiler/ir/reader.h"
-#include "penstock/compiler/ir/verifier.h"
+#include "penstock/compiler/ir/verify/verifier.h"
 #include "penstock/compiler/ir/writer.h"
 #include "penstock/compiler/spec/load.h"
-#include "penstock/runtime/runner/internal/plan.h"
+#include "penstock/runtime/runner/workflow/workflow.h"
 #include "tests/fuzz/targets.h"
 
 namespace penstock::fuzz {
@@ -62,7 +62,7 @@ void FeedIr(std::string_view input) {
   if (document) ir::Verify(*document, diagnostics, &places);
   Require(document || diagnostics.has_errors(), "refused without a reason");
   if (diagnostics.has_errors()) return;
-  runner::internal::MakePlan(*document).IgnoreError();
+  runner::internal::MakeWorkflow(*document).IgnoreError();
   const std::string yaml = ir::ToYaml(*document);
   const auto again = ir::ParseDocument(yaml, "b", diagnostics);
   Require(again && ir::ToYaml(*again) == yaml, diagnostics.ToString() + yaml);

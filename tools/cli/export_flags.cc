@@ -16,7 +16,8 @@ void ExportFlags::AddTo(std::vector<Flag>& flags) {
         &overrides.defaults}});
 }
 
-std::optional<CompiledPipeline> ExportFlags::Load(const Source& source) const {
+std::optional<CompiledPipeline> ExportFlags::Load(
+    const PipelineSource& source) const {
   std::optional<CompiledPipeline> pipeline =
       source.Load(Severity::kNote, options);
   Diagnostics diagnostics;

@@ -9,7 +9,7 @@
 
 #include "penstock/compiler/compiler.h"
 #include "penstock/tools/cli/export_options.h"
-#include "penstock/tools/cli/source.h"
+#include "penstock/tools/cli/pipeline_source.h"
 #include "penstock/tools/cli/verb.h"
 
 namespace penstock::cli {
@@ -20,7 +20,7 @@ struct ExportFlags {
 
   void AddTo(std::vector<Flag>& flags);
   // Compiles as they say, and prints every diagnostic. Nothing after an error.
-  std::optional<CompiledPipeline> Load(const Source& source) const;
+  std::optional<CompiledPipeline> Load(const PipelineSource& source) const;
 };
 
 }  // namespace penstock::cli

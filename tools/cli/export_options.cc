@@ -16,7 +16,7 @@
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/values.h"
-#include "penstock/compiler/ir/verifier.h"
+#include "penstock/compiler/ir/verify/verifier.h"
 #include "re2/re2.h"
 
 namespace penstock::cli {

@@ -5,11 +5,13 @@
 #include <string_view>
 
 #include "penstock/compiler/compiler.h"
-#include "penstock/compiler/internal/runfiles.h"
+#include "penstock/sdk/base/runfiles.h"
 #include "penstock/sdk/pipeline.h"
-#include "penstock/tools/cli/pipeline_verbs.h"
-#include "penstock/tools/cluster/cluster_verbs.h"
-#include "penstock/tools/runs/runs_verb.h"
+#include "penstock/tools/cli/verbs/cluster/cluster_verbs.h"
+#include "penstock/tools/cli/verbs/compile/compile_verb.h"
+#include "penstock/tools/cli/verbs/graph/graph_verb.h"
+#include "penstock/tools/cli/verbs/run/run_verb.h"
+#include "penstock/tools/cli/verbs/runs/runs_verb.h"
 
 namespace {
 
@@ -30,7 +32,7 @@ std::string TakeBuiltInImage(int& argc, char**& argv) {
 int main(int argc, char** argv) {
   namespace cli = penstock::cli;
   const std::string image = TakeBuiltInImage(argc, argv);
-  const cli::Source source = {
+  const cli::PipelineSource source = {
       .compile = [&](penstock::CompileOptions options,
                      penstock::Diagnostics& diagnostics) {
         if (options.image.empty()) options.image = image;

@@ -17,7 +17,7 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/internal/version.h"
+#include "penstock/sdk/base/version.h"
 
 namespace penstock::cli {
 namespace {

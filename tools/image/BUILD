@@ -14,18 +14,19 @@ penstock_cc_library(
         "oci.h",
         "tar.h",
     ],
-    deps = [
-        "//compiler/diagnostics",
-        "//compiler/diagnostics:files",
-        "//compiler/diagnostics:status_macros",
-        "//sdk",
-        "//tools/process:capture",
+    implementation_deps = [
+        "//sdk/base",
+        "//sdk/base:subprocess",
         "@abseil-cpp//absl/status",
-        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@libarchive//libarchive",
         "@openssl//:crypto",
         "@re2",
+    ],
+    deps = [
+        "//compiler/diagnostics",
+        "//sdk",
+        "@abseil-cpp//absl/status:statusor",
     ],
 )
 
@@ -37,9 +38,9 @@ penstock_cc_binary(
     visibility = ["//codegen:__pkg__"],
     deps = [
         ":image",
-        "//compiler/diagnostics:files",
-        "//compiler/diagnostics:status_macros",
         "//sdk",
+        "//sdk/base",
+        "//sdk/graph:definition",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
     ],
@@ -51,7 +52,8 @@ penstock_cc_test(
     data = ["@penstock_environment//:environment.json"],
     deps = [
         ":image",
-        "//compiler/diagnostics:files",
         "//sdk",
+        "//sdk/base",
+        "//sdk/graph:definition",
     ],
 )

@@ -7,8 +7,8 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/compiler/diagnostics/files.h"
-#include "penstock/sdk/internal/definition.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/graph/definition.h"
 #include "penstock/tools/image/libraries.h"
 #include "penstock/tools/image/oci.h"
 #include "penstock/tools/image/tar.h"

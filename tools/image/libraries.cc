@@ -11,8 +11,8 @@
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
-#include "penstock/tools/process/capture.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/subprocess.h"
 #include "re2/re2.h"
 
 namespace penstock::image {

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/sdk/base/status.h"
 #include "penstock/sdk/json.h"
 #include "re2/re2.h"
 

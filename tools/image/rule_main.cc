@@ -10,9 +10,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "penstock/compiler/diagnostics/files.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
-#include "penstock/sdk/internal/definition.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/sdk/graph/definition.h"
 #include "penstock/sdk/json.h"
 #include "penstock/tools/image/base.h"
 #include "penstock/tools/image/libraries.h"

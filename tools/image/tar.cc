@@ -19,7 +19,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::image {
 namespace {

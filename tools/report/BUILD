@@ -1,3 +1,5 @@
+# The HTML report of a run.
+
 load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = ["//tools:__subpackages__"])
@@ -13,6 +15,7 @@ penstock_cc_library(
         "graph_section.cc",
         "html.cc",
         "layout.cc",
+        "load.cc",
         "markdown.cc",
         "metrics_section.cc",
         "page.cc",
@@ -29,6 +32,7 @@ penstock_cc_library(
         "documents.h",
         "html.h",
         "layout.h",
+        "load.h",
         "markdown.h",
         "page.h",
         "report.h",
@@ -36,39 +40,27 @@ penstock_cc_library(
         "style.h",
         "viewers.h",
     ],
-    # Every pipeline program's first build waits for this.
     copts = UNOPTIMIZED,
-    deps = [
-        "//compiler/diagnostics:files",
-        "//runtime/component:ui_metadata",
-        "//runtime/runner:records",
-        "//runtime/runner:store",
+    implementation_deps = [
+        "//compiler/diagnostics",
+        "//compiler/ir",
+        "//compiler/ir/verify",
+        "//runtime/component/contract:ui_metadata",
         "//runtime/tensorboard:reader",
-        "//tools/graph",
-        "//tools/run:display",
-        "@abseil-cpp//absl/strings",
+        "//sdk/base",
+        "//tools/cli/terminal",
         "@abseil-cpp//absl/strings:str_format",
-        "@abseil-cpp//absl/time",
-        "@nlohmann_json//:json",
+        "@protobuf",
         "@re2",
     ],
-)
-
-penstock_cc_library(
-    name = "load",
-    srcs = ["load.cc"],
-    hdrs = ["load.h"],
-    copts = UNOPTIMIZED,
     deps = [
-        ":report",
-        "//compiler/diagnostics",
-        "//compiler/diagnostics:files",
-        "//compiler/diagnostics:status_macros",
-        "//compiler/ir:reader",
-        "//compiler/ir:verifier",
+        "//runtime/runner:records",
         "//runtime/runner:store",
+        "//tools/report/drawing",
         "@abseil-cpp//absl/status:statusor",
-        "@protobuf",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+        "@nlohmann_json//:json",
     ],
 )
 

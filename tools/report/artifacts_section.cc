@@ -44,7 +44,7 @@ Html Links(const Page& page, const std::vector<const Task*>& tasks) {
   return links;
 }
 
-Html Rows(const Page& page, const Task& task, Readers& readers) {
+Html ArtifactRows(const Page& page, const Task& task, Readers& readers) {
   Html rows;
   for (const auto& [name, artifacts] : task.outputs.artifacts) {
     const size_t shown = std::min(artifacts.items.size(), kMaxItemsShown);
@@ -73,7 +73,7 @@ Html ArtifactsSection(const Page& page) {
   for (const Step& step : page.steps()) {
     Html rows;
     for (const Task* task : step.listed) {
-      rows.Add("{}", Rows(page, *task, readers));
+      rows.Add("{}", ArtifactRows(page, *task, readers));
     }
     if (rows.empty() || step.tasks.size() <= kMaxUnfoldedTasks) {
       all.Add("{}", rows);

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMaxClasses = 30;
 constexpr size_t kMaxMistakes = 20;
-constexpr size_t kMaxNameBytes = 60;
+constexpr size_t kMaxClassBytes = 60;
 
 std::string Count(double count) { return absl::StrFormat("%.10g", count); }
 
@@ -30,8 +30,9 @@ Html Mistakes(const std::vector<std::string>& classes,
       R"(<small>The commonest mistakes among {} classes</small><table><tr class="head"><th>true<th>predicted<th>count)",
       classes.size());
   for (const auto& [count, cell] : mistakes) {
-    html.Add("<tr><td>{}<td>{}<td>{}", Clip(classes[cell.first], kMaxNameBytes),
-             Clip(classes[cell.second], kMaxNameBytes), Count(count));
+    html.Add("<tr><td>{}<td>{}<td>{}",
+             Clip(classes[cell.first], kMaxClassBytes),
+             Clip(classes[cell.second], kMaxClassBytes), Count(count));
   }
   return html.Add("</table>");
 }
@@ -46,10 +47,10 @@ Html ConfusionMatrix(const std::vector<std::string>& classes,
   Html html(
       R"(<table class="matrix"><tr class="head"><td><small>true ↓ predicted →</small>)");
   for (const std::string& name : classes) {
-    html.Add("<th>{}", Clip(name, kMaxNameBytes));
+    html.Add("<th>{}", Clip(name, kMaxClassBytes));
   }
   for (size_t i = 0; i < classes.size(); ++i) {
-    html.Add(R"(<tr class="head"><th>{})", Clip(classes[i], kMaxNameBytes));
+    html.Add(R"(<tr class="head"><th>{})", Clip(classes[i], kMaxClassBytes));
     for (size_t j = 0; j < classes.size(); ++j) {
       const double count = counts.contains({i, j}) ? counts.at({i, j}) : 0;
       html.Add(R"(<td style="--share:{}%">{})",

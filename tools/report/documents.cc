@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "penstock/compiler/diagnostics/files.h"
+#include "penstock/sdk/base/files.h"
 #include "penstock/tools/report/classification.h"
 #include "penstock/tools/report/markdown.h"
 #include "re2/re2.h"
@@ -80,7 +80,7 @@ Rows ParseCsv(std::string_view text) {
   return rows;
 }
 
-double Number(const std::string& cell) {
+double CellNumber(const std::string& cell) {
   double number = 0;
   if (absl::SimpleAtod(cell, &number)) return number;
   throw std::runtime_error(absl::StrCat("'", cell, "' is not a number"));
@@ -90,7 +90,7 @@ std::string Name(const Json& name) {
   return name.is_number() ? name.dump() : name.get<std::string>();
 }
 
-Html TableRow(Markup cell, const std::vector<std::string>& cells) {
+Html CsvTableRow(Markup cell, const std::vector<std::string>& cells) {
   Html row;
   for (size_t i = 0; i < std::min(cells.size(), kMaxColumns); ++i) {
     row.Add(cell, Clip(cells[i], kMaxCellBytes));
@@ -103,9 +103,9 @@ View TableView(const Json& viewer, const Rows& rows) {
   std::vector<std::string> header;
   for (const Json& name : viewer.at("header")) header.push_back(Name(name));
   Html html(R"(<table class="cells"><tr class="head">{})",
-            TableRow("<th>{}", header));
+            CsvTableRow("<th>{}", header));
   for (size_t i = 0; i < std::min(rows.size(), kMaxRows); ++i) {
-    html.Add("<tr>{}", TableRow("<td>{}", rows[i]));
+    html.Add("<tr>{}", CsvTableRow("<td>{}", rows[i]));
   }
   html.Add("</table>");
   if (rows.size() > kMaxRows) {
@@ -114,7 +114,7 @@ View TableView(const Json& viewer, const Rows& rows) {
   return {"table", html, header.size() > 5};
 }
 
-View MatrixView(const Json& viewer, const Rows& rows) {
+View CsvMatrixView(const Json& viewer, const Rows& rows) {
   std::vector<std::string> classes;
   std::map<std::string, size_t> indices;
   for (const Json& label : viewer.at("labels")) {
@@ -127,12 +127,12 @@ View MatrixView(const Json& viewer, const Rows& rows) {
         !indices.contains(row[1])) {
       throw std::runtime_error("a row is not two of its labels and a count");
     }
-    counts[{indices[row[0]], indices[row[1]]}] = Number(row[2]);
+    counts[{indices[row[0]], indices[row[1]]}] = CellNumber(row[2]);
   }
   return {"confusion matrix", ConfusionMatrix(classes, counts)};
 }
 
-View RocView(const Json& viewer, const Rows& rows) {
+View CsvRocView(const Json& viewer, const Rows& rows) {
   std::map<std::string, size_t> columns;
   size_t count = 0;
   for (const Json& column : viewer.at("schema")) {
@@ -145,7 +145,7 @@ View RocView(const Json& viewer, const Rows& rows) {
   for (const std::vector<std::string>& row : rows) {
     if (row.size() < count) throw std::runtime_error("a row lacks a column");
     points.push_back(
-        {Number(row[columns["fpr"]]), Number(row[columns["tpr"]])});
+        {CellNumber(row[columns["fpr"]]), CellNumber(row[columns["tpr"]])});
   }
   return {"ROC curve", RocCurve(points)};
 }
@@ -170,8 +170,9 @@ View ViewerView(const Page& page, const Json& viewer) {
   if (type == "web-app") return HtmlView(source);
   if (type == "markdown") return MarkdownView(source);
   if (type == "table") return TableView(viewer, ParseCsv(source));
-  if (type == "confusion_matrix") return MatrixView(viewer, ParseCsv(source));
-  if (type == "roc") return RocView(viewer, ParseCsv(source));
+  if (type == "confusion_matrix")
+    return CsvMatrixView(viewer, ParseCsv(source));
+  if (type == "roc") return CsvRocView(viewer, ParseCsv(source));
   throw std::runtime_error(absl::StrCat("its type '", type, "' is unknown"));
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
-#include "penstock/tools/run/display.h"
+#include "penstock/tools/cli/terminal/display.h"
 
 namespace penstock::report {
 

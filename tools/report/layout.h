@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "penstock/tools/graph/drawing.h"
+#include "penstock/tools/report/drawing/drawing.h"
 
 namespace penstock::report {
 

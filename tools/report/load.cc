@@ -7,10 +7,10 @@
 
 #include "google/protobuf/util/json_util.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/diagnostics/files.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/compiler/ir/reader.h"
-#include "penstock/compiler/ir/verifier.h"
+#include "penstock/compiler/ir/verify/verifier.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::report {
 namespace {

@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "penstock/tools/run/display.h"
+#include "penstock/tools/cli/terminal/display.h"
 #include "re2/re2.h"
 
 namespace penstock::report {

@@ -11,7 +11,7 @@
 
 #include "penstock/runtime/runner/records.h"
 #include "penstock/runtime/runner/store.h"
-#include "penstock/tools/graph/drawing.h"
+#include "penstock/tools/report/drawing/drawing.h"
 
 namespace penstock::report {
 

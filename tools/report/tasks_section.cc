@@ -11,8 +11,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "penstock/tools/cli/terminal/display.h"
 #include "penstock/tools/report/sections.h"
-#include "penstock/tools/run/display.h"
 #include "re2/re2.h"
 
 namespace penstock::report {

@@ -12,7 +12,7 @@
 namespace penstock::report {
 namespace {
 
-constexpr size_t kMaxLanes = 8;
+constexpr size_t kMaxTimelineLanes = 8;
 // In percent of the run. A bar that is narrower joins the one before it, so the
 // size of a row does not grow with its loop.
 constexpr double kNarrow = 0.3;
@@ -57,7 +57,7 @@ std::vector<std::vector<Bar>> Pack(std::vector<const Task*> tasks,
     const auto lane = std::ranges::min_element(
         lanes, {}, [](const auto& bars) { return bars.back().right; });
     if (lane == lanes.end() ||
-        (lane->back().right > bar.left && lanes.size() < kMaxLanes)) {
+        (lane->back().right > bar.left && lanes.size() < kMaxTimelineLanes)) {
       lanes.push_back({bar});
     } else if (Bar& last = lane->back(); last.first->state == task->state &&
                                          bar.right - last.right < kNarrow) {

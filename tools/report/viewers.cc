@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "absl/strings/str_cat.h"
-#include "penstock/runtime/component/internal/ui_metadata.h"
+#include "penstock/runtime/component/contract/ui_metadata.h"
 #include "penstock/tools/report/classification.h"
 #include "penstock/tools/report/documents.h"
 

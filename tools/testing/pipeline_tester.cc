@@ -5,7 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/runtime/component/internal/values.h"
+#include "penstock/runtime/component/contract/values.h"
 #include "penstock/tools/testing/internal/convert.h"
 #include "penstock/tools/testing/internal/stubbed_run.h"
 

@@ -24,7 +24,7 @@
 #include "absl/status/status.h"
 #include "gtest/gtest.h"
 #include "penstock/sdk/pipeline.h"
-#include "penstock/tools/testing/internal/stub_call.h"
+#include "penstock/tools/testing/stub_call.h"
 
 namespace penstock {
 namespace internal {

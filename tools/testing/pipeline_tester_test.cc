@@ -9,7 +9,7 @@
 #include "codegen/testdata/child.stub.h"
 #include "codegen/testdata/graph.stub.h"
 #include "gtest/gtest-spi.h"
-#include "penstock/compiler/diagnostics/files.h"
+#include "penstock/sdk/base/files.h"
 #include "penstock/sdk/kubernetes.h"
 #include "tools/testing/count.stub.h"
 #include "tools/testing/shards.stub.h"

@@ -1,6 +1,6 @@
 #include "penstock/compiler/ir/internal/maps.h"
 
-#include "penstock/compiler/ir/pipeline_spec.pb.h"
+#include "penstock/compiler/ir/proto/pipeline_spec.pb.h"
 
 namespace penstock::ir::internal {
 namespace {

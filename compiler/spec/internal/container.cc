@@ -8,8 +8,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/placeholder.h"
-#include "penstock/compiler/spec/internal/names.h"
 #include "penstock/compiler/spec/internal/ports.h"
+#include "penstock/compiler/spec/names.h"
 
 namespace penstock::internal {
 namespace {

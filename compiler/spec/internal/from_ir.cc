@@ -17,7 +17,7 @@
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/ir/source_map.h"
 #include "penstock/compiler/ir/values.h"
-#include "penstock/compiler/ir/verifier.h"
+#include "penstock/compiler/ir/verify/verifier.h"
 #include "penstock/compiler/ir/writer.h"
 
 namespace penstock::internal {
@@ -29,15 +29,15 @@ using ml_pipelines::ParameterType;
 using ml_pipelines::PipelineTaskSpec;
 using ContainerSpec =
     ml_pipelines::PipelineDeploymentConfig::PipelineContainerSpec;
-using Kind = Type::Kind;
 
 // The IR has only doubles. A whole one is an integer, unless `kind` says not.
-Json ToConstant(const Value& value, Kind kind = Kind::kJson) {
+Json ToConstant(const Value& value, Type::Kind kind = Type::Kind::kJson) {
   if (value.has_bool_value()) return value.bool_value();
   if (value.has_string_value()) return value.string_value();
   if (value.has_number_value()) {
     const double number = value.number_value();
-    const bool whole = kind != Kind::kDouble && std::trunc(number) == number &&
+    const bool whole = kind != Type::Kind::kDouble &&
+                       std::trunc(number) == number &&
                        std::abs(number) <= 0x1p53;
     return whole ? Json(static_cast<int64_t>(number)) : Json(number);
   }
@@ -56,26 +56,26 @@ Json ToConstant(const Value& value, Kind kind = Kind::kJson) {
   return fields;
 }
 
-Kind KindOf(ParameterType::ParameterTypeEnum type) {
+Type::Kind KindOf(ParameterType::ParameterTypeEnum type) {
   switch (type) {
     case ParameterType::NUMBER_DOUBLE:
-      return Kind::kDouble;
+      return Type::Kind::kDouble;
     case ParameterType::NUMBER_INTEGER:
-      return Kind::kInteger;
+      return Type::Kind::kInteger;
     case ParameterType::STRING:
-      return Kind::kString;
+      return Type::Kind::kString;
     case ParameterType::BOOLEAN:
-      return Kind::kBoolean;
+      return Type::Kind::kBoolean;
     case ParameterType::LIST:
-      return Kind::kList;
+      return Type::Kind::kList;
     case ParameterType::STRUCT:
-      return Kind::kDict;
+      return Type::Kind::kDict;
     case ParameterType::TASK_FINAL_STATUS:
-      return Kind::kFinalStatus;
+      return Type::Kind::kFinalStatus;
     case ParameterType::TASK_CONFIG:
-      return Kind::kTaskConfig;
+      return Type::Kind::kTaskConfig;
     default:
-      return Kind::kJson;
+      return Type::Kind::kJson;
   }
 }
 
@@ -113,7 +113,7 @@ std::vector<Port> PortsOf(const auto& definitions, std::string_view side,
   }
   for (const auto& [name, spec] : definitions.parameters()) {
     Port& port = add("parameters", name, spec);
-    const Kind kind = port.type.kind = KindOf(ir::TypeOf(spec));
+    const Type::Kind kind = port.type.kind = KindOf(ir::TypeOf(spec));
     if constexpr (requires { spec.default_value(); }) {
       port.optional |= spec.has_default_value() || !port.type.is_parameter();
       if (Json value = ToConstant(spec.default_value(), kind);

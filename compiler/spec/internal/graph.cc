@@ -15,10 +15,9 @@
 namespace penstock::internal {
 namespace {
 
-using Kind = GraphArgument::Kind;
-
 void Renumber(const std::vector<int>& positions, GraphArgument& argument) {
-  if (argument.kind == Kind::kOutput) argument.task = positions[argument.task];
+  if (argument.kind == GraphArgument::Kind::kOutput)
+    argument.task = positions[argument.task];
   for (GraphArgument& operand : argument.operands) Renumber(positions, operand);
 }
 
@@ -143,10 +142,10 @@ class GraphReader {
 
   // Open, which fits anything, for a constant and after a mistake.
   Type ReferredType(const GraphArgument& argument) const {
-    if (argument.kind == Kind::kInput) {
+    if (argument.kind == GraphArgument::Kind::kInput) {
       return component_.inputs[argument.port].type;
     }
-    if (argument.kind == Kind::kOutput) {
+    if (argument.kind == GraphArgument::Kind::kOutput) {
       return graph_.tasks[argument.task].component->outputs[argument.port].type;
     }
     return {.kind = Type::Kind::kOpen};
@@ -183,7 +182,7 @@ class GraphReader {
       }
       const auto port = inputs_.Find(reader_, *fields.Find("inputName"));
       if (!port) return {};
-      return {.kind = Kind::kInput, .port = *port};
+      return {.kind = GraphArgument::Kind::kInput, .port = *port};
     }
     if (!reader_.CheckKeys(fields, "'taskOutput'", {"taskId", "outputName"},
                            {"type"})) {
@@ -201,7 +200,7 @@ class GraphReader {
             .first->second;
     const auto port = outputs.Find(reader_, *fields.Find("outputName"));
     if (!port) return {};
-    return {.kind = Kind::kOutput, .task = *task, .port = *port};
+    return {.kind = GraphArgument::Kind::kOutput, .task = *task, .port = *port};
   }
 
   GraphArgument ReadCondition(const YamlNode& node) {
@@ -216,7 +215,7 @@ class GraphReader {
     const std::string& key = entry->key.text;
     if (key == "graphInput" || key == "taskOutput") return ReadOperand(node);
     if (key == "not") {
-      return {.kind = Kind::kOperator,
+      return {.kind = GraphArgument::Kind::kOperator,
               .text = "!",
               .operands = {ReadCondition(entry->value)}};
     }
@@ -225,7 +224,7 @@ class GraphReader {
     const YamlNode* sides[] = {entry->value.Find("op1"),
                                entry->value.Find("op2")};
     if (key == "and" || key == "or") {
-      return {.kind = Kind::kOperator,
+      return {.kind = GraphArgument::Kind::kOperator,
               .text = key == "and" ? "&&" : "||",
               .operands = {ReadCondition(*sides[0]), ReadCondition(*sides[1])}};
     }
@@ -241,8 +240,9 @@ class GraphReader {
         operands[i].constant = *typed;
       }
     }
-    return {
-        .kind = Kind::kOperator, .text = key, .operands = std::move(operands)};
+    return {.kind = GraphArgument::Kind::kOperator,
+            .text = key,
+            .operands = std::move(operands)};
   }
 
   // Puts producers first, and otherwise keeps the file's order.

@@ -8,7 +8,7 @@
 
 #include "penstock/compiler/spec/internal/spec_reader.h"
 #include "penstock/sdk/component.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::internal {
 

@@ -7,23 +7,22 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/spec/internal/names.h"
 #include "penstock/compiler/spec/internal/types.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/compiler/spec/names.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::internal {
 namespace {
 
 using Delivery = Port::Delivery;
-using Kind = Type::Kind;
 
 bool IsListOrDict(const Type& type) {
-  return type.kind == Kind::kList || type.kind == Kind::kDict;
+  return type.kind == Type::Kind::kList || type.kind == Type::Kind::kDict;
 }
 
 bool IsListOrDict(const YamlNode& node) {
-  return ParseConstant(node, {.kind = Kind::kList}) ||
-         ParseConstant(node, {.kind = Kind::kDict});
+  return ParseConstant(node, {.kind = Type::Kind::kList}) ||
+         ParseConstant(node, {.kind = Type::Kind::kDict});
 }
 
 class PortReader {
@@ -79,7 +78,8 @@ class PortReader {
     const YamlNode* type = forced ? &*forced : Given(node, "type");
     port.type =
         dialect_ == Dialect::kBody ? BodyType(type, what) : V1Type(type);
-    if (forced && port.type.kind == Kind::kOpen && dialect_ == Dialect::kV1) {
+    if (forced && port.type.kind == Type::Kind::kOpen &&
+        dialect_ == Dialect::kV1) {
       reader_
           .Warning(port, absl::StrCat("Kubeflow does not know the type ",
                                       Quoted(forced->text), " given for ", what,
@@ -90,12 +90,12 @@ class PortReader {
     if (side == "input") {
       port.optional = reader_.Truth(Given(node, "optional"), "'optional'")
                           .value_or(false) ||
-                      port.type.kind == Kind::kFinalStatus;
+                      port.type.kind == Type::Kind::kFinalStatus;
       if (const YamlNode* value = Given(node, "default")) {
         ReadDefault(*value, what, port);
       }
-    } else if (port.type.kind == Kind::kFinalStatus ||
-               port.type.kind == Kind::kArtifactList) {
+    } else if (port.type.kind == Type::Kind::kFinalStatus ||
+               port.type.kind == Type::Kind::kArtifactList) {
       reader_.Error(
           *type, absl::StrCat(what, " has type ", Quoted(port.type.ToString()),
                               ", which only an input can have"));
@@ -120,12 +120,13 @@ class PortReader {
   }
 
   static Type V1Type(const YamlNode* node) {
-    if (node == nullptr) return {.kind = Kind::kOpen};
+    if (node == nullptr) return {.kind = Type::Kind::kOpen};
     if (node->entries.size() != 1) return ParseV1Type(node->text);
     // A structured type, such as {GCSPath: {data_type: CSV}}.
     const std::string& name = node->entries.front().key.text;
     const Type type = ParseV1Type(name);
-    return type.is_parameter() ? type : Type{.kind = Kind::kOpen, .name = name};
+    return type.is_parameter() ? type
+                               : Type{.kind = Type::Kind::kOpen, .name = name};
   }
 
   Type BodyType(const YamlNode* node, const std::string& what) const {
@@ -158,7 +159,7 @@ class PortReader {
           .AddNote("give it a type such as String, or write 'optional: true'");
       return;
     }
-    if (port.type.kind == Kind::kFinalStatus) return;
+    if (port.type.kind == Type::Kind::kFinalStatus) return;
     port.default_value = ParseConstant(node, port.type);
     if (port.default_value) return;
 
@@ -173,7 +174,7 @@ class PortReader {
     } else if (IsListOrDict(port.type) && IsListOrDict(node)) {
       // Public specs declare a list, default to '{}' and need that very text.
       reader_.Warning(node, message + ", so the input takes any type");
-      port.type = {.kind = Kind::kOpen};
+      port.type = {.kind = Type::Kind::kOpen};
       port.default_value = ParseConstant(node, port.type);
     } else if (!means_none) {
       reader_.Warning(node, message + ", so it is ignored");
@@ -189,7 +190,7 @@ class PortReader {
 
 void SettleInput(const SpecReader& reader, Use use, bool executor_input,
                  Port& port) {
-  if (port.type.kind == Kind::kFinalStatus) {
+  if (port.type.kind == Type::Kind::kFinalStatus) {
     if (use.file) {
       reader.Error(port, "input " + Quoted(port.name) +
                              " is a final status, which has no path or URI");
@@ -197,22 +198,22 @@ void SettleInput(const SpecReader& reader, Use use, bool executor_input,
     return;
   }
   if (port.type.is_artifact() && use.value) {
-    port.type = {.kind = Kind::kOpen, .name = port.type.ToString()};
+    port.type = {.kind = Type::Kind::kOpen, .name = port.type.ToString()};
   }
   if (port.type.is_artifact()) {
     port.default_value.reset();
     port.delivery = Delivery::kFile;
   } else if (use.file) {
     port.delivery = use.value ? Delivery::kBoth : Delivery::kFile;
-  } else if (!use.value && port.type.kind == Kind::kOpen) {
+  } else if (!use.value && port.type.kind == Type::Kind::kOpen) {
     port.delivery = executor_input ? Delivery::kFile : Delivery::kEither;
   }
 }
 
 void SettleOutput(const SpecReader& reader, Use use, bool executor_input,
                   Port& port) {
-  if (port.type.kind == Kind::kOpen && use.value) {
-    port.type = {.kind = Kind::kString};
+  if (port.type.kind == Type::Kind::kOpen && use.value) {
+    port.type = {.kind = Type::Kind::kString};
   }
   if (use.file || port.type.is_artifact()) {
     port.delivery = Delivery::kFile;
@@ -221,7 +222,7 @@ void SettleOutput(const SpecReader& reader, Use use, bool executor_input,
                              " is an artifact, but the command writes it as a "
                              "parameter");
     }
-  } else if (port.type.kind == Kind::kOpen) {
+  } else if (port.type.kind == Type::Kind::kOpen) {
     port.delivery =
         executor_input && !use.path ? Delivery::kFile : Delivery::kEither;
   }

@@ -9,26 +9,25 @@
 namespace penstock::internal {
 namespace {
 
-using Kind = YamlNode::Kind;
-
 // Each suggestion reads every name, so only the first errors get one.
 constexpr int kMaxSuggestions = 100;
 
-std::string_view KindName(Kind kind) {
-  return kind == Kind::kMap      ? "a map"
-         : kind == Kind::kList   ? "a list"
-         : kind == Kind::kScalar ? "text"
-                                 : "empty";
+std::string_view KindName(YamlNode::Kind kind) {
+  return kind == YamlNode::Kind::kMap      ? "a map"
+         : kind == YamlNode::Kind::kList   ? "a list"
+         : kind == YamlNode::Kind::kScalar ? "text"
+                                           : "empty";
 }
 
 }  // namespace
 
 const YamlNode* Given(const YamlNode& map, std::string_view key) {
   const YamlNode* value = map.Find(key);
-  return value != nullptr && value->kind != Kind::kNull ? value : nullptr;
+  return value != nullptr && value->kind != YamlNode::Kind::kNull ? value
+                                                                  : nullptr;
 }
 
-bool SpecReader::Is(Kind kind, const YamlNode* node,
+bool SpecReader::Is(YamlNode::Kind kind, const YamlNode* node,
                     std::string_view what) const {
   if (node == nullptr) return false;
   if (node->kind == kind) return true;
@@ -40,7 +39,7 @@ bool SpecReader::Is(Kind kind, const YamlNode* node,
 bool SpecReader::CheckKeys(const YamlNode& node, std::string_view what,
                            const std::vector<std::string>& required,
                            const std::vector<std::string>& optional) const {
-  if (!Is(Kind::kMap, &node, what)) return false;
+  if (!Is(YamlNode::Kind::kMap, &node, what)) return false;
   std::vector<std::string> known = required;
   known.insert(known.end(), optional.begin(), optional.end());
   bool all_known = true;
@@ -63,7 +62,7 @@ bool SpecReader::CheckKeys(const YamlNode& node, std::string_view what,
 
 const YamlEntry* SpecReader::OneOf(const YamlNode& node, std::string_view what,
                                    const std::vector<std::string>& keys) const {
-  if (!Is(Kind::kMap, &node, what)) return nullptr;
+  if (!Is(YamlNode::Kind::kMap, &node, what)) return nullptr;
   if (node.entries.size() != 1) {
     Error(node, absl::StrCat(what, " must have exactly one key"))
         .AddNote("the keys are " + absl::StrJoin(keys, ", "));
@@ -78,8 +77,8 @@ std::optional<std::string> SpecReader::Text(const YamlNode* node,
                                             std::string_view what) const {
   if (node == nullptr) return std::nullopt;
   // A port may be called `null`.
-  const bool spelt = node->kind == Kind::kNull && !node->text.empty();
-  if (!spelt && !Is(Kind::kScalar, node, what)) return std::nullopt;
+  const bool spelt = node->kind == YamlNode::Kind::kNull && !node->text.empty();
+  if (!spelt && !Is(YamlNode::Kind::kScalar, node, what)) return std::nullopt;
   return node->text;
 }
 
@@ -93,13 +92,13 @@ std::optional<bool> SpecReader::Truth(const YamlNode* node,
 
 std::span<const YamlNode> SpecReader::Items(const YamlNode* node,
                                             std::string_view what) const {
-  if (!Is(Kind::kList, node, what)) return {};
+  if (!Is(YamlNode::Kind::kList, node, what)) return {};
   return node->items;
 }
 
 std::span<const YamlEntry> SpecReader::Entries(const YamlNode* node,
                                                std::string_view what) const {
-  if (!Is(Kind::kMap, node, what)) return {};
+  if (!Is(YamlNode::Kind::kMap, node, what)) return {};
   return node->entries;
 }
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/ir/yaml.h"
+#include "penstock/compiler/ir/yaml/yaml.h"
 #include "penstock/sdk/component.h"
 
 namespace penstock::internal {

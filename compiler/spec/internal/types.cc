@@ -10,30 +10,29 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "penstock/sdk/internal/definition.h"
+#include "penstock/sdk/graph/definition.h"
 
 namespace penstock::internal {
 namespace {
 
 using ir::YamlNode;
-using Kind = Type::Kind;
 
-constexpr std::pair<std::string_view, Kind> kKinds[] = {
-    {"String", Kind::kString},
-    {"Integer", Kind::kInteger},
-    {"Float", Kind::kDouble},
-    {"Boolean", Kind::kBoolean},
-    {"List", Kind::kList},
-    {"Dict", Kind::kDict},
-    {"PipelineTaskFinalStatus", Kind::kFinalStatus},
-    {"str", Kind::kString},
-    {"Text", Kind::kString},
-    {"int", Kind::kInteger},
-    {"Double", Kind::kDouble},
-    {"Bool", Kind::kBoolean},
-    {"JsonArray", Kind::kList},
-    {"JsonObject", Kind::kDict},
-    {"Dictionary", Kind::kDict},
+constexpr std::pair<std::string_view, Type::Kind> kKinds[] = {
+    {"String", Type::Kind::kString},
+    {"Integer", Type::Kind::kInteger},
+    {"Float", Type::Kind::kDouble},
+    {"Boolean", Type::Kind::kBoolean},
+    {"List", Type::Kind::kList},
+    {"Dict", Type::Kind::kDict},
+    {"PipelineTaskFinalStatus", Type::Kind::kFinalStatus},
+    {"str", Type::Kind::kString},
+    {"Text", Type::Kind::kString},
+    {"int", Type::Kind::kInteger},
+    {"Double", Type::Kind::kDouble},
+    {"Bool", Type::Kind::kBoolean},
+    {"JsonArray", Type::Kind::kList},
+    {"JsonObject", Type::Kind::kDict},
+    {"Dictionary", Type::Kind::kDict},
 };
 
 constexpr std::string_view kSystemArtifacts[] = {
@@ -69,12 +68,13 @@ std::optional<Json> ParseNumber(std::string_view text) {
 
 // Gives a number that `type` holds the kind that `type` has.
 std::optional<Json> Exact(const Json& value, const Type& type) {
-  if (type.kind == Kind::kDouble) return value.number();
-  if (type.kind == Kind::kInteger && value.kind() == Json::Kind::kDouble) {
+  if (type.kind == Type::Kind::kDouble) return value.number();
+  if (type.kind == Type::Kind::kInteger &&
+      value.kind() == Json::Kind::kDouble) {
     if (std::abs(value.number()) >= 0x1p53) return std::nullopt;
     return static_cast<int64_t>(value.number());
   }
-  if (type.kind != Kind::kList) return value;
+  if (type.kind != Type::Kind::kList) return value;
   List items;
   for (const Json& item : value.list()) {
     const std::optional<Json> exact = Exact(item, ItemType(type));
@@ -90,28 +90,31 @@ Type ParseV1Type(std::string_view name) {
   const std::string_view generic =
       WithoutPrefix(name.substr(0, name.find('[')), "typing.");
   for (const auto& [known, kind] : kKinds) {
-    const bool has_items = kind == Kind::kList || kind == Kind::kDict;
+    const bool has_items =
+        kind == Type::Kind::kList || kind == Type::Kind::kDict;
     if (absl::EqualsIgnoreCase(has_items ? generic : name, known)) {
       return {.kind = kind};
     }
   }
   for (const std::string_view known : kSystemArtifacts) {
     if (absl::EqualsIgnoreCase(name, known)) {
-      return {.kind = Kind::kArtifact, .name = absl::StrCat("system.", known)};
+      return {.kind = Type::Kind::kArtifact,
+              .name = absl::StrCat("system.", known)};
     }
   }
   std::string_view title = name;
   const bool is_google = absl::ConsumePrefix(&title, "google.") &&
                          !title.empty() &&
                          std::ranges::all_of(title, absl::ascii_isalpha);
-  return {.kind = is_google ? Kind::kArtifact : Kind::kOpen,
+  return {.kind = is_google ? Type::Kind::kArtifact : Type::Kind::kOpen,
           .name = std::string(name)};
 }
 
 std::optional<Type> ParseBodyType(std::string_view name) {
   const std::optional<std::string_view> item = ItemName(name);
   const Type type = ParseV1Type(WithoutPrefix(item.value_or(name), "system."));
-  if (type.kind == Kind::kOpen || (item && type.kind == Kind::kFinalStatus)) {
+  if (type.kind == Type::Kind::kOpen ||
+      (item && type.kind == Type::Kind::kFinalStatus)) {
     return std::nullopt;
   }
   return item ? ListType(type) : type;
@@ -168,13 +171,14 @@ std::optional<Json> ParseConstant(const YamlNode& node, const Type& type) {
     return Json(scalar ? node.text : UntypedConstant(node).ToString());
   }
   std::optional<Json> value;
-  if (!scalar || type.kind == Kind::kJson) {
+  if (!scalar || type.kind == Type::Kind::kJson) {
     value = UntypedConstant(node);
-  } else if (type.kind == Kind::kString) {
+  } else if (type.kind == Type::Kind::kString) {
     value = Json(node.text);
-  } else if (type.kind == Kind::kBoolean) {
+  } else if (type.kind == Type::Kind::kBoolean) {
     if (const auto truth = ParseTruth(node.text)) value = Json(*truth);
-  } else if (type.kind == Kind::kInteger || type.kind == Kind::kDouble) {
+  } else if (type.kind == Type::Kind::kInteger ||
+             type.kind == Type::Kind::kDouble) {
     value = ParseNumber(node.text);
   } else {
     value = ParseJson(node.text);

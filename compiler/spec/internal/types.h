@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "penstock/compiler/ir/yaml.h"
+#include "penstock/compiler/ir/yaml/yaml.h"
 #include "penstock/sdk/json.h"
 #include "penstock/sdk/types.h"
 

@@ -15,11 +15,11 @@ penstock_cc_library(
         "storage.h",
         "table.h",
     ],
+    implementation_deps = ["@nlohmann_json//:json"],
     deps = [
         "//runtime/analysis:io",
         "//runtime/analysis:read_frame",
         "@abseil-cpp//absl/status",
-        "@nlohmann_json//:json",
     ],
 )
 
@@ -27,12 +27,14 @@ penstock_cc_library(
     name = "split",
     srcs = ["split.cc"],
     hdrs = ["split.h"],
+    implementation_deps = [
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
     deps = [
         "//runtime/analysis:io",
         "//runtime/analysis:read_frame",
-        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
     ],
 )
 
@@ -41,11 +43,13 @@ penstock_cc_library(
     srcs = ["parquet.cc"],
     hdrs = ["parquet.h"],
     copts = UNOPTIMIZED,
+    implementation_deps = [
+        "@arrow",
+        "@arrow//:parquet",
+    ],
     deps = [
         "//runtime/analysis:read_frame",
         "@abseil-cpp//absl/status",
-        "@arrow",
-        "@arrow//:parquet",
     ],
 )
 

@@ -11,5 +11,16 @@ penstock_cc_library(
     srcs = ["frames.cc"],
     hdrs = ["frames.h"],
     copts = UNOPTIMIZED,
-    deps = ["//runtime/analysis:fit"],
+    implementation_deps = [
+        "//runtime/analysis/evaluation",
+        "//runtime/analysis/fitting",
+        "//runtime/analysis/graph",
+        "//sdk/base",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+    deps = [
+        "//runtime/analysis:headers",
+        "@abseil-cpp//absl/status:statusor",
+    ],
 )

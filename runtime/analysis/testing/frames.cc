@@ -16,15 +16,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/runtime/analysis/evaluation/fitted.h"
+#include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/fit.h"
-#include "penstock/runtime/analysis/internal/cells.h"
-#include "penstock/runtime/analysis/internal/encoding.h"
-#include "penstock/runtime/analysis/internal/fitted.h"
-#include "penstock/runtime/analysis/internal/graph.h"
-#include "penstock/runtime/analysis/internal/program.h"
-#include "penstock/runtime/analysis/internal/source.h"
+#include "penstock/runtime/analysis/fitting/tracing.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/graph/source.h"
 #include "penstock/runtime/analysis/plan.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::testing {
 namespace {

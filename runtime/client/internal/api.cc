@@ -10,8 +10,8 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/runtime/client/internal/token.h"
+#include "penstock/sdk/base/status.h"
 #include "re2/re2.h"
 
 namespace penstock::client::internal {

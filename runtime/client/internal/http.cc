@@ -15,8 +15,8 @@
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "curl/curl.h"
-#include "penstock/compiler/diagnostics/files.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::client::internal {
 namespace {

@@ -8,10 +8,10 @@
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/util/json_util.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/ir/writer.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::client::internal {
 

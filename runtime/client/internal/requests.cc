@@ -12,8 +12,8 @@
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/runtime/client/internal/pipeline_file.h"
+#include "penstock/sdk/base/status.h"
 #include "re2/re2.h"
 
 namespace penstock::client::internal {

@@ -10,9 +10,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "penstock/compiler/diagnostics/files.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/runtime/client/internal/http.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::client::internal {
 namespace {

@@ -16,8 +16,8 @@
 #include "penstock/runtime/tensorboard/content.h"
 #include "penstock/runtime/tensorboard/distribution.h"
 #include "penstock/runtime/tensorboard/hyperparameter.h"
-#include "penstock/runtime/tensorboard/internal/record.h"
 #include "penstock/runtime/tensorboard/internal/wire.h"
+#include "penstock/runtime/tensorboard/records/record.h"
 
 namespace penstock::tensorboard::internal {
 namespace {

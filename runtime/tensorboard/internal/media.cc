@@ -19,7 +19,7 @@
 namespace penstock::tensorboard::internal {
 namespace {
 
-absl::Status Check(const Pixels& pixels) {
+absl::Status CheckPixels(const Pixels& pixels) {
   if (pixels.width > 0 && pixels.height > 0 && pixels.channels >= 1 &&
       pixels.channels <= 4 &&
       pixels.bytes.size() ==
@@ -40,7 +40,7 @@ void AppendRaw(std::string& out, T value) {
 }  // namespace
 
 absl::StatusOr<std::string> EncodePng(const Pixels& pixels) {
-  if (absl::Status status = Check(pixels); !status.ok()) return status;
+  if (absl::Status status = CheckPixels(pixels); !status.ok()) return status;
   constexpr png_uint_32 kFormats[] = {PNG_FORMAT_GRAY, PNG_FORMAT_GA,
                                       PNG_FORMAT_RGB, PNG_FORMAT_RGBA};
   png_image image = {};
@@ -65,7 +65,8 @@ absl::StatusOr<std::string> EncodeSpriteSheet(
   constexpr size_t kLongestSide = 8192;  // The projector's limit.
   const Pixels& first = thumbnails.front();
   for (const Pixels& thumbnail : thumbnails) {
-    if (absl::Status status = Check(thumbnail); !status.ok()) return status;
+    if (absl::Status status = CheckPixels(thumbnail); !status.ok())
+      return status;
     if (thumbnail.width != first.width || thumbnail.height != first.height ||
         thumbnail.channels != first.channels) {
       return absl::InvalidArgumentError("the thumbnails differ in shape");

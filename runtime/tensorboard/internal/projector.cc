@@ -24,13 +24,13 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/tensorboard/content.h"
 #include "penstock/runtime/tensorboard/internal/media.h"
-#include "penstock/runtime/tensorboard/internal/record.h"
 #include "penstock/runtime/tensorboard/internal/wire.h"
+#include "penstock/runtime/tensorboard/records/record.h"
 
 namespace penstock::tensorboard::internal {
 namespace {
 
-absl::Status Check(const Points& points) {
+absl::Status CheckPoints(const Points& points) {
   const size_t size = points.coordinates.size();
   if (points.dimensions < 1 || size == 0 || size % points.dimensions != 0) {
     return absl::InvalidArgumentError(
@@ -61,7 +61,7 @@ absl::Status Check(const Points& points) {
   return absl::OkStatus();
 }
 
-absl::Status CannotWrite(const std::string& path) {
+absl::Status CannotSave(const std::string& path) {
   return absl::ErrnoToStatus(errno != 0 ? errno : EIO,
                              absl::StrCat("cannot write ", path));
 }
@@ -75,7 +75,7 @@ absl::Status Replace(const std::string& path, Fill fill) {
   out.close();
   if (out && std::rename(temporary.c_str(), path.c_str()) == 0)
     return absl::OkStatus();
-  absl::Status status = CannotWrite(path);
+  absl::Status status = CannotSave(path);
   unlink(temporary.c_str());
   return status;
 }
@@ -119,7 +119,7 @@ absl::Status Register(const std::string& path, std::string_view name,
   const std::string start =
       absl::StrCat("embeddings { tensor_name: \"", absl::CEscape(name), "\" ");
   std::ifstream old(path);
-  if (!old && errno != ENOENT) return CannotWrite(path);
+  if (!old && errno != ENOENT) return CannotSave(path);
   return Replace(path, [&](std::ostream& out) {
     for (std::string line; std::getline(old, line);) {
       if (!line.starts_with(start)) out << line << '\n';
@@ -164,17 +164,17 @@ absl::Status WriteFiles(const std::string& directory, std::string_view tag,
 
 absl::Status WriteEmbedding(const std::string& directory, std::string_view tag,
                             int64_t step, const Points& points) {
-  if (absl::Status status = Check(points); !status.ok()) return status;
+  if (absl::Status status = CheckPoints(points); !status.ok()) return status;
   // A file and not the folder, since NFS locks only what is open for writing.
   const std::string path = directory + "/.projector.lock";
   const int lock = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  if (lock < 0) return CannotWrite(path);
+  if (lock < 0) return CannotSave(path);
   int result = 0;
   do {
     result = flock(lock, LOCK_EX);
   } while (result != 0 && errno == EINTR);
-  absl::Status status = result == 0 ? WriteFiles(directory, tag, step, points)
-                                    : CannotWrite(path);
+  absl::Status status =
+      result == 0 ? WriteFiles(directory, tag, step, points) : CannotSave(path);
   // Closing alone would leave it locked if the host has forked meanwhile.
   flock(lock, LOCK_UN);
   close(lock);

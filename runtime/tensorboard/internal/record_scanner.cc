@@ -16,7 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/tensorboard/internal/fields.h"
 #include "penstock/runtime/tensorboard/internal/problems.h"
-#include "penstock/runtime/tensorboard/internal/record.h"
+#include "penstock/runtime/tensorboard/records/record.h"
 
 namespace penstock::tensorboard::internal {
 namespace {

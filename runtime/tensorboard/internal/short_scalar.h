@@ -10,7 +10,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "penstock/runtime/tensorboard/internal/record.h"
+#include "penstock/runtime/tensorboard/records/record.h"
 
 namespace penstock::tensorboard::internal {
 

@@ -12,14 +12,14 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "penstock/compiler/compiler.h"
-#include "penstock/compiler/diagnostics/status_macros.h"
 #include "penstock/compiler/outline.h"
-#include "penstock/runtime/runner/internal/arguments.h"
-#include "penstock/runtime/runner/internal/driver.h"
-#include "penstock/runtime/runner/internal/executor_contract.h"
-#include "penstock/runtime/runner/internal/process_launcher.h"
-#include "penstock/sdk/internal/definition.h"
-#include "penstock/sdk/internal/implementation.h"
+#include "penstock/runtime/runner/driver/driver.h"
+#include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/runtime/runner/launching/process_launcher.h"
+#include "penstock/runtime/runner/workflow/arguments.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::internal {
 namespace {
@@ -86,12 +86,12 @@ class StubLauncher final : public engine::Launcher {
   }
 
   // Flattens the compiled pipelines that `plan` uses as steps.
-  void Prepare(engine::Plan& plan) const {
+  void Prepare(engine::Workflow& workflow) const {
     std::map<const engine::Component*, engine::Component*> owned;
-    for (engine::Component& component : plan.components) {
+    for (engine::Component& component : workflow.components) {
       owned[&component] = &component;
     }
-    std::vector<const engine::Component*> dags = {&plan.root()};
+    std::vector<const engine::Component*> dags = {&workflow.root()};
     while (!dags.empty()) {
       const engine::Component& dag = *dags.back();
       dags.pop_back();
@@ -109,7 +109,7 @@ class StubLauncher final : public engine::Launcher {
   // A retry's backoff passes at once.
   absl::Time Now() const { return absl::Now() + skipped_; }
 
-  void Check(const engine::Plan&, engine::Mistakes&) const override {}
+  void Check(const engine::Workflow&, engine::Mistakes&) const override {}
 
   absl::Status Start(const engine::Launch& launch) override {
     const auto target = targets_.find(launch.record.name);
@@ -226,10 +226,10 @@ absl::Status RunWithStubs(const Pipeline& pipeline, const Dict& inputs,
   const auto outline =
       compiled ? OutlineOf(pipeline, diagnostics) : std::nullopt;
   if (!outline) return engine::Invalid(diagnostics.ToString(Severity::kError));
-  PENSTOCK_ASSIGN_OR_RETURN(engine::Plan plan,
-                            engine::MakePlan(compiled->document()));
+  PENSTOCK_ASSIGN_OR_RETURN(engine::Workflow workflow,
+                            engine::MakeWorkflow(compiled->document()));
   PENSTOCK_ASSIGN_OR_RETURN(const engine::RunContext context,
-                            NewContext(plan.name, temporary, run));
+                            NewContext(workflow.name, temporary, run));
 
   std::vector<std::pair<std::string, std::string>> params;
   for (const auto& [name, value] : inputs) {
@@ -239,16 +239,16 @@ absl::Status RunWithStubs(const Pipeline& pipeline, const Dict& inputs,
   }
   engine::Mistakes mistakes;
   engine::Bindings arguments = engine::ParseArguments(
-      plan.root(), params, context.working_directory, mistakes);
+      workflow.root(), params, context.working_directory, mistakes);
   PENSTOCK_RETURN_IF_ERROR(engine::ToStatus(mistakes));
 
   PENSTOCK_ASSIGN_OR_RETURN(
       const auto shell, engine::NewProcessLauncher({compiled->host_access()},
                                                    /*engine=*/"", context));
   StubLauncher launcher(*outline, stubs, *shell, run);
-  launcher.Prepare(plan);
+  launcher.Prepare(workflow);
   run.result =
-      engine::Driver(plan, context, std::move(arguments), launcher,
+      engine::Driver(workflow, context, std::move(arguments), launcher,
                      {.jobs = 1, .now = [&] { return launcher.Now(); }})
           .Execute();
   return absl::OkStatus();

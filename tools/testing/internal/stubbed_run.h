@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "penstock/runtime/runner/records.h"
 #include "penstock/sdk/pipeline.h"
-#include "penstock/tools/testing/internal/stub_call.h"
+#include "penstock/tools/testing/stub_call.h"
 
 namespace penstock::internal {
 

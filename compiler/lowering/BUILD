@@ -1,0 +1,39 @@
+# Writes a finished plan as IR.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = ["//compiler:__subpackages__"])
+
+penstock_cc_library(
+    name = "lowering",
+    srcs = [
+        "command.cc",
+        "component_table.cc",
+        "ir_types.cc",
+        "kubernetes_config.cc",
+        "lower.cc",
+        "lower_leaves.cc",
+    ],
+    hdrs = [
+        "command.h",
+        "component_table.h",
+        "ir_types.h",
+        "kubernetes_config.h",
+        "lower.h",
+        "lower_leaves.h",
+    ],
+    implementation_deps = [
+        "//sdk/base",
+        "//sdk/graph",
+        "@abseil-cpp//absl/strings",
+        "@protobuf",
+        "@xxhash",
+    ],
+    deps = [
+        "//compiler/ir",
+        "//compiler/ir:text",
+        "//compiler/ir/proto",
+        "//compiler/plan",
+        "//sdk",
+    ],
+)

@@ -1,0 +1,305 @@
+#include "penstock/compiler/lowering/command.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "penstock/compiler/plan/adapters.h"
+#include "penstock/compiler/plan/constants.h"
+#include "penstock/compiler/plan/names.h"
+
+namespace penstock::internal {
+namespace {
+
+// One element of a command has a form for each way that these can be present.
+constexpr size_t kMaxUndecidedInputs = 8;
+
+enum class Presence : char { kAbsent = 'a', kPresent = 'p', kUndecided = 'u' };
+
+const Binding* FindBinding(const PlanStep& step, const Port& input) {
+  const auto found = step.inputs.find(input.key);
+  return found == step.inputs.end() ? nullptr : &found->second;
+}
+
+Presence PresenceOf(const Plan& plan, const PlanStep& step, const Port& input) {
+  const Binding* binding = FindBinding(step, input);
+  if (binding == nullptr) {
+    // The cluster fills these, and so may whoever loads a lone component.
+    return input.type.kind == Type::Kind::kTaskConfig ||
+                   input.type.kind == Type::Kind::kFinalStatus
+               ? Presence::kPresent
+               : Presence::kAbsent;
+  }
+  if (binding->channel == kNone || !input.optional) return Presence::kPresent;
+  const Channel& channel = plan.channels[binding->channel];
+  const bool producer_may_fail = step.runs_after_failure &&
+                                 channel.kind == Channel::Kind::kOutput &&
+                                 plan.Home(channel) == step.parent;
+  return channel.may_be_absent || producer_may_fail ? Presence::kUndecided
+                                                    : Presence::kPresent;
+}
+
+bool IsTrue(const PlanStep& step, const Port& input) {
+  const Binding* binding = FindBinding(step, input);
+  return binding != nullptr && binding->channel == kNone &&
+         TruthOf(binding->constant).value_or(false);
+}
+
+class CommandBuilder {
+ public:
+  CommandBuilder(const Plan& plan, int id)
+      : plan_(plan),
+        id_(id),
+        step_(plan.steps[id]),
+        component_(*step_.component),
+        container_(component_.implementation->container) {}
+
+  Command Build() {
+    Command result = {Elements(container_.command), Elements(container_.args)};
+    AddRunTimeVariables(result);
+    AddOutputWrapper(result);
+    return result;
+  }
+
+ private:
+  std::vector<std::string> Elements(const std::vector<Word>& words) {
+    std::vector<std::string> elements;
+    for (const Word& word : words) {
+      for (const Json& element : Decide(word)) {
+        const bool is_text = element.kind() == Json::Kind::kString;
+        elements.push_back(is_text ? element.string() : element.ToString());
+        if (!is_text) CheckIfPresent(elements.back());
+      }
+    }
+    return elements;
+  }
+
+  // Strings, or one IfPresent if the run decides.
+  List Decide(const Word& word) {
+    std::vector<std::string> texts;
+    undecided_.reset();
+    Expand(word, texts);
+    if (!undecided_) return {texts.begin(), texts.end()};
+    if (assumed_.size() == kMaxUndecidedInputs) {
+      plan_.Error(step_.site,
+                  absl::StrCat("one argument of ", plan_.Describe(id_),
+                               " depends on more than ", kMaxUndecidedInputs,
+                               " inputs that a run may leave out"));
+      return {};
+    }
+    const int port = *undecided_;
+    Dict choice = {{"InputName", component_.inputs[port].key}};
+    assumed_[port] = true;
+    choice["Then"] = Decide(word);
+    assumed_[port] = false;
+    if (List otherwise = Decide(word); !otherwise.empty()) {
+      choice["Else"] = std::move(otherwise);
+    }
+    assumed_.erase(port);
+    if (TakesFile(plan_, step_, component_.inputs[port])) tests_file_ = true;
+    return {Dict{{"IfPresent", std::move(choice)}}};
+  }
+
+  void CheckIfPresent(const std::string& element) {
+    if (std::exchange(tests_file_, false) ||
+        absl::StrContains(element, "{{$.outputs") ||
+        absl::StrContains(element.substr(1), R"({"IfPresent")")) {
+      plan_
+          .Warning(step_.site,
+                   absl::StrCat("the command of ", plan_.Describe(id_),
+                                " depends on whether a run gives an input, in "
+                                "a way that a cluster cannot expand"))
+          .AddNote("pass the input always, or never");
+    }
+  }
+
+  bool IsGiven(int port) {
+    const Presence presence = PresenceOf(plan_, step_, component_.inputs[port]);
+    if (presence != Presence::kUndecided) return presence == Presence::kPresent;
+    if (auto known = assumed_.find(port); known != assumed_.end()) {
+      return known->second;
+    }
+    if (!undecided_) undecided_ = port;
+    return true;
+  }
+
+  void Expand(const std::vector<Word>& words, std::vector<std::string>& texts) {
+    for (const Word& word : words) Expand(word, texts);
+  }
+
+  void Expand(const Word& word, std::vector<std::string>& texts) {
+    const auto input = [&]() -> const Port& {
+      return component_.inputs[word.port];
+    };
+    switch (word.kind) {
+      case Word::Kind::kText:
+        texts.push_back(word.text);
+        break;
+      case Word::Kind::kInputValue:
+        if (IsGiven(word.port)) {
+          texts.push_back(ParameterPlaceholder(input().key));
+        } else if (const std::optional<Json>& value = input().default_value) {
+          texts.push_back(value->kind() == Json::Kind::kString
+                              ? value->string()
+                              : value->ToString());
+        }
+        break;
+      case Word::Kind::kInputPath:
+      case Word::Kind::kInputUri:
+        if (!IsGiven(word.port)) break;
+        texts.push_back(absl::StrCat(
+            "{{$.inputs.artifacts['", FileKey(input()), "'].",
+            word.kind == Word::Kind::kInputUri ? "uri" : "path", "}}"));
+        break;
+      case Word::Kind::kOutputPath:
+        texts.push_back(OutputPath(word.port));
+        break;
+      case Word::Kind::kOutputUri:
+        texts.push_back(absl::StrCat("{{$.outputs.artifacts['",
+                                     component_.outputs[word.port].key,
+                                     "'].uri}}"));
+        break;
+      case Word::Kind::kConcat: {
+        std::vector<std::string> parts;
+        Expand(word.items, parts);
+        texts.push_back(absl::StrJoin(parts, ""));
+        break;
+      }
+      case Word::Kind::kIfPresent:
+        Expand(input().default_value || IsGiven(word.port) ? word.items
+                                                           : word.else_items,
+               texts);
+        break;
+      case Word::Kind::kIfTrue:
+        Expand(IsTrue(step_, input()) ? word.items : word.else_items, texts);
+        break;
+    }
+  }
+
+  std::string OutputPath(int port) const {
+    const std::string& key = component_.outputs[port].key;
+    return step_.OutputType(port).is_artifact()
+               ? absl::StrCat("{{$.outputs.artifacts['", key, "'].path}}")
+               : absl::StrCat("{{$.outputs.parameters['", key,
+                              "'].output_file}}");
+  }
+
+  // A cluster expands nothing in a container's `env`.
+  void AddRunTimeVariables(Command& result) const {
+    std::vector<std::string> prefix = {"env"};
+    for (const Setting* setting : step_.settings) {
+      const auto input = step_.setting_inputs.find(setting);
+      if (setting->kind != Setting::Kind::kEnv ||
+          input == step_.setting_inputs.end()) {
+        continue;
+      }
+      const std::string variable =
+          absl::StrCat(setting->name, "=", ParameterPlaceholder(input->second));
+      if (container_.program_name.empty()) {
+        prefix.push_back(variable);
+      } else {
+        result.args.insert(result.args.end(), {"--env", variable});
+      }
+    }
+    if (prefix.size() == 1) return;
+    result.command.insert(result.command.begin(), prefix.begin(), prefix.end());
+  }
+
+  bool StartsWithShell() const {
+    if (container_.command.empty()) return false;
+    const std::string& path = container_.command[0].text;
+    const std::string program = path.substr(path.rfind('/') + 1);
+    return program == "sh" || program == "bash";
+  }
+
+  // Runs the command in a shell that then copies `fileOutputs` to their places,
+  // and cuts the trailing newline that v1 cut from a value.
+  void AddOutputWrapper(Command& result) const {
+    std::vector<std::string> paths;
+    const auto variable_for = [&](std::string path) {
+      paths.push_back(std::move(path));
+      return absl::StrCat("\"$path", paths.size(), "\"");
+    };
+    std::string afterwards;
+    for (const auto& [port, path] : container_.file_outputs) {
+      const std::string from = variable_for(path);
+      absl::StrAppend(&afterwards, "cp -RH -- ", from, " ",
+                      variable_for(OutputPath(port)), "\n");
+    }
+    for (const auto& [port, type] : step_.settled_outputs) {
+      if (type.kind != Type::Kind::kString ||
+          (container_.file_outputs.empty() && !StartsWithShell())) {
+        continue;
+      }
+      const std::string file = variable_for(OutputPath(port));
+      afterwards += StripNewlineScript(file, file);
+    }
+    if (paths.empty()) return;
+
+    std::string script;
+    for (size_t n = 1; n <= paths.size(); ++n) {
+      absl::StrAppend(&script, "path", n, "=$1; shift\n");
+    }
+    paths.insert(paths.begin(),
+                 {"sh", "-ec", script + "\"$@\"\n" + afterwards, "outputs"});
+    result.command.insert(result.command.begin(), paths.begin(), paths.end());
+  }
+
+  const Plan& plan_;
+  const int id_;
+  const PlanStep& step_;
+  const Component& component_;
+  const Container& container_;
+
+  std::map<int, bool> assumed_;
+  std::optional<int> undecided_;
+  bool tests_file_ = false;
+};
+
+}  // namespace
+
+Command BuildCommand(const Plan& plan, int step) {
+  return CommandBuilder(plan, step).Build();
+}
+
+std::string CommandSignature(const Plan& plan, int id) {
+  const PlanStep& step = plan.steps[id];
+  std::string signature;
+  const auto tests_truth = [](const auto& self,
+                              const std::vector<Word>& words) -> bool {
+    return std::ranges::any_of(words, [&](const Word& word) {
+      return word.kind == Word::Kind::kIfTrue || self(self, word.items) ||
+             self(self, word.else_items);
+    });
+  };
+  const Container& container = step.component->implementation->container;
+  const bool has_tests = tests_truth(tests_truth, container.command) ||
+                         tests_truth(tests_truth, container.args);
+  for (const Port& input : step.component->inputs) {
+    signature += static_cast<char>(PresenceOf(plan, step, input));
+    if (TakesFile(plan, step, input)) signature += 'f';
+    if (has_tests && IsTrue(step, input)) signature += 't';
+  }
+  for (const auto& [port, type] : step.settled_outputs) {
+    absl::StrAppend(&signature, port, type.ToString());
+  }
+  return signature;
+}
+
+bool TakesFile(const Plan& plan, const PlanStep& step, const Port& input) {
+  if (input.delivery != Port::Delivery::kEither) {
+    return input.delivery != Port::Delivery::kValue;
+  }
+  const Binding* binding = FindBinding(step, input);
+  return binding == nullptr ||
+         (binding->channel != kNone &&
+          plan.channels[binding->channel].type.is_artifact());
+}
+
+}  // namespace penstock::internal

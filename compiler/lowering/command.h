@@ -1,0 +1,31 @@
+// Fills in a component's command for one task. Whatever the task's arguments
+// decide is decided here, since a cluster expands no Concat and few IfPresents.
+
+#ifndef PENSTOCK_COMPILER_LOWERING_COMMAND_H_
+#define PENSTOCK_COMPILER_LOWERING_COMMAND_H_
+
+#include <string>
+#include <vector>
+
+#include "penstock/compiler/plan/plan.h"
+
+namespace penstock::internal {
+
+struct Command {
+  std::vector<std::string> command;
+  std::vector<std::string> args;
+};
+
+// `step` is a container task.
+Command BuildCommand(const Plan& plan, int step);
+
+// Two tasks of a component have the same command if these are equal, unless
+// their settings differ.
+std::string CommandSignature(const Plan& plan, int step);
+
+// Whether the task gets the input as a file, or would if it got it.
+bool TakesFile(const Plan& plan, const PlanStep& step, const Port& input);
+
+}  // namespace penstock::internal
+
+#endif  // PENSTOCK_COMPILER_LOWERING_COMMAND_H_

@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "penstock/compiler/passes/passes.h"
+#include "penstock/compiler/plan/constants.h"
+
+namespace penstock::internal {
+namespace {
+
+std::string InputOf(const Plan& plan, int step, const Port& port) {
+  return absl::StrCat("input ", Quoted(port.name), " of ", plan.Describe(step));
+}
+
+void CheckArgument(const Plan& plan, int step, const Port& port,
+                   const Expr& value) {
+  if (value.kind == Expr::Kind::kInvalid) return;
+  const Site site = plan.steps[step].site;
+  const bool is_constant = value.kind == Expr::Kind::kConstant;
+  if (!Assignable(value.type, port.type) ||
+      (is_constant && !Holds(port.type, value.constant))) {
+    const bool needs_import =
+        port.type.is_artifact() && value.type.kind == Type::Kind::kString;
+    plan.Error(site, absl::StrCat(InputOf(plan, step, port), " takes ",
+                                  port.type.ToString(), ", but is given ",
+                                  is_constant ? DescribeConstant(value.constant)
+                                              : value.type.ToString()))
+        .AddNote(needs_import ? "Import makes an artifact of a path or URI"
+                              : "");
+  } else if (is_constant && !port.choices.empty() &&
+             std::ranges::count(port.choices, value.constant) == 0) {
+    plan.Error(site, absl::StrCat(InputOf(plan, step, port), " cannot be ",
+                                  DescribeConstant(value.constant)))
+        .AddNote("its choices are " + Json(port.choices).ToString());
+  } else if (!port.optional && MayBeAbsent(plan.graph, value)) {
+    const PipelineInputSpec& input = plan.graph.inputs[Uncast(value).index];
+    plan.Error(site, absl::StrCat(InputOf(plan, step, port),
+                                  " is required, but a run may leave ",
+                                  Quoted(input.port->name), " out"))
+        .AddNote(plan.Locate(input.site), "give it a default here");
+  } else if (value.type.kind == Type::Kind::kOpen &&
+             port.type.kind == Type::Kind::kOpen && !value.type.name.empty() &&
+             !port.type.name.empty() &&
+             !absl::EqualsIgnoreCase(value.type.name, port.type.name)) {
+    plan.Warning(site, absl::StrCat(InputOf(plan, step, port), " expects ",
+                                    Quoted(port.type.name), ", but is given ",
+                                    Quoted(value.type.name)))
+        .AddNote("if that is meant, wrap the argument in As<Open>()");
+  }
+}
+
+// The IR can test only whether an input is present, not whether it is true.
+void CheckTests(const Plan& plan, int step, const std::vector<Word>& words) {
+  const Node& node = *plan.steps[step].node;
+  for (const Word& word : words) {
+    CheckTests(plan, step, word.items);
+    CheckTests(plan, step, word.else_items);
+    if (word.kind != Word::Kind::kIfTrue) continue;
+    const Port& port = node.component->inputs[word.port];
+    const ExprPtr& value = node.arguments[word.port];
+    if (value == nullptr || value->kind == Expr::Kind::kInvalid) continue;
+    if (value->kind != Expr::Kind::kConstant) {
+      plan.Error(
+              node.site,
+              InputOf(plan, step, port) +
+                  " decides the form of the command, so it must be a constant")
+          .AddNote("add the task in both branches of an If");
+    } else if (!TruthOf(value->constant)) {
+      plan.Error(node.site, absl::StrCat(InputOf(plan, step, port),
+                                         " must be true or false, not ",
+                                         DescribeConstant(value->constant)));
+    }
+  }
+}
+
+// Returns the suggestions that it made.
+std::string ReportUnknownArguments(const Plan& plan, int step) {
+  const Node& node = *plan.steps[step].node;
+  std::string suggestions;
+  for (const std::string& name : node.unknown_arguments) {
+    std::vector<std::string> names;
+    for (const Port& port : node.component->inputs) names.push_back(port.name);
+    const std::string way_out = DidYouMean(name, names);
+    plan.Error(node.site, absl::StrCat(plan.Describe(step), " has no input ",
+                                       Quoted(name)))
+        .AddNote(way_out);
+    if (way_out.starts_with("did you mean")) suggestions += way_out;
+  }
+  return suggestions;
+}
+
+void CheckStep(const Plan& plan, int step) {
+  const Node& node = *plan.steps[step].node;
+  const Component& component = *node.component;
+  const std::string suggestions = ReportUnknownArguments(plan, step);
+  for (size_t i = 0; i < component.inputs.size(); ++i) {
+    const Port& port = component.inputs[i];
+    const ExprPtr& value = node.arguments[i];
+    if (value != nullptr && value->kind != Expr::Kind::kAbsent) {
+      CheckArgument(plan, step, port, *value);
+    } else if (!port.optional && port.type.kind != Type::Kind::kFinalStatus &&
+               port.type.kind != Type::Kind::kTaskConfig &&
+               !absl::StrContains(suggestions, Quoted(port.name))) {
+      plan.Error(node.site, InputOf(plan, step, port) + " is not given");
+    }
+  }
+  if (plan.steps[step].is_container()) {
+    CheckTests(plan, step, component.implementation->container.command);
+    CheckTests(plan, step, component.implementation->container.args);
+  }
+}
+
+}  // namespace
+
+void CheckArguments(Plan& plan) {
+  for (size_t id = 0; id < plan.graph.nodes.size(); ++id) {
+    if (plan.graph.nodes[id].component) CheckStep(plan, static_cast<int>(id));
+  }
+}
+
+}  // namespace penstock::internal

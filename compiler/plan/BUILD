@@ -1,0 +1,35 @@
+# The plan, which the passes fill in and the lowering reads.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = ["//compiler:__subpackages__"])
+
+penstock_cc_library(
+    name = "plan",
+    srcs = [
+        "adapters.cc",
+        "constants.cc",
+        "kubernetes_forms.cc",
+        "names.cc",
+        "plan.cc",
+    ],
+    hdrs = [
+        "adapters.h",
+        "constants.h",
+        "kubernetes_forms.h",
+        "names.h",
+        "plan.h",
+    ],
+    implementation_deps = [
+        "@abseil-cpp//absl/strings",
+        "@protobuf",
+        "@re2",
+    ],
+    deps = [
+        "//compiler/diagnostics",
+        "//sdk",
+        "//sdk/graph",
+        "//sdk/graph:definition",
+        "@abseil-cpp//absl/container:flat_hash_map",
+    ],
+)

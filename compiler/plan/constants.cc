@@ -1,0 +1,121 @@
+#include "penstock/compiler/plan/constants.h"
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "re2/re2.h"
+#include "utf8_validity.h"
+
+namespace penstock::internal {
+namespace {
+
+void CheckText(const Plan& plan, const std::string& text, Site site) {
+  if (!utf8_range::IsStructurallyValid(text) ||
+      text.find('\0') != std::string::npos) {
+    plan.Error(site, "a string is not UTF-8 text, or holds a NUL")
+        .AddNote("pass binary data as a file");
+    return;
+  }
+  if (!absl::StrContains(text, '$')) return;
+  static const LazyRE2 kVariable = {R"(\$\([A-Za-z_][A-Za-z0-9_]*\))"};
+  if (absl::StrContains(text, "{{$")) {
+    plan.Warning(site, absl::StrCat("a cluster expands placeholders in ",
+                                    Quoted(text), "; a local run keeps them"))
+        .AddNote("for a fact of the run, call RunId(), RunName() or their kin");
+  } else if (absl::StrContains(text, "$$")) {
+    plan.Warning(site, "Kubernetes turns '$$' into '$' in " + Quoted(text));
+  } else if (RE2::PartialMatch(text, *kVariable)) {
+    plan.Note(site,
+              absl::StrCat("Kubernetes replaces $(NAME) in ", Quoted(text),
+                           " if the task has such a variable"));
+  }
+}
+
+void CheckParts(const Plan& plan, const Json& constant, Site site) {
+  constexpr int64_t kMaxExact = int64_t{1} << 53;
+  switch (constant.kind()) {
+    case Json::Kind::kInteger:
+      if (constant.integer() > kMaxExact || constant.integer() < -kMaxExact) {
+        plan.Error(
+                site,
+                "an integer is beyond 2^53, which the IR cannot hold exactly")
+            .AddNote("pass it as a string");
+      }
+      break;
+    case Json::Kind::kDouble:
+      if (!std::isfinite(constant.number())) {
+        plan.Error(site, "the IR cannot hold NaN or an infinity");
+      }
+      break;
+    case Json::Kind::kString:
+      CheckText(plan, constant.string(), site);
+      break;
+    case Json::Kind::kList:
+      for (const Json& item : constant.list()) CheckParts(plan, item, site);
+      break;
+    case Json::Kind::kDict:
+      for (const auto& [key, field] : constant.dict()) {
+        CheckText(plan, key, site);
+        CheckParts(plan, field, site);
+      }
+      break;
+    default:
+      break;
+  }
+}
+
+}  // namespace
+
+void CheckConstant(const Plan& plan, const Json& constant, Site site) {
+  if (constant.kind() == Json::Kind::kNull) {
+    plan.Error(site, "a value cannot be null")
+        .AddNote("to leave an optional input out, pass kAbsent");
+  } else if (constant.depth() > kMaxConstantDepth) {
+    plan.Error(site, absl::StrCat("a constant is nested more than ",
+                                  kMaxConstantDepth, " deep"));
+  } else {
+    CheckParts(plan, constant, site);
+  }
+}
+
+std::optional<double> ParseCpu(std::string_view text) {
+  static const LazyRE2 kCpu = {R"(((?:\d*\.)?\d+)(m?))"};
+  double number = 0;
+  std::string milli;
+  if (!RE2::FullMatch(text, *kCpu, &number, &milli)) return std::nullopt;
+  return milli.empty() ? number : number / 1000;
+}
+
+std::optional<double> ParseBytes(std::string_view text) {
+  static const LazyRE2 kBytes = {R"(((?:\d*\.)?\d+)(k?|[KMGTPE]i?))"};
+  double number = 0;
+  std::string unit;
+  if (!RE2::FullMatch(text, *kBytes, &number, &unit)) return std::nullopt;
+  if (unit.empty()) return number;
+  const size_t power =
+      std::string_view(" KMGTPE").find(absl::ascii_toupper(unit[0]));
+  return number * std::pow(unit.size() == 2 ? 1024.0 : 1000.0, power);
+}
+
+std::optional<bool> TruthOf(const Json& constant) {
+  static const LazyRE2 kTrue = {"(?i)y|yes|t|true|on|1"};
+  static const LazyRE2 kFalse = {"(?i)n|no|f|false|off|0|"};
+  const std::string text = ConstantText(constant);
+  if (RE2::FullMatch(text, *kTrue)) return true;
+  if (RE2::FullMatch(text, *kFalse)) return false;
+  return std::nullopt;
+}
+
+std::string DescribeConstant(const Json& constant) {
+  if (constant.kind() == Json::Kind::kString) return Quoted(constant.string());
+  return constant.depth() == 0 ? constant.ToString()
+                               : Quoted(constant.ToString());
+}
+
+}  // namespace penstock::internal

@@ -1,0 +1,121 @@
+#include "penstock/compiler/plan/plan.h"
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "penstock/sdk/graph/kubernetes_setting.h"
+
+namespace penstock::internal {
+
+RetryPolicy RetryOf(const Setting& retry) {
+  const List& parts = retry.value->constant.list();
+  return {.count = static_cast<int>(parts[0].integer()),
+          .backoff = {.initial = std::chrono::milliseconds(parts[1].integer()),
+                      .factor = static_cast<int>(parts[2].integer()),
+                      .limit = std::chrono::milliseconds(parts[3].integer())}};
+}
+
+bool PlanStep::is_claim_step() const {
+  if (!is_container()) return false;
+  const std::string& image = component->implementation->container.image;
+  return image == kCreatePvcImage || image == kDeletePvcImage;
+}
+
+const Setting* PlanStep::FindSetting(Setting::Kind setting_kind) const {
+  for (const Setting* setting : settings) {
+    if (setting->kind == setting_kind) return setting;
+  }
+  return nullptr;
+}
+
+Type PlanStep::OutputType(int port) const {
+  if (auto settled = settled_outputs.find(port);
+      settled != settled_outputs.end()) {
+    return settled->second;
+  }
+  const Port& output = component->outputs[port];
+  if (output.delivery == Port::Delivery::kValue) {
+    return output.type.kind == Type::Kind::kOpen ? TypeOf<std::string>()
+                                                 : output.type;
+  }
+  return output.type.is_artifact() ? output.type : TypeOf<Artifact>();
+}
+
+int Plan::AddTask(std::shared_ptr<const Component> component, int scope,
+                  Site site) {
+  const int id = static_cast<int>(steps.size());
+  std::string name = step_names.Claim(TaskNameFor(component->name));
+  steps.push_back({.kind = Node::Kind::kTask,
+                   .site = site,
+                   .component = std::move(component),
+                   .name = std::move(name),
+                   .parent = scope});
+  steps[scope].children.push_back(id);
+  return id;
+}
+
+int Plan::Home(const Channel& channel) const {
+  return channel.kind == Channel::Kind::kOutput ? steps[channel.step].parent
+                                                : channel.step;
+}
+
+Source Plan::SourceOf(int id, int scope) const {
+  const Channel& channel = channels[id];
+  if (Home(channel) != scope || channel.kind == Channel::Kind::kOwn) {
+    return {.name = channel.key};
+  }
+  const bool is_sibling = channel.kind == Channel::Kind::kOutput;
+  return {is_sibling ? steps[channel.step].name : "", channel.port};
+}
+
+std::string Plan::Describe(int step) const {
+  const std::string name = Quoted(steps[step].name);
+  switch (steps[step].kind) {
+    case Node::Kind::kRoot:
+      return "the pipeline";
+    case Node::Kind::kTask:
+    case Node::Kind::kImporter:
+      return "task " + name;
+    case Node::Kind::kGroup:
+      return "group " + name;
+    case Node::Kind::kLoop:
+      return "loop " + name;
+    case Node::Kind::kChoice:
+    case Node::Kind::kBranch:
+      return "branch " + name;
+    case Node::Kind::kExitScope:
+    case Node::Kind::kGuarded:
+      break;
+  }
+  return "exit scope " + name;
+}
+
+std::string Plan::ChannelName(int id) const {
+  const Channel& channel = channels[id];
+  if (channel.kind == Channel::Kind::kPipelineInput) return channel.port;
+  return absl::StrCat(steps[channel.step].name, ".", channel.port);
+}
+
+Location Plan::Locate(Site site) const {
+  if (!file.empty()) return {.file = file};
+  return {.file = site.location.file_name(),
+          .line = static_cast<int>(site.location.line()),
+          .column = static_cast<int>(site.location.column())};
+}
+
+Diagnostic& Plan::Error(Site site, std::string message) const {
+  return diagnostics.Error(Locate(site), std::move(message));
+}
+
+Diagnostic& Plan::Warning(Site site, std::string message) const {
+  return diagnostics.Warning(Locate(site), std::move(message));
+}
+
+Diagnostic& Plan::Note(Site site, std::string message) const {
+  return diagnostics.Note(Locate(site), std::move(message));
+}
+
+}  // namespace penstock::internal

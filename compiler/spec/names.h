@@ -1,0 +1,25 @@
+// From names in free text to names that the IR and C++ can hold.
+
+#ifndef PENSTOCK_COMPILER_SPEC_NAMES_H_
+#define PENSTOCK_COMPILER_SPEC_NAMES_H_
+
+#include <string>
+#include <string_view>
+
+namespace penstock::internal {
+
+// Removes the first character of `text`, which is not empty, and returns it. A
+// byte that is not UTF-8 gives U+FFFD.
+char32_t TakeCodePoint(std::string_view& text);
+
+// `name` with each character outside ASCII as a word, such as "u00e9", or
+// as a space if it is one or is punctuation. If that leaves no letter or digit,
+// every character is spelt so.
+std::string AsciiName(std::string_view name);
+
+// The Python SDK's form of a name: "Log dir URI" gives "log_dir_uri".
+std::string SanitizedName(std::string_view name);
+
+}  // namespace penstock::internal
+
+#endif  // PENSTOCK_COMPILER_SPEC_NAMES_H_

@@ -1,0 +1,84 @@
+#include "penstock/components/analysis/steps/files.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/formats/listing.h"
+#include "penstock/runtime/analysis/io.h"
+#include "penstock/runtime/component/ports.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::analysis::internal {
+namespace {
+
+absl::StatusOr<char> OneCharacter(const char* input, const std::string& text) {
+  if (text.size() == 1) return text.front();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "'", input, "' must be one ASCII character, not '", text, "'"));
+}
+
+absl::StatusOr<CsvOptions> CsvOptionsOf(const Reading& reading) {
+  CsvOptions options = {.encoding = reading.encoding};
+  if (reading.separator == "tab") {
+    options.separator = '\t';
+  } else if (!reading.separator.empty()) {
+    PENSTOCK_ASSIGN_OR_RETURN(options.separator,
+                              OneCharacter("separator", reading.separator));
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(options.decimal_mark,
+                            OneCharacter("decimal_mark", reading.decimal_mark));
+  if (reading.skip_rows < 0 || !std::in_range<int>(reading.skip_rows)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "'skip_rows' must be from 0 to 2^31 - 1, not ", reading.skip_rows));
+  }
+  options.skip_rows = static_cast<int>(reading.skip_rows);
+  if (reading.nulls) options.nulls = *reading.nulls;
+  return options;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Dataset>> DatasetsOf(
+    const std::vector<std::string>& files, const Reading& reading) {
+  PENSTOCK_ASSIGN_OR_RETURN(CsvOptions csv, CsvOptionsOf(reading));
+  const std::string format = absl::AsciiStrToLower(reading.format);
+  if (!format.empty() && format != "csv" && format != "tsv" &&
+      format != "parquet") {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "'format' must be csv, tsv or parquet, not '", format, "'"));
+  }
+  if (format == "tsv" && !csv.separator) csv.separator = '\t';
+
+  std::vector<Dataset> datasets;
+  datasets.reserve(files.size());
+  for (const std::string& file : files) {
+    datasets.push_back(format.empty()        ? DataFile(file, csv)
+                       : format == "parquet" ? ParquetFile(file)
+                                             : CsvFile(file, csv));
+  }
+  return datasets;
+}
+
+absl::StatusOr<std::vector<Dataset>> DatasetsOf(const InputArtifact& artifact,
+                                                Reading reading) {
+  if (reading.format.empty())
+    reading.format = artifact.metadata.Text("format").value_or("");
+  PENSTOCK_ASSIGN_OR_RETURN(const auto files, FilesAt(artifact.path));
+  return DatasetsOf(files, reading);
+}
+
+absl::StatusOr<FileFormat> OutputFormatNamed(const std::string& name) {
+  if (name == "parquet") return FileFormat::kParquet;
+  if (name == "csv") return FileFormat::kCsv;
+  if (name == "tsv") return FileFormat::kTsv;
+  return absl::InvalidArgumentError(
+      "'output_format' must be csv, tsv or parquet, not '" + name + "'");
+}
+
+}  // namespace penstock::analysis::internal

@@ -1,0 +1,106 @@
+#include "penstock/components/analysis/steps/shard.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "nlohmann/json.hpp"
+#include "penstock/components/analysis/steps/files.h"
+#include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/formats/listing.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::analysis::internal {
+namespace {
+
+using Json = nlohmann::json;
+
+// A cluster gives a task all its parameters as one argument of under 128 KiB.
+constexpr size_t kMaxShardBytes = size_t{100} << 10;
+
+absl::StatusOr<std::vector<std::string>> AllFiles(
+    const std::vector<std::string>& locations) {
+  if (locations.empty())
+    return absl::InvalidArgumentError("'locations' is empty");
+  std::vector<std::string> all;
+  for (const std::string& location : locations) {
+    if (!location.starts_with('/') && !IsUri(location)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("'", location,
+                       "' must be an absolute path or a URI, since each task "
+                       "has a folder of its own"));
+    }
+    PENSTOCK_ASSIGN_OR_RETURN(const auto files, FilesAt(location));
+    all.insert(all.end(), files.begin(), files.end());
+  }
+  PENSTOCK_RETURN_IF_ERROR(CheckDistinct(all));
+  for (const std::string& file : all) {
+    try {
+      Json(file).dump();
+    } catch (const Json::type_error&) {
+      return absl::InvalidArgumentError(file + ": its name is not UTF-8");
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+absl::StatusOr<Json> MakeShards(const std::vector<std::string>& locations,
+                                const Reading& reading, int64_t max_shards) {
+  if (max_shards < 1) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("'max_shards' must be at least 1, not ", max_shards));
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(const auto files, AllFiles(locations));
+  // A wrong option fails here once, and not in every shard.
+  PENSTOCK_RETURN_IF_ERROR(DatasetsOf(files, reading).status());
+
+  Json empty = {{"format", reading.format},
+                {"separator", reading.separator},
+                {"decimal_mark", reading.decimal_mark},
+                {"encoding", reading.encoding},
+                {"skip_rows", reading.skip_rows}};
+  if (reading.nulls) empty["nulls"] = *reading.nulls;
+  Json shards(std::min(files.size(), static_cast<size_t>(max_shards)), empty);
+  for (size_t i = 0; i < files.size(); ++i) {
+    PENSTOCK_ASSIGN_OR_RETURN(const std::string version, VersionOf(files[i]));
+    Json& shard = shards[i * shards.size() / files.size()];
+    shard["files"].push_back(files[i]);
+    shard["versions"].push_back(version);
+  }
+  for (const Json& shard : shards) {
+    if (shard.dump().size() <= kMaxShardBytes) continue;
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the names of a shard's ", shard["files"].size(),
+                     " files take more than 100 KiB; raise 'max_shards'"));
+  }
+  return shards;
+}
+
+absl::StatusOr<std::vector<Dataset>> OpenShard(const Json& shard) {
+  Reading reading = {shard.at("format"), shard.at("separator"),
+                     shard.at("decimal_mark"), shard.at("encoding"),
+                     shard.at("skip_rows")};
+  if (shard.contains("nulls"))
+    reading.nulls = shard["nulls"].get<std::vector<std::string>>();
+  return DatasetsOf(shard.at("files").get<std::vector<std::string>>(), reading);
+}
+
+absl::Status CheckAsListed(const Json& shard) {
+  for (size_t i = 0; i < shard.at("files").size(); ++i) {
+    const std::string file = shard["files"][i];
+    PENSTOCK_ASSIGN_OR_RETURN(const std::string version, VersionOf(file));
+    if (version != shard.at("versions").at(i).get<std::string>())
+      return absl::AbortedError(
+          file + ": it changed after the shards were listed; start a new run");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace penstock::analysis::internal

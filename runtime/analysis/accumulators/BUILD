@@ -1,0 +1,50 @@
+# The code that analyzers run.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = ["//runtime/analysis:__subpackages__"])
+
+penstock_cc_library(
+    name = "accumulators",
+    srcs = [
+        "covariance.cc",
+        "eigenvectors.cc",
+        "elementwise.cc",
+        "histogram.cc",
+        "key_finder.cc",
+        "keys.cc",
+        "per_key.cc",
+        "quantile_sketch.cc",
+        "quantiles.cc",
+        "statistics.cc",
+        "token_counts.cc",
+        "values.cc",
+        "vocabulary.cc",
+    ],
+    hdrs = [
+        "by_key.h",
+        "eigenvectors.h",
+        "elementwise.h",
+        "key_finder.h",
+        "keys.h",
+        "quantile_sketch.h",
+        "radix.h",
+        "states.h",
+        "statistics.h",
+        "token_counts.h",
+        "values.h",
+    ],
+    copts = ["-ffp-contract=off"],
+    implementation_deps = [
+        "@abseil-cpp//absl/container:flat_hash_map",
+        "@abseil-cpp//absl/strings",
+        "@xxhash",
+    ],
+    deps = [
+        "//runtime/analysis:headers",
+        "//runtime/analysis/graph",
+        "//sdk/base",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)

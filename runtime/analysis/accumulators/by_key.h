@@ -1,0 +1,131 @@
+// The base of accumulators that keep a state for each distinct key.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_ACCUMULATORS_BY_KEY_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_ACCUMULATORS_BY_KEY_H_
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/accumulators/key_finder.h"
+#include "penstock/runtime/analysis/accumulators/keys.h"
+#include "penstock/runtime/analysis/accumulators/values.h"
+#include "penstock/runtime/analysis/graph/accumulator.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::analysis::internal::analyzers {
+
+// Two lists with equal ids. A key whose state is empty counts as absent.
+template <typename State>
+struct Entries {
+  KeyList keys;
+  std::vector<State> states;
+};
+
+// State is one of states.h. Coded text is accumulated by code, and meets the
+// hash table only when it is merged: once for each entry of a dictionary.
+template <typename State>
+class ByKey : public Accumulator {
+ public:
+  explicit ByKey(Kind key_kind) : key_kind_(key_kind) {}
+
+  Kind key_kind() const { return key_kind_; }
+
+  void EndChunk() override {
+    finder_ = {};
+    index_ = {};
+  }
+
+  absl::Status Merge(Accumulator& other) override {
+    const auto& later = static_cast<ByKey&>(other);
+    PENSTOCK_RETURN_IF_ERROR(Settle());
+    PENSTOCK_RETURN_IF_ERROR(Absorb(later.distinct_));
+    return Absorb(later.loose_);
+  }
+
+  void Save(Encoder& out) override {
+    for (const Entries<State>* entries : {&distinct_, &loose_}) {
+      entries->keys.Save(out);
+      PutStructs(entries->states, out);
+    }
+  }
+
+  void Load(Decoder& in) override {
+    for (Entries<State>* entries : {&distinct_, &loose_}) {
+      entries->keys.Load(in);
+      entries->states = GetStructs<State>(in);
+      if (entries->states.size() != entries->keys.size()) in.Fail();
+    }
+  }
+
+  // Each key once. Frees the hash table, which is made again if it is needed.
+  absl::StatusOr<Entries<State>*> Distinct() {
+    PENSTOCK_RETURN_IF_ERROR(Settle());
+    index_ = {};
+    return &distinct_;
+  }
+
+ protected:
+  // Value i of a batch belongs to states[ids[i]].
+  struct Places {
+    State* states;
+    const uint32_t* ids;
+  };
+
+  // A key may have several states.
+  absl::StatusOr<Places> Find(const Cells& keys) {
+    if (!keys.codes) return FindByValue(keys);
+    if (loose_.states.size() > kMaxLoose) PENSTOCK_RETURN_IF_ERROR(Settle());
+    const uint32_t* ids = finder_.ByCode(keys, loose_.keys);
+    loose_.states.resize(loose_.keys.size());
+    return Places{loose_.states.data(), ids};
+  }
+
+  // Here equal keys have equal ids, throughout a chunk.
+  absl::StatusOr<Places> FindByValue(const Cells& keys) {
+    PENSTOCK_ASSIGN_OR_RETURN(
+        const uint32_t* ids,
+        finder_.ByValue(keys, key_kind_, index_, distinct_.keys));
+    distinct_.states.resize(distinct_.keys.size());
+    return Places{distinct_.states.data(), ids};
+  }
+
+ private:
+  // Bounds the repeats when the dictionary keeps changing.
+  static constexpr size_t kMaxLoose = size_t{1} << 18;
+
+  absl::Status Settle() {
+    if (loose_.states.empty()) return absl::OkStatus();
+    finder_.ForgetCodes();
+    return Absorb(std::exchange(loose_, {}));
+  }
+
+  absl::Status Absorb(const Entries<State>& from) {
+    std::array<uint32_t, 512> ids;
+    for (size_t first = 0; first < from.states.size(); first += ids.size()) {
+      const size_t count = std::min(ids.size(), from.states.size() - first);
+      PENSTOCK_RETURN_IF_ERROR(
+          index_.Insert(from.keys, first, {ids.data(), count}, distinct_.keys));
+      distinct_.states.resize(distinct_.keys.size());
+      for (size_t i = 0; i < count; ++i)
+        distinct_.states[ids[i]].Merge(from.states[first + i]);
+    }
+    return absl::OkStatus();
+  }
+
+  Kind key_kind_;
+  Entries<State> distinct_;
+  KeyIndex index_;
+  // May repeat its own keys and those of `distinct_`.
+  Entries<State> loose_;
+  KeyFinder finder_;
+};
+
+}  // namespace penstock::analysis::internal::analyzers
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_ACCUMULATORS_BY_KEY_H_

@@ -1,0 +1,92 @@
+// Compact storage for many short strings, and a hash table over it.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_ACCUMULATORS_KEYS_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_ACCUMULATORS_KEYS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "penstock/runtime/analysis/frame.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
+
+namespace penstock::analysis::internal::analyzers {
+
+// An integer is stored as its 8 bytes.
+inline std::string_view BytesOf(const int64_t& integer) {
+  return {reinterpret_cast<const char*>(&integer), sizeof integer};
+}
+
+// Keys with their hashes, numbered from 0. One of up to 8 bytes takes 16.
+class KeyList {
+ public:
+  size_t size() const { return keys_.size(); }
+
+  // Valid until the list changes.
+  std::string_view Text(size_t id) const {
+    const Key& key = keys_[id];
+    if (key.place <= kShort)
+      return {reinterpret_cast<const char*>(&key.head), key.place};
+    const size_t index = key.place - kShort;
+    return {text_.data() + ends_[index - 1], ends_[index] - ends_[index - 1]};
+  }
+  int64_t Integer(size_t id) const {
+    return static_cast<int64_t>(keys_[id].head);
+  }
+  // If two of these differ, they are in the order of their keys' bytes.
+  uint64_t Prefix(size_t id) const { return __builtin_bswap64(keys_[id].head); }
+  void Prefetch(size_t id) const { __builtin_prefetch(&keys_[id]); }
+  // Adds the key to an array of text or of integers.
+  void CopyTo(size_t id, Array& array) const;
+
+  void Add(std::string_view text);
+  void Add(const KeyList& from, size_t id);
+  void Clear();
+
+  void Save(Encoder& out) const;
+  void Load(Decoder& in);
+
+ private:
+  friend class KeyIndex;
+
+  static constexpr uint32_t kShort = 8;
+
+  struct Key {
+    // The first bytes, padded with zeros.
+    uint64_t head;
+    uint32_t hash;
+    // The size of a short key, or kShort plus an index into `ends_`.
+    uint32_t place;
+  };
+
+  uint32_t Store(std::string_view long_text);
+
+  std::vector<Key> keys_;
+  std::string text_;
+  std::vector<size_t> ends_ = {0};
+};
+
+// Finds keys in a list that has no repeats. The list is the caller's, and the
+// index catches up with it on first use.
+class KeyIndex {
+ public:
+  // Sets `ids` to where `list` has the keys of `from`, from `first` on. Those
+  // that it lacks are added.
+  absl::Status Insert(const KeyList& from, size_t first,
+                      std::span<uint32_t> ids, KeyList& list);
+
+ private:
+  void Reserve(size_t keys, const KeyList& list);
+
+  // With linear probing, at most half full. Under the mask of the size a slot
+  // has an id plus 1, or 0 if it is free; above it, the rest of the hash.
+  std::vector<uint32_t> slots_;
+};
+
+}  // namespace penstock::analysis::internal::analyzers
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_ACCUMULATORS_KEYS_H_

@@ -1,0 +1,32 @@
+# Runs the kernels of a graph in order, for a fit, a batch or one row.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = [
+    "//components/analysis:__pkg__",
+    "//runtime/analysis:__subpackages__",
+    "//tests/formats:__pkg__",
+])
+
+penstock_cc_library(
+    name = "evaluation",
+    srcs = [
+        "fitted_transform.cc",
+        "program.cc",
+    ],
+    hdrs = [
+        "fitted.h",
+        "program.h",
+    ],
+    implementation_deps = [
+        "//runtime/analysis/kernels",
+        "//sdk/base",
+        "@abseil-cpp//absl/container:flat_hash_map",
+    ],
+    deps = [
+        "//runtime/analysis:headers",
+        "//runtime/analysis/graph",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)

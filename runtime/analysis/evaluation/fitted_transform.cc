@@ -1,0 +1,172 @@
+#include "penstock/runtime/analysis/fitted_transform.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/evaluation/fitted.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/graph/node.h"
+#include "penstock/runtime/analysis/graph/status.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::analysis {
+namespace internal {
+namespace {
+
+using Role = Node::Role;
+
+// docs/formats.md has the layout.
+constexpr Format kFormat = {"PENSTOCK-TRANSFORM\n", 1, "fitted transform"};
+constexpr size_t kMaxBytes = size_t{16} << 30;
+
+NodePtr GetEarlier(Decoder& in, const std::vector<NodePtr>& nodes) {
+  const auto index = in.Get<uint64_t>();
+  if (index < nodes.size()) return nodes[index];
+  in.Fail();
+  return nullptr;
+}
+
+// Null if the bytes are no node.
+NodePtr GetNode(Decoder& in, const std::vector<NodePtr>& earlier) {
+  const auto role = in.Get<Role>();
+  const NodeType type = in.Get<bool>() ? NodeType(in.GetType()) : kTable;
+  if (role == Role::kConstant) {
+    Frame frame = in.GetFrame();
+    const bool fits = !type || (frame.size() == 1 && frame[0].type() == *type &&
+                                frame[0].rows() == 1);
+    return in.ok() && fits ? MakeConstant(type, std::move(frame)) : nullptr;
+  }
+  if (!type) return nullptr;
+  std::string name(in.GetText());
+  if (role == Role::kInput) return MakeInput(name, *type);
+  std::string parameters(in.GetText());
+  std::vector<NodePtr> inputs(in.GetCount(sizeof(uint64_t)));
+  for (NodePtr& input : inputs) input = GetEarlier(in, earlier);
+  if (!in.ok() || role != Role::kMapper) return nullptr;
+  return MakeMapper(std::move(name), *type, std::move(inputs),
+                    std::move(parameters));
+}
+
+}  // namespace
+
+absl::StatusOr<FittedTransform> Complete(Fitted fitted) {
+  std::vector<NodePtr> roots;
+  for (const Named& column : fitted.columns) roots.push_back(column.node);
+  PENSTOCK_ASSIGN_OR_RETURN(fitted.program, Program::Compile(roots));
+  for (const auto& [name, node] : fitted.columns) {
+    fitted.outputs.push_back(
+        {name, *node->type, fitted.program->shape(fitted.outputs.size())});
+  }
+  return FittedTransform(std::make_shared<const Fitted>(std::move(fitted)));
+}
+
+}  // namespace internal
+
+using internal::Named;
+using internal::NodePtr;
+using internal::Role;
+
+absl::StatusOr<FittedTransform> FittedTransform::Load(const std::string& path) {
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const std::string bytes,
+      penstock::internal::ReadFile(path, internal::kMaxBytes));
+  absl::StatusOr<FittedTransform> fitted = FromBytes(bytes);
+  if (!fitted.ok()) return internal::At(path, fitted.status());
+  return fitted;
+}
+
+absl::StatusOr<FittedTransform> FittedTransform::FromBytes(
+    std::string_view bytes) {
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string_view content,
+                            Unseal(internal::kFormat, bytes));
+  internal::Decoder in(content);
+  std::vector<NodePtr> nodes;
+  for (size_t count = in.GetCount(); count > 0 && in.ok(); --count) {
+    if (!nodes.emplace_back(internal::GetNode(in, nodes))) in.Fail();
+  }
+  internal::Fitted fitted;
+  for (std::vector<Named>* all : {&fitted.columns, &fitted.kept}) {
+    for (size_t count = in.GetCount(); count > 0 && in.ok(); --count) {
+      const NodePtr& node =
+          all->emplace_back(Named{std::string(in.GetText()),
+                                  internal::GetEarlier(in, nodes)})
+              .node;
+      if (node && (all == &fitted.kept ? !node->constant : !node->type))
+        in.Fail();
+    }
+  }
+  for (size_t count = in.GetCount(); count > 0 && in.ok(); --count)
+    fitted.warnings.emplace_back(in.GetText());
+  if (!in.Done())
+    return absl::DataLossError("the fitted transform is malformed");
+  return Complete(std::move(fitted));
+}
+
+absl::Status FittedTransform::Save(const std::string& path) const {
+  return penstock::internal::ReplaceFile(path, ToBytes());
+}
+
+std::string FittedTransform::ToBytes() const {
+  std::vector<NodePtr> roots;
+  for (const Named& named : fitted_->columns) roots.push_back(named.node);
+  for (const Named& named : fitted_->kept) roots.push_back(named.node);
+  const std::vector<NodePtr> nodes = InOrder(roots);
+
+  internal::Encoder out;
+  absl::flat_hash_map<std::string_view, uint64_t> places;
+  out.Put<uint64_t>(nodes.size());
+  for (const NodePtr& node : nodes) {
+    places.emplace(node->digest, places.size());
+    out.Put(node->role);
+    out.Put(node->type.has_value());
+    if (node->type) out.Put(*node->type);
+    if (node->role == Role::kConstant) {
+      out.Put(*node->constant);
+      continue;
+    }
+    out.Put(node->name);
+    if (node->role == Role::kInput) continue;
+    out.Put(node->parameters);
+    out.Put<uint64_t>(node->inputs.size());
+    for (const NodePtr& input : node->inputs) out.Put(places.at(input->digest));
+  }
+  for (const std::vector<Named>* all : {&fitted_->columns, &fitted_->kept}) {
+    out.Put<uint64_t>(all->size());
+    for (const auto& [name, node] : *all) {
+      out.Put(name);
+      out.Put(places.at(node->digest));
+    }
+  }
+  out.Put<uint64_t>(fitted_->warnings.size());
+  for (const std::string& warning : fitted_->warnings) out.Put(warning);
+  return Seal(internal::kFormat, out.Take());
+}
+
+std::span<const Field> FittedTransform::inputs() const {
+  return fitted_->program->inputs();
+}
+std::span<const Field> FittedTransform::outputs() const {
+  return fitted_->outputs;
+}
+std::span<const std::string> FittedTransform::warnings() const {
+  return fitted_->warnings;
+}
+
+const Frame* FittedTransform::Kept(std::string_view name) const {
+  for (const Named& kept : fitted_->kept) {
+    if (kept.name == name) return kept.node->constant.get();
+  }
+  return nullptr;
+}
+
+}  // namespace penstock::analysis

@@ -1,0 +1,82 @@
+// Runs mappers over batches.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_EVALUATION_PROGRAM_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_EVALUATION_PROGRAM_H_
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/graph/kernel.h"
+#include "penstock/runtime/analysis/graph/node.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace penstock::analysis::internal {
+
+// The steps that compute some columns. Immutable, so threads share it.
+class Program {
+ public:
+  // `roots` are columns that need only inputs, constants and mappers.
+  static absl::StatusOr<std::shared_ptr<const Program>> Compile(
+      std::span<const NodePtr> roots);
+
+  // The columns of the batches that it takes.
+  std::span<const Field> inputs() const { return inputs_; }
+  const Shape& shape(size_t root) const {
+    return steps_[roots_[root]].kernel.shape;
+  }
+
+ private:
+  friend class Workspace;
+
+  struct Step {
+    NodePtr node;
+    std::vector<size_t> operands;
+    Kernel kernel;
+  };
+
+  std::vector<Step> steps_;
+  std::vector<Field> inputs_;
+  std::vector<size_t> roots_;
+};
+
+// One thread's memory for running a program.
+class Workspace {
+ public:
+  explicit Workspace(std::shared_ptr<const Program> program);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  // The batch has at least one row.
+  absl::Status Run(const Batch& batch);
+
+  // A column for each root. The pointers never change. What they show is valid
+  // after Run(), while its batch is.
+  std::span<const Cells* const> results() const { return results_; }
+
+ private:
+  struct Call {
+    const Program::Step* step;
+    std::vector<const Cells*> in;
+    Buffer* out;
+  };
+
+  void RepeatConstants(size_t rows);
+
+  std::shared_ptr<const Program> program_;
+  std::vector<Buffer> buffers_;
+  std::vector<Cells> inputs_;
+  std::vector<Call> calls_;
+  std::vector<const Cells*> results_;
+  // How many rows the constants have, and have room for.
+  size_t rows_ = 0;
+  size_t capacity_ = 0;
+};
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_EVALUATION_PROGRAM_H_

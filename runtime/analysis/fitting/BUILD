@@ -1,0 +1,40 @@
+# Plans the phases of a fit, and runs them over the data.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = [
+    "//components/analysis:__pkg__",
+    "//runtime/analysis:__subpackages__",
+])
+
+penstock_cc_library(
+    name = "fitting",
+    srcs = [
+        "cache.cc",
+        "fit.cc",
+        "fitting.cc",
+        "plan.cc",
+        "reduce.cc",
+        "tracing.cc",
+    ],
+    hdrs = [
+        "cache.h",
+        "fitting.h",
+        "reduce.h",
+        "tracing.h",
+    ],
+    implementation_deps = [
+        "//runtime/analysis/evaluation",
+        "//sdk/base",
+        "//sdk/base:threads",
+        "@abseil-cpp//absl/container:flat_hash_set",
+        "@abseil-cpp//absl/strings",
+    ],
+    deps = [
+        "//runtime/analysis:headers",
+        "//runtime/analysis/graph",
+        "@abseil-cpp//absl/container:flat_hash_map",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)

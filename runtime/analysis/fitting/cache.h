@@ -1,0 +1,48 @@
+// Each dataset's accumulators, stored by content. docs/formats.md has the
+// layout.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_FITTING_CACHE_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_FITTING_CACHE_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/fitting/fitting.h"
+#include "penstock/runtime/analysis/graph/accumulator.h"
+#include "penstock/runtime/analysis/graph/source.h"
+
+namespace penstock::analysis::internal {
+
+// Thread-safe. A damaged entry counts as a missing one.
+class Cache {
+ public:
+  explicit Cache(std::string folder) : folder_(std::move(folder)) {}
+
+  // Reads the data only if its stamp is unsettled or was not seen before.
+  absl::StatusOr<std::string> Fingerprint(const Source& source,
+                                          const Stamp& stamp) const;
+
+  // Null if there is none.
+  std::unique_ptr<Accumulator> Find(std::string_view fingerprint,
+                                    const Job& job) const;
+  absl::Status Store(std::string_view fingerprint, const Job& job,
+                     Accumulator& accumulator) const;
+
+ private:
+  std::optional<std::string> Read(const std::string& entry) const;
+  absl::Status Write(const std::string& entry, std::string_view content) const;
+
+  std::string folder_;
+};
+
+// Fails if `source` no longer has this stamp.
+absl::Status CheckUnchanged(const Source& source, const Stamp& stamp);
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_FITTING_CACHE_H_

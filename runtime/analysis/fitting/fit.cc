@@ -1,0 +1,76 @@
+#include "penstock/runtime/analysis/fit.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/fitting/cache.h"
+#include "penstock/runtime/analysis/fitting/fitting.h"
+#include "penstock/runtime/analysis/fitting/reduce.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/threads.h"
+
+namespace penstock::analysis {
+namespace {
+
+using internal::Fitting;
+using internal::Snapshot;
+
+absl::Status RunPhase(Fitting& fitting, const std::vector<Snapshot>& data,
+                      const FitOptions& options) {
+  PENSTOCK_ASSIGN_OR_RETURN(internal::Accumulators totals,
+                            Reduce(fitting, data, options));
+  return fitting.FinishPhase(std::move(totals),
+                             internal::ThreadCount(options.threads));
+}
+
+}  // namespace
+
+absl::StatusOr<FittedTransform> Fit(const Plan& plan,
+                                    const std::vector<Dataset>& datasets,
+                                    const FitOptions& options) {
+  PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Fitting::Start(plan));
+  if (fitting.done()) return fitting.Transform();
+  PENSTOCK_ASSIGN_OR_RETURN(const auto data,
+                            internal::TakeSnapshots(datasets, options));
+  while (!fitting.done())
+    PENSTOCK_RETURN_IF_ERROR(RunPhase(fitting, data, options));
+  return fitting.Transform();
+}
+
+absl::StatusOr<FittedTransform> Fit(const Function& function,
+                                    const std::vector<Dataset>& datasets,
+                                    const FitOptions& options) {
+  PENSTOCK_ASSIGN_OR_RETURN(const Plan plan, Plan::Of(function));
+  return Fit(plan, datasets, options);
+}
+
+absl::StatusOr<std::vector<Dataset>> DatasetsToRead(
+    const Plan& plan, const std::vector<Dataset>& datasets,
+    const FitOptions& options) {
+  std::vector<Dataset> missing;
+  if (plan.phases().empty()) return missing;
+  if (options.cache.empty()) return datasets;
+  PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Fitting::Start(plan));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto data,
+                            internal::TakeSnapshots(datasets, options));
+  const internal::Cache cache(options.cache);
+  while (true) {
+    for (const Snapshot& snapshot : data) {
+      const auto cached = [&](const internal::Job& job) {
+        return cache.Find(snapshot.fingerprint, job) != nullptr;
+      };
+      if (!std::ranges::all_of(fitting.jobs(), cached))
+        missing.push_back(snapshot.dataset);
+    }
+    if (fitting.phase() + 1 == fitting.phases()) return missing;
+    if (!missing.empty()) return datasets;
+    PENSTOCK_RETURN_IF_ERROR(RunPhase(fitting, data,
+                                      {.threads = options.threads,
+                                       .cache = options.cache,
+                                       .stop = options.stop}));
+  }
+}
+
+}  // namespace penstock::analysis

@@ -1,0 +1,181 @@
+#include "penstock/runtime/analysis/fitting/fitting.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "penstock/runtime/analysis/evaluation/fitted.h"
+#include "penstock/runtime/analysis/evaluation/program.h"
+#include "penstock/runtime/analysis/fitting/tracing.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/graph/status.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/threads.h"
+
+namespace penstock::analysis::internal {
+namespace {
+
+using Role = Node::Role;
+
+absl::StatusOr<NodePtr> ConstantFor(const Node& node,
+                                    absl::StatusOr<Frame> result) {
+  if (!result.ok()) return At(Describe(node), result.status());
+  if (node.type &&
+      (result->size() != 1 || result->front().type() != *node.type ||
+       result->front().rows() != 1)) {
+    return At(Describe(node),
+              absl::InternalError(absl::StrCat("its result is not one ",
+                                               ToString(*node.type))));
+  }
+  return MakeConstant(node.type, *std::move(result));
+}
+
+// The value of a mapper of constants.
+absl::StatusOr<NodePtr> Fold(const NodePtr& mapper) {
+  PENSTOCK_ASSIGN_OR_RETURN(auto program, Program::Compile({&mapper, 1}));
+  Workspace workspace(std::move(program));
+  PENSTOCK_RETURN_IF_ERROR(workspace.Run({.rows = 1}));
+  Frame frame = {Array("value", *mapper->type)};
+  Append(*workspace.results()[0], frame[0]);
+  return MakeConstant(mapper->type, std::move(frame));
+}
+
+struct Extracted {
+  absl::StatusOr<NodePtr> constant;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace
+
+absl::StatusOr<Fitting> Fitting::Start(Plan plan) {
+  Fitting fitting(std::move(plan));
+  PENSTOCK_RETURN_IF_ERROR(fitting.BeginPhase());
+  return fitting;
+}
+
+std::vector<const Node*> Fitting::AnalyzersOf(int phase) const {
+  std::vector<const Node*> analyzers;
+  for (const NodePtr& node : plan_.internal_graph().nodes) {
+    if (node->role == Role::kAnalyzer && node->level == phase + 1)
+      analyzers.push_back(node.get());
+  }
+  return analyzers;
+}
+
+void Fitting::Save(Encoder& out) const {
+  out.Put<uint64_t>(phase_);
+  for (int phase = 0; phase < phase_; ++phase) {
+    for (const Node* analyzer : AnalyzersOf(phase)) {
+      out.Put(analyzer->digest);
+      out.Put(*resolved_.at(analyzer->digest)->constant);
+    }
+  }
+  out.Put<uint64_t>(warnings_.size());
+  for (const std::string& warning : warnings_) out.Put(warning);
+}
+
+absl::StatusOr<Fitting> Fitting::Resume(Plan plan, Decoder& in) {
+  const absl::Status foreign =
+      absl::InvalidArgumentError("it holds the results of another function");
+  PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Start(std::move(plan)));
+  for (auto left = in.Get<uint64_t>(); left > 0; --left) {
+    if (fitting.done()) return foreign;
+    for (const Node* analyzer : fitting.AnalyzersOf(fitting.phase_)) {
+      if (in.GetText() != analyzer->digest) return foreign;
+      PENSTOCK_ASSIGN_OR_RETURN(fitting.resolved_[analyzer->digest],
+                                ConstantFor(*analyzer, in.GetFrame()));
+    }
+    ++fitting.phase_;
+    PENSTOCK_RETURN_IF_ERROR(fitting.BeginPhase());
+  }
+  for (size_t left = in.GetCount(); left > 0; --left)
+    fitting.warnings_.emplace_back(in.GetText());
+  if (!in.ok()) return foreign;
+  return fitting;
+}
+
+std::vector<NodePtr> Fitting::ResolvedInputs(const Node& node) const {
+  std::vector<NodePtr> inputs;
+  for (const NodePtr& input : node.inputs)
+    inputs.push_back(resolved_.at(input->digest));
+  return inputs;
+}
+
+absl::StatusOr<NodePtr> Fitting::Resolve(const NodePtr& node) const {
+  if (node->role == Role::kMapper) {
+    NodePtr mapper = WithInputs(*node, ResolvedInputs(*node));
+    return node->varies ? mapper : Fold(mapper);
+  }
+  if (node->role != Role::kDerived) return node;
+  std::vector<const Frame*> frames;
+  for (const NodePtr& input : ResolvedInputs(*node))
+    frames.push_back(input->constant.get());
+  return ConstantFor(*node, node->derivation(frames));
+}
+
+absl::Status Fitting::BeginPhase() {
+  jobs_.clear();
+  absl::flat_hash_map<std::string, size_t> places;
+  for (const NodePtr& node : plan_.internal_graph().nodes) {
+    if (node->role != Role::kAnalyzer) {
+      if (node->level != phase_) continue;
+      PENSTOCK_ASSIGN_OR_RETURN(NodePtr resolved, Resolve(node));
+      resolved_[node->digest] = std::move(resolved);
+    } else if (node->level == phase_ + 1) {
+      Job job = {Encode(node->reduction.name, node->reduction.parameters),
+                 ResolvedInputs(*node)};
+      for (const NodePtr& input : job.inputs) job.key += input->digest;
+      job.key = Digest(job.key);
+      const auto [place, added] = places.emplace(job.key, jobs_.size());
+      if (added) jobs_.push_back(std::move(job));
+      jobs_[place->second].analyzers.push_back(node);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Fitting::FinishPhase(Accumulators totals, int threads) {
+  std::vector<std::vector<Extracted>> results(jobs_.size());
+  ForEach(jobs_.size(), threads, [&](size_t job) {
+    std::vector<absl::StatusOr<Frame>> frames;
+    for (const NodePtr& analyzer : jobs_[job].analyzers) {
+      frames.push_back(analyzer->extraction(
+          *totals[job], results[job].emplace_back().warnings));
+    }
+    totals[job].reset();
+    for (size_t i = 0; i < frames.size(); ++i) {
+      results[job][i].constant =
+          ConstantFor(*jobs_[job].analyzers[i], std::move(frames[i]));
+    }
+  });
+  for (size_t job = 0; job < jobs_.size(); ++job) {
+    for (size_t i = 0; i < results[job].size(); ++i) {
+      const Node& analyzer = *jobs_[job].analyzers[i];
+      PENSTOCK_ASSIGN_OR_RETURN(resolved_[analyzer.digest],
+                                results[job][i].constant);
+      for (const std::string& warning : results[job][i].warnings) {
+        warnings_.push_back(absl::StrCat(Describe(analyzer), ": ", warning));
+      }
+    }
+  }
+  ++phase_;
+  return BeginPhase();
+}
+
+absl::StatusOr<FittedTransform> Fitting::Transform() const {
+  Fitted fitted = {plan_.internal_graph().columns, plan_.internal_graph().kept,
+                   warnings_};
+  for (Named& named : fitted.columns)
+    named.node = resolved_.at(named.node->digest);
+  for (Named& named : fitted.kept)
+    named.node = resolved_.at(named.node->digest);
+  return Complete(std::move(fitted));
+}
+
+}  // namespace penstock::analysis::internal

@@ -1,0 +1,266 @@
+#include "penstock/runtime/analysis/fitting/reduce.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/evaluation/program.h"
+#include "penstock/runtime/analysis/fitting/cache.h"
+#include "penstock/runtime/analysis/graph/status.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/threads.h"
+
+namespace penstock::analysis::internal {
+namespace {
+
+// One dataset, while it is read.
+struct Part {
+  const Snapshot* snapshot;
+  Accumulators totals;
+  // The jobs that the cache lacks. If there are any, the rest is set.
+  std::vector<size_t> missing;
+  std::shared_ptr<const Program> program;
+  std::unique_ptr<Scan> scan;
+  std::optional<int64_t> total_rows;
+  int64_t rows = 0;
+};
+
+// A chunk to accumulate or, with none, the end of a dataset.
+struct Item {
+  size_t ticket;
+  std::shared_ptr<Part> part;
+  std::unique_ptr<Chunk> chunk;
+};
+
+// Threads take items in order and accumulate them side by side. Then they pass
+// a gate for each job, to merge, and a last one, to report. So the order of
+// merging is fixed, and memory is that of one chunk for each thread.
+class Pass {
+ public:
+  Pass(const Fitting& fitting, std::span<const Snapshot> data,
+       const FitOptions& options)
+      : fitting_(fitting),
+        jobs_(fitting.jobs()),
+        options_(options),
+        waiting_(data),
+        gates_(jobs_.size() + 1),
+        totals_(jobs_.size()) {
+    if (!options.cache.empty()) cache_.emplace(options.cache);
+  }
+
+  absl::StatusOr<Accumulators> Run() && {
+    OnThreads(ThreadCount(options_.threads), [this] {
+      while (std::optional<Item> item = Next())
+        item->chunk ? DoChunk(*item) : DoEnd(*item);
+    });
+    if (failed_) return error_;
+    for (size_t job = 0; job < jobs_.size(); ++job) {
+      if (!totals_[job]) totals_[job] = jobs_[job].Make();
+    }
+    return std::move(totals_);
+  }
+
+ private:
+  absl::Status Stopped() const {
+    return options_.stop.stop_requested()
+               ? absl::CancelledError("the fit was stopped")
+               : absl::OkStatus();
+  }
+
+  // Keeps the error that comes first in the data, whichever thread is first.
+  void Note(const Item& item, const absl::Status& status) {
+    if (status.ok()) return;
+    const std::lock_guard lock(error_mutex_);
+    if (failed_ && error_ticket_ <= item.ticket) return;
+    error_ = At(item.part->snapshot->dataset.name(), status);
+    error_ticket_ = item.ticket;
+    failed_ = true;
+  }
+
+  absl::Status Open(Part& part) {
+    PENSTOCK_RETURN_IF_ERROR(Stopped());
+    std::vector<NodePtr> roots;
+    for (size_t job = 0; job < jobs_.size(); ++job) {
+      if (cache_)
+        part.totals[job] = cache_->Find(part.snapshot->fingerprint, jobs_[job]);
+      if (part.totals[job]) continue;
+      part.missing.push_back(job);
+      roots.insert(roots.end(), jobs_[job].inputs.begin(),
+                   jobs_[job].inputs.end());
+    }
+    if (part.missing.empty()) return absl::OkStatus();
+    if (part.missing != program_jobs_) {
+      PENSTOCK_ASSIGN_OR_RETURN(program_, Program::Compile(roots));
+      program_jobs_ = part.missing;
+    }
+    part.program = program_;
+    PENSTOCK_ASSIGN_OR_RETURN(
+        part.scan,
+        part.snapshot->dataset.internal_source().Open(program_->inputs()));
+    part.total_rows = part.scan->rows();
+    return absl::OkStatus();
+  }
+
+  std::optional<Item> Next() {
+    const std::lock_guard lock(next_mutex_);
+    if (failed_ || (!part_ && waiting_.empty())) return std::nullopt;
+    Item item = {tickets_++, part_};
+    if (!part_) {
+      item.part = part_ = std::make_shared<Part>(
+          Part{&waiting_.front(), Accumulators(jobs_.size())});
+      waiting_ = waiting_.subspan(1);
+      Note(item, Open(*part_));
+    }
+    if (part_->scan) {
+      absl::StatusOr<std::unique_ptr<Chunk>> chunk = part_->scan->Next();
+      Note(item, chunk.status());
+      if (chunk.ok()) item.chunk = *std::move(chunk);
+    }
+    if (!item.chunk) part_ = nullptr;
+    return item;
+  }
+
+  absl::Status Accumulate(Item& item, Accumulators& partial,
+                          int64_t& rows) const {
+    const Part& part = *item.part;
+    for (size_t job : part.missing) partial[job] = jobs_[job].Make();
+    Workspace workspace(part.program);
+    PENSTOCK_RETURN_IF_ERROR(item.chunk->Read([&](const Batch& batch) {
+      PENSTOCK_RETURN_IF_ERROR(Stopped());
+      PENSTOCK_RETURN_IF_ERROR(workspace.Run(batch));
+      std::span<const Cells* const> columns = workspace.results();
+      for (size_t job : part.missing) {
+        const size_t count = jobs_[job].inputs.size();
+        const absl::Status status = partial[job]->Add(columns.first(count));
+        if (!status.ok()) return At(Describe(*jobs_[job].analyzers[0]), status);
+        columns = columns.subspan(count);
+      }
+      rows += static_cast<int64_t>(batch.rows);
+      return absl::OkStatus();
+    }));
+    item.chunk.reset();
+    for (size_t job : part.missing) partial[job]->EndChunk();
+    return absl::OkStatus();
+  }
+
+  void DoChunk(Item& item) {
+    Accumulators partial(jobs_.size());
+    int64_t rows = 0;
+    Note(item, Accumulate(item, partial, rows));
+    for (size_t job = 0; job < jobs_.size(); ++job) {
+      gates_.Pass(job, item.ticket, [&] {
+        if (!failed_)
+          Note(item, MergeInto(jobs_[job], item.part->totals[job],
+                               std::move(partial[job])));
+      });
+    }
+    Report(item, rows, /*done=*/false);
+  }
+
+  absl::Status Close(Part& part, size_t job, bool fresh) {
+    if (job == 0 && part.scan) {
+      PENSTOCK_RETURN_IF_ERROR(CheckUnchanged(
+          part.snapshot->dataset.internal_source(), part.snapshot->stamp));
+    }
+    if (!part.totals[job]) part.totals[job] = jobs_[job].Make();
+    if (cache_ && fresh) {
+      PENSTOCK_RETURN_IF_ERROR(cache_->Store(part.snapshot->fingerprint,
+                                             jobs_[job], *part.totals[job]));
+    }
+    return MergeInto(jobs_[job], totals_[job], std::move(part.totals[job]));
+  }
+
+  void DoEnd(const Item& item) {
+    for (size_t job = 0; job < jobs_.size(); ++job) {
+      const bool fresh = std::ranges::binary_search(item.part->missing, job);
+      gates_.Pass(job, item.ticket, [&] {
+        if (!failed_) Note(item, Close(*item.part, job, fresh));
+      });
+    }
+    Report(item, 0, /*done=*/true);
+  }
+
+  void Report(const Item& item, int64_t rows, bool done) {
+    gates_.Pass(jobs_.size(), item.ticket, [&] {
+      Part& part = *item.part;
+      part.rows += rows;
+      if (failed_ || !options_.progress) return;
+      options_.progress({fitting_.phase(), fitting_.phases(),
+                         part.snapshot->dataset.name(), part.rows,
+                         part.total_rows, part.missing.empty(), done});
+    });
+  }
+
+  const Fitting& fitting_;
+  const std::span<const Job> jobs_;
+  const FitOptions& options_;
+  std::optional<Cache> cache_;
+
+  std::mutex next_mutex_;
+  std::span<const Snapshot> waiting_;
+  std::shared_ptr<Part> part_;
+  size_t tickets_ = 0;
+  // The last one compiled, which the next dataset is likely to need too.
+  std::shared_ptr<const Program> program_;
+  std::vector<size_t> program_jobs_;
+
+  Gates gates_;
+  Accumulators totals_;
+
+  std::mutex error_mutex_;
+  std::atomic<bool> failed_ = false;
+  absl::Status error_;
+  size_t error_ticket_ = 0;
+};
+
+absl::Status Take(Snapshot& snapshot, const FitOptions& options) {
+  const Source& source = snapshot.dataset.internal_source();
+  PENSTOCK_ASSIGN_OR_RETURN(snapshot.stamp, source.TakeStamp());
+  if (options.cache.empty()) return absl::OkStatus();
+  PENSTOCK_ASSIGN_OR_RETURN(
+      snapshot.fingerprint,
+      Cache(options.cache).Fingerprint(source, snapshot.stamp));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status MergeInto(const Job& job, std::unique_ptr<Accumulator>& total,
+                       std::unique_ptr<Accumulator> later) {
+  if (!total)
+    total = std::move(later);
+  else if (later) {
+    if (absl::Status status = total->Merge(*later); !status.ok())
+      return At(Describe(*job.analyzers[0]), status);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Snapshot>> TakeSnapshots(
+    std::span<const Dataset> datasets, const FitOptions& options) {
+  std::vector<Snapshot> snapshots;
+  for (const Dataset& dataset : datasets) snapshots.push_back({dataset});
+  std::vector<absl::Status> statuses(datasets.size());
+  ForEach(datasets.size(), ThreadCount(options.threads), [&](size_t i) {
+    statuses[i] = At(datasets[i].name(), Take(snapshots[i], options));
+  });
+  for (const absl::Status& status : statuses) PENSTOCK_RETURN_IF_ERROR(status);
+  return snapshots;
+}
+
+absl::StatusOr<Accumulators> Reduce(const Fitting& fitting,
+                                    std::span<const Snapshot> data,
+                                    const FitOptions& options) {
+  return Pass(fitting, data, options).Run();
+}
+
+}  // namespace penstock::analysis::internal

@@ -1,0 +1,164 @@
+#include "penstock/runtime/analysis/fitting/tracing.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "penstock/runtime/analysis/graph/node.h"
+
+namespace penstock::analysis::internal {
+namespace {
+
+using Role = Node::Role;
+
+// What is wrong with the node itself, or nothing.
+std::string Fault(const Node& node) {
+  if (node.role == Role::kMistake) return node.parameters;
+  if (node.role == Role::kAnalyzer && node.level == kMaxPhases + 1) {
+    return absl::StrCat("it needs more than ", kMaxPhases, " phases");
+  }
+  if (node.role != Role::kDerived) return "";
+  for (const NodePtr& input : node.inputs) {
+    if (input->varies) {
+      return absl::StrCat("it needs statistics or literals, but ",
+                          Describe(*input), " differs from row to row");
+    }
+  }
+  return "";
+}
+
+class Checker {
+ public:
+  void Check(std::string_view what, std::span<const Named> all) {
+    absl::flat_hash_set<std::string_view> names;
+    for (const Named& named : all) {
+      const std::string place = absl::StrCat(what, " '", named.name, "': ");
+      if (named.name.empty()) mistakes.push_back(place + "the name is empty");
+      if (!names.insert(named.name).second)
+        mistakes.push_back(place + "the name is used twice");
+      Visit(place, *named.node);
+    }
+  }
+
+  std::vector<std::string> mistakes;
+
+ private:
+  void Visit(const std::string& place, const Node& node) {
+    if (!seen_.insert(node.digest).second) return;
+    for (const NodePtr& input : node.inputs) Visit(place, *input);
+    if (const std::string fault = Fault(node); !fault.empty()) {
+      mistakes.push_back(absl::StrCat(place, Describe(node), ": ", fault));
+    }
+  }
+
+  absl::flat_hash_set<std::string_view> seen_;
+};
+
+absl::Status Check(const Graph& graph) {
+  Checker checker;
+  checker.Check("output", graph.columns);
+  checker.Check("kept value", graph.kept);
+  for (const Named& kept : graph.kept) {
+    if (kept.node->varies) {
+      checker.mistakes.push_back(
+          absl::StrCat("kept value '", kept.name, "': ", Describe(*kept.node),
+                       " differs from row to row; use Add() for a column"));
+    }
+  }
+  if (graph.columns.empty() && graph.kept.empty())
+    checker.mistakes.emplace_back("the function has no outputs");
+  if (checker.mistakes.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrJoin(checker.mistakes, "\n"));
+}
+
+Plan::Node::Role PublicRole(Role role) {
+  switch (role) {
+    case Role::kInput:
+      return Plan::Node::Role::kInput;
+    case Role::kConstant:
+      return Plan::Node::Role::kConstant;
+    case Role::kAnalyzer:
+      return Plan::Node::Role::kAnalyzer;
+    default:
+      return Plan::Node::Role::kMapper;
+  }
+}
+
+// The columns to read in order to compute the nodes in `wanted`.
+std::vector<Field> ColumnsFor(const Graph& graph, std::vector<size_t> wanted) {
+  absl::flat_hash_set<size_t> seen;
+  std::vector<size_t> found;
+  while (!wanted.empty()) {
+    const size_t index = wanted.back();
+    wanted.pop_back();
+    if (!graph.nodes[index]->varies || !seen.insert(index).second) continue;
+    if (graph.nodes[index]->role == Role::kInput) found.push_back(index);
+    const std::vector<size_t>& inputs = graph.described[index].inputs;
+    wanted.insert(wanted.end(), inputs.begin(), inputs.end());
+  }
+  std::ranges::sort(found);
+  std::vector<Field> columns;
+  for (size_t index : found)
+    columns.push_back({graph.nodes[index]->name, *graph.nodes[index]->type});
+  return columns;
+}
+
+void SplitIntoPhases(Graph& graph) {
+  absl::flat_hash_map<std::string_view, size_t> places;
+  // The last one stands for the transform.
+  std::vector<Plan::Phase> phases(1);
+  for (const NodePtr& node : graph.nodes) {
+    const size_t index = places[node->digest] = graph.described.size();
+    Plan::Node& described = graph.described.emplace_back(
+        Plan::Node{PublicRole(node->role), Describe(*node), node->level});
+    for (const NodePtr& input : node->inputs)
+      described.inputs.push_back(places.at(input->digest));
+    phases.resize(std::max<size_t>(phases.size(), node->level + 1));
+    if (node->role == Role::kAnalyzer)
+      phases[node->level - 1].analyzers.push_back(index);
+    if (!node->type) phases[node->level].tables.push_back(index);
+  }
+  for (Plan::Phase& phase : phases) {
+    std::vector<size_t> wanted;
+    for (size_t analyzer : phase.analyzers) {
+      const std::vector<size_t>& inputs = graph.described[analyzer].inputs;
+      wanted.insert(wanted.end(), inputs.begin(), inputs.end());
+    }
+    if (&phase == &phases.back()) {
+      for (const Named& column : graph.columns)
+        wanted.push_back(places.at(column.node->digest));
+    }
+    phase.columns = ColumnsFor(graph, std::move(wanted));
+  }
+  graph.transform = std::move(phases.back());
+  phases.pop_back();
+  graph.phases = std::move(phases);
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Graph>> MakeGraph(
+    std::vector<Named> columns, std::vector<Named> kept) {
+  auto graph =
+      std::make_shared<Graph>(Graph{std::move(columns), std::move(kept)});
+  if (absl::Status status = Check(*graph); !status.ok()) return status;
+  std::vector<NodePtr> roots;
+  for (const Named& named : graph->columns) roots.push_back(named.node);
+  for (const Named& named : graph->kept) roots.push_back(named.node);
+  graph->nodes = InOrder(roots);
+  SplitIntoPhases(*graph);
+  return graph;
+}
+
+}  // namespace penstock::analysis::internal

@@ -1,0 +1,85 @@
+# Reads and writes CSV, Parquet and Arrow data.
+
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
+
+package(default_visibility = [
+    "//components/analysis:__pkg__",
+    "//runtime/analysis:__subpackages__",
+    "//tests/fuzz:__pkg__",
+])
+
+penstock_cc_library(
+    name = "formats",
+    srcs = [
+        "arrow/column.cc",
+        "arrow/data.cc",
+        "arrow/schema.cc",
+        "arrow/transform_batches.cc",
+        "column_names.cc",
+        "conversion.cc",
+        "csv/blocks.cc",
+        "csv/json_lists.cc",
+        "csv/rows.cc",
+        "csv/sink.cc",
+        "csv/source.cc",
+        "files.cc",
+        "listing.cc",
+        "parquet/column.cc",
+        "parquet/hybrid_decoder.cc",
+        "parquet/sink.cc",
+        "parquet/source.cc",
+        "place.cc",
+        "transform_file.cc",
+    ],
+    hdrs = [
+        "arrow/column.h",
+        "arrow/schema.h",
+        "arrow/status.h",
+        "column_names.h",
+        "conversion.h",
+        "csv/blocks.h",
+        "csv/json_lists.h",
+        "csv/rows.h",
+        "files.h",
+        "listing.h",
+        "parquet/column.h",
+        "parquet/hybrid_decoder.h",
+        "place.h",
+        "sink.h",
+    ],
+    implementation_deps = [
+        "//compiler/diagnostics",
+        "//runtime/analysis/evaluation",
+        "//sdk/base",
+        "//sdk/base:threads",
+        "@abseil-cpp//absl/container:flat_hash_map",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+        "@arrow//:parquet",
+        "@nlohmann_json//:json",
+    ],
+    deps = [
+        "//runtime/analysis:headers",
+        "//runtime/analysis/graph",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@arrow",
+    ],
+)
+
+penstock_cc_test(
+    name = "io_test",
+    srcs = ["io_test.cc"],
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:headers",
+        "//runtime/analysis:io",
+        "//runtime/analysis/graph",
+        "//runtime/analysis/testing:frames",
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+        "@arrow",
+        "@arrow//:parquet",
+    ],
+)

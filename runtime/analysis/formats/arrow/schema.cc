@@ -1,0 +1,136 @@
+#include "penstock/runtime/analysis/formats/arrow/schema.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "arrow/extension_type.h"
+#include "arrow/type.h"
+#include "arrow/type_traits.h"
+#include "arrow/util/key_value_metadata.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/runtime/analysis/formats/column_names.h"
+#include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::analysis {
+namespace {
+
+constexpr std::pair<const char*, std::optional<int64_t> Shape::*> kShapeKeys[] =
+    {{"penstock.width", &Shape::width},
+     {"penstock.min_id", &Shape::min_id},
+     {"penstock.max_id", &Shape::max_id}};
+
+std::optional<Kind> KindOf(const arrow::DataType& type) {
+  const arrow::Type::type id = internal::Stored(type).id();
+  if (arrow::is_integer(id)) return Kind::kInteger;
+  if (arrow::is_floating(id) || arrow::is_decimal(id) || id == arrow::Type::NA)
+    return Kind::kNumber;
+  if (id == arrow::Type::BOOL) return Kind::kBoolean;
+  if (arrow::is_base_binary_like(id) || arrow::is_binary_view_like(id) ||
+      id == arrow::Type::FIXED_SIZE_BINARY) {
+    return Kind::kText;
+  }
+  return std::nullopt;
+}
+
+std::optional<Type> TypeOf(const arrow::DataType& type) {
+  const arrow::DataType& stored = internal::Stored(type);
+  const bool list =
+      arrow::is_list(stored.id()) || arrow::is_list_view(stored.id());
+  const std::optional<Kind> kind =
+      KindOf(list ? *stored.field(0)->type() : stored);
+  if (!kind) return std::nullopt;
+  return Type{*kind, list};
+}
+
+Shape ShapeOf(const arrow::Field& field) {
+  Shape shape;
+  for (const auto& [key, member] : kShapeKeys) {
+    int64_t value = 0;
+    if (field.metadata() &&
+        absl::SimpleAtoi(field.metadata()->Get(key).ValueOr(""), &value)) {
+      shape.*member = value;
+    }
+  }
+  const arrow::DataType& stored = internal::Stored(*field.type());
+  if (stored.id() == arrow::Type::FIXED_SIZE_LIST)
+    shape.width =
+        static_cast<const arrow::FixedSizeListType&>(stored).list_size();
+  return shape;
+}
+
+}  // namespace
+
+// A list of known width is still of Arrow's variable kind, because Arrow cannot
+// read a null list of fixed size back from Parquet.
+std::shared_ptr<arrow::Schema> OutputSchema(const FittedTransform& fitted) {
+  const std::shared_ptr<arrow::DataType> by_kind[] = {
+      arrow::float64(), arrow::int64(), arrow::boolean(), arrow::utf8()};
+  arrow::FieldVector fields;
+  for (const Field& output : fitted.outputs()) {
+    const auto& item = by_kind[static_cast<int>(output.type.kind)];
+    auto metadata = std::make_shared<arrow::KeyValueMetadata>();
+    for (const auto& [key, member] : kShapeKeys) {
+      if (const std::optional<int64_t> value = output.shape.*member)
+        metadata->Append(key, absl::StrCat(*value));
+    }
+    fields.push_back(arrow::field(output.name,
+                                  output.type.list ? arrow::list(item) : item,
+                                  metadata->size() > 0 ? metadata : nullptr));
+  }
+  return arrow::schema(std::move(fields));
+}
+
+namespace internal {
+
+const arrow::DataType& Stored(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::DICTIONARY)
+    return Stored(
+        *static_cast<const arrow::DictionaryType&>(type).value_type());
+  if (type.id() == arrow::Type::EXTENSION)
+    return Stored(
+        *static_cast<const arrow::ExtensionType&>(type).storage_type());
+  return type;
+}
+
+std::vector<Field> FieldsOf(const arrow::Schema& schema) {
+  std::vector<Field> fields;
+  for (const auto& field : schema.fields()) {
+    if (const std::optional<Type> type = TypeOf(*field->type()))
+      fields.push_back({field->name(), *type, ShapeOf(*field),
+                        Stored(*field->type()).id() == arrow::Type::NA});
+  }
+  return fields;
+}
+
+absl::StatusOr<std::vector<size_t>> Bind(const arrow::Schema& schema,
+                                         std::span<const Field> wanted) {
+  PENSTOCK_ASSIGN_OR_RETURN(
+      std::vector<size_t> places,
+      FindColumns(schema.field_names(), wanted, Spelling::kExact));
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const arrow::DataType& given = *schema.fields()[places[i]]->type();
+    const std::optional<Type> type = TypeOf(given);
+    if (Stored(given).id() == arrow::Type::NA ||
+        (type && type->list == wanted[i].type.list)) {
+      continue;
+    }
+    return absl::InvalidArgumentError(absl::StrCat(
+        "column ", Quoted(wanted[i].name), " is of type ", given.ToString(),
+        ", which cannot be read as ", ToString(wanted[i].type)));
+  }
+  return places;
+}
+
+}  // namespace internal
+}  // namespace penstock::analysis

@@ -1,0 +1,187 @@
+#include "penstock/runtime/analysis/formats/csv/blocks.h"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "arrow/buffer.h"
+#include "arrow/csv/chunker.h"
+#include "arrow/io/interfaces.h"
+#include "arrow/util/utf8.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/runtime/analysis/formats/arrow/status.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::analysis::internal {
+namespace {
+
+constexpr size_t kBlockBytes = 4 << 20;
+constexpr size_t kMaxRowBytes = 64 << 20;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+absl::Status WrongEncoding(int64_t line, std::string_view encoding,
+                           std::string_view example) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("line ", line, " is not ", encoding,
+                   " text; set the file's encoding, such as ", example));
+}
+
+absl::Status TooLong(int64_t line) {
+  return absl::ResourceExhaustedError(absl::StrCat(
+      "the row on line ", line, " is longer than the limit of ",
+      kMaxRowBytes >> 20, " MiB, or has a quote that is never closed"));
+}
+
+}  // namespace
+
+arrow::csv::ParseOptions Dialect(char separator) {
+  return {.delimiter = separator, .newlines_in_values = true};
+}
+
+int64_t CsvBlock::Line(size_t offset) const {
+  const char* bytes = text.c_str();
+  uint32_t breaks = 0;
+  for (size_t i = 0; i < offset; ++i)
+    breaks +=
+        (bytes[i] == '\n') | ((bytes[i] == '\r') & (bytes[i + 1] != '\n'));
+  return first_line + breaks;
+}
+
+absl::Status CsvBlock::CheckEncoding() const {
+  arrow::util::InitializeUTF8();
+  if (arrow::util::ValidateUTF8(text)) return absl::OkStatus();
+  std::string_view rest = text;
+  while (true) {
+    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    if (!arrow::util::ValidateUTF8(line)) break;
+    rest.remove_prefix(line.size() + 1);
+  }
+  return WrongEncoding(Line(text.size() - rest.size()), "UTF-8",
+                       "windows-1252");
+}
+
+absl::StatusOr<CsvBlocks> CsvBlocks::Open(
+    std::shared_ptr<arrow::io::InputStream> stream, const CsvOptions& options) {
+  CsvBlocks blocks;
+  blocks.stream_ = std::move(stream);
+  blocks.options_ = options;
+  if (!absl::EqualsIgnoreCase(options.encoding, "UTF-8")) {
+    iconv_t decoder = iconv_open("UTF-8", options.encoding.c_str());
+    if (reinterpret_cast<intptr_t>(decoder) == -1) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("there is no encoding ", Quoted(options.encoding),
+                       "; `iconv --list` names them"));
+    }
+    blocks.decoder_.reset(decoder);
+  }
+  PENSTOCK_RETURN_IF_ERROR(blocks.ReadMore());
+  std::string& text = blocks.pending_.text;
+  const std::string_view start = std::string_view(text).substr(0, 256);
+  if (start.starts_with("PAR1\x15")) {
+    return absl::InvalidArgumentError(
+        "it is Parquet, not CSV; its name should end in .parquet");
+  }
+  if (absl::StrContains(start.substr(0, start.find('\n')), '\0'))
+    return WrongEncoding(1, options.encoding, "UTF-16");
+  if (start.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  PENSTOCK_RETURN_IF_ERROR(blocks.SkipLines(options.skip_rows));
+  return blocks;
+}
+
+absl::Status CsvBlocks::Decode(std::string_view bytes) {
+  undecoded_ += bytes;
+  char* in = undecoded_.data();
+  size_t in_left = undecoded_.size();
+  int error = E2BIG;
+  while (error == E2BIG) {
+    std::array<char, 1 << 16> text;
+    char* out = text.data();
+    size_t out_left = text.size();
+    error = iconv(decoder_.get(), &in, &in_left, &out, &out_left) ==
+                    static_cast<size_t>(-1)
+                ? errno
+                : 0;
+    pending_.text.append(text.data(), out);
+  }
+  undecoded_.erase(0, undecoded_.size() - in_left);
+  // EINVAL is for a character that goes on in the next bytes.
+  if (error == 0 || (error == EINVAL && !ended_)) return absl::OkStatus();
+  return WrongEncoding(pending_.Line(pending_.text.size()), options_.encoding,
+                       "UTF-8");
+}
+
+absl::Status CsvBlocks::ReadMore() {
+  std::string& text = pending_.text;
+  if (text.size() > kMaxRowBytes) return TooLong(pending_.first_line);
+  PENSTOCK_ASSIGN_OR_RETURN(const auto bytes,
+                            FromArrow(stream_->Read(kBlockBytes)));
+  ended_ = std::cmp_less(bytes->size(), kBlockBytes);
+  if (decoder_) {
+    PENSTOCK_RETURN_IF_ERROR(Decode(std::string_view(*bytes)));
+  } else {
+    text += std::string_view(*bytes);
+  }
+  if (ended_) text += '\n';
+  return absl::OkStatus();
+}
+
+// Lines, not rows: a title may have a stray quote.
+absl::Status CsvBlocks::SkipLines(int count) {
+  std::string& text = pending_.text;
+  size_t begin = 0;
+  while (pending_.first_line <= count) {
+    const size_t end = text.find_first_of("\r\n", begin);
+    if (!ended_ && (end == std::string::npos || end + 1 == text.size())) {
+      text.erase(0, std::exchange(begin, 0));
+      PENSTOCK_RETURN_IF_ERROR(ReadMore());
+      continue;
+    }
+    if (end == std::string::npos) break;
+    begin = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+    ++pending_.first_line;
+  }
+  text.erase(0, begin);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<CsvBlock> CsvBlocks::Next() {
+  const auto chunker = arrow::csv::MakeChunker(Dialect(*options_.separator));
+  while (!ended_ || !pending_.text.empty()) {
+    // The end of a row that is too long stays out of sight.
+    std::string_view text =
+        std::string_view(pending_.text).substr(0, kMaxRowBytes + 1);
+    // A CR at the end may be half of a line break.
+    if (text.ends_with('\r')) text.remove_suffix(1);
+    std::shared_ptr<arrow::Buffer> whole;
+    std::shared_ptr<arrow::Buffer> partial;
+    PENSTOCK_RETURN_IF_ERROR(FromArrow(chunker->Process(
+        std::make_shared<arrow::Buffer>(text), &whole, &partial)));
+    if (const size_t size = whole->size(); size > 0) {
+      CsvBlock block = {pending_.text.substr(size), pending_.Line(size)};
+      std::swap(block, pending_);
+      block.text.resize(size);
+      return block;
+    }
+    if (ended_ && pending_.text.size() <= kMaxRowBytes) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the row on line ", pending_.first_line,
+                       " has a quote that is never closed"));
+    }
+    PENSTOCK_RETURN_IF_ERROR(ReadMore());
+  }
+  return CsvBlock();
+}
+
+}  // namespace penstock::analysis::internal

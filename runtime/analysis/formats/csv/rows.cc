@@ -1,0 +1,212 @@
+#include "penstock/runtime/analysis/formats/csv/rows.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "penstock/runtime/analysis/formats/arrow/status.h"
+#include "penstock/runtime/analysis/formats/column_names.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::analysis::internal {
+namespace {
+
+using arrow::csv::BlockParser;
+using arrow::csv::InvalidRowResult;
+
+// Arrow's parser takes 2 KiB for each.
+constexpr size_t kMaxColumns = 100'000;
+constexpr std::string_view kSeparators = ",;\t|";
+
+std::string_view AsText(const uint8_t* data, uint32_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+// Where the first line from `offset` on that is not blank begins.
+size_t SkipBlankLines(std::string_view text, size_t offset) {
+  const size_t filled = text.find_first_not_of(" \r\n", offset);
+  if (filled == std::string_view::npos) return text.size();
+  return std::max(offset, text.find_last_of("\r\n", filled) + 1);
+}
+
+bool CouldBeHeader(std::string_view line, char separator,
+                   std::span<const Field> wanted) {
+  std::vector<std::string> names;
+  for (std::string_view name : absl::StrSplit(line, separator)) {
+    if (names.size() == kMaxColumns) return false;
+    names.emplace_back(absl::StripSuffix(absl::StripPrefix(name, "\""), "\""));
+  }
+  if (wanted.empty()) return names.size() > 1;
+  return FindColumns(names, wanted, Spelling::kTyped).ok();
+}
+
+}  // namespace
+
+absl::StatusOr<CsvHeader> ConsumeHeader(CsvBlock& block, char separator) {
+  const size_t begin = SkipBlankLines(block.text, 0);
+  if (begin == block.text.size())
+    return absl::InvalidArgumentError("it has no header, and no rows");
+  BlockParser parser(Dialect(separator), /*num_cols=*/-1, /*first_row=*/-1,
+                     /*max_num_rows=*/1);
+  uint32_t size = 0;
+  PENSTOCK_RETURN_IF_ERROR(FromArrow(
+      parser.Parse(std::string_view(block.text).substr(begin), &size)));
+  if (std::cmp_greater(parser.num_cols(), kMaxColumns)) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "it has more than the limit of ", kMaxColumns, " columns"));
+  }
+  CsvHeader header = {.line = block.Line(begin)};
+  PENSTOCK_RETURN_IF_ERROR(FromArrow(
+      parser.VisitLastRow([&](const uint8_t* data, uint32_t size, bool quoted) {
+        header.names.emplace_back(AsText(data, size));
+        header.all_quoted &= quoted;
+        return arrow::Status::OK();
+      })));
+  block.first_line = block.Line(begin + size);
+  block.text.erase(0, begin + size);
+  return header;
+}
+
+absl::Status CheckForOtherHeader(const CsvBlock& block, const CsvHeader& header,
+                                 char separator,
+                                 std::span<const Field> wanted) {
+  constexpr int kLines = 50;
+  const std::string_view text = block.text;
+  const std::string separators =
+      absl::StrCat(std::string(1, separator), kSeparators);
+  size_t begin = 0;
+  for (int i = 0; i < (wanted.empty() ? 1 : kLines); ++i) {
+    begin = SkipBlankLines(text, begin);
+    const std::string_view line =
+        text.substr(begin, text.find_first_of("\r\n", begin) - begin);
+    for (const char other : separators) {
+      if ((i == 0 && other == separator) || !CouldBeHeader(line, other, wanted))
+        continue;
+      const int64_t number = block.Line(begin);
+      std::string advice;
+      if (number != header.line) {
+        advice = absl::StrCat("its header seems to be on line ", number,
+                              "; set the rows to skip to ", number - 1);
+      }
+      if (other != separator) {
+        const std::string name =
+            other == '\t' ? "a tab" : std::string{'\'', other, '\''};
+        absl::StrAppend(
+            &advice,
+            advice.empty() ? "its cells are split in another way; set" : " and",
+            " the separator to ", name);
+      }
+      return absl::InvalidArgumentError(advice);
+    }
+    begin += line.size();
+  }
+  return absl::OkStatus();
+}
+
+CsvRows::CsvRows(const CsvBlock& block, const CsvHeader& header,
+                 const CsvOptions& options)
+    : block_(block),
+      header_(header),
+      options_(options),
+      parser_(Parsing(), static_cast<int32_t>(header.names.size()),
+              /*first_row=*/-1, kBatchRows) {}
+
+arrow::csv::ParseOptions CsvRows::Parsing() {
+  arrow::csv::ParseOptions parsing = Dialect(*options_.separator);
+  parsing.invalid_row_handler = [this](const arrow::csv::InvalidRow& row) {
+    if (absl::StripAsciiWhitespace(row.text).empty())
+      return InvalidRowResult::Skip;
+    uneven_ = absl::InvalidArgumentError(absl::StrCat(
+        "line ", block_.Line(row.text.data() - block_.text.data()), " has ",
+        row.actual_columns, row.actual_columns == 1 ? " cell" : " cells",
+        ", but the header on line ", header_.line, " has ",
+        row.expected_columns,
+        row.expected_columns == 1 ? "; if that is a title, set the rows to skip"
+                                  : ""));
+    return InvalidRowResult::Error;
+  };
+  return parsing;
+}
+
+absl::StatusOr<size_t> CsvRows::Next() {
+  begin_ = end_;
+  all_quoted_.clear();
+  if (begin_ == block_.text.size()) return 0;
+  uint32_t size = 0;
+  const arrow::Status status =
+      parser_.Parse(std::string_view(block_.text).substr(begin_), &size);
+  PENSTOCK_RETURN_IF_ERROR(uneven_);
+  PENSTOCK_RETURN_IF_ERROR(FromArrow(status));
+  end_ += size;
+  if (parser_.num_rows() == 0 && end_ < block_.text.size()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("line ", block_.Line(end_), " is not CSV"));
+  }
+  return parser_.num_rows();
+}
+
+bool CsvRows::IsNull(std::string_view cell) const {
+  cell = absl::StripAsciiWhitespace(cell);
+  return cell.empty() ||
+         std::ranges::find(options_.nulls, cell) != options_.nulls.end();
+}
+
+bool CsvRows::IsAllQuoted(size_t row) {
+  if (!header_.all_quoted) return false;
+  if (all_quoted_.empty()) {
+    all_quoted_.assign(parser_.num_rows(), true);
+    for (int32_t column = 0; column < parser_.num_cols(); ++column) {
+      size_t next = 0;
+      std::ignore = parser_.VisitColumn(
+          column, [&](const uint8_t*, uint32_t, bool quoted) {
+            if (!quoted) all_quoted_[next] = false;
+            ++next;
+            return arrow::Status::OK();
+          });
+    }
+  }
+  return all_quoted_[row];
+}
+
+// Quotes tell the text "NA" from a null, unless the writer quotes everything.
+void CsvRows::Text(size_t column, Kind wanted, Buffer& out) {
+  auto* texts = out.Values<std::string_view>(parser_.num_rows());
+  uint8_t* present = out.Present();
+  size_t row = 0;
+  bool any_null = false;
+  std::ignore = parser_.VisitColumn(
+      static_cast<int32_t>(column),
+      [&](const uint8_t* data, uint32_t size, bool quoted) {
+        texts[row] = AsText(data, size);
+        const bool null = IsNull(texts[row]) && (wanted != Kind::kText ||
+                                                 !quoted || IsAllQuoted(row));
+        present[row++] = !null;
+        any_null |= null;
+        return arrow::Status::OK();
+      });
+  if (!any_null) out.cells.present = nullptr;
+}
+
+int64_t CsvRows::Line(size_t row) {
+  BlockParser before(Parsing(), parser_.num_cols(), /*first_row=*/-1,
+                     static_cast<int32_t>(row));
+  uint32_t size = 0;
+  // It parsed once already.
+  std::ignore =
+      before.Parse(std::string_view(block_.text).substr(begin_), &size);
+  return block_.Line(SkipBlankLines(block_.text, begin_ + size));
+}
+
+}  // namespace penstock::analysis::internal

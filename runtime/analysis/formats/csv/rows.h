@@ -1,0 +1,72 @@
+// Splits a block of CSV into cells, with Arrow's parser.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_FORMATS_CSV_ROWS_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_FORMATS_CSV_ROWS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "arrow/csv/parser.h"
+#include "penstock/runtime/analysis/formats/csv/blocks.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/io.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace penstock::analysis::internal {
+
+struct CsvHeader {
+  std::vector<std::string> names;
+  int64_t line = 0;
+  bool all_quoted = true;
+};
+
+// Takes the first row off `block`.
+absl::StatusOr<CsvHeader> ConsumeHeader(CsvBlock& block, char separator);
+
+// If another separator or a later line would give a header with all of
+// `wanted`, an error that says so. `block` is from before ConsumeHeader().
+absl::Status CheckForOtherHeader(const CsvBlock& block, const CsvHeader& header,
+                                 char separator, std::span<const Field> wanted);
+
+// The rows of a block, a batch at a time. The arguments outlive it.
+class CsvRows {
+ public:
+  CsvRows(const CsvBlock& block, const CsvHeader& header,
+          const CsvOptions& options);
+  CsvRows(const CsvRows&) = delete;
+  CsvRows& operator=(const CsvRows&) = delete;
+
+  // Moves to the next batch and returns its number of rows, or 0 at the end.
+  absl::StatusOr<size_t> Next();
+  // Makes `out.cells` the text of a column of the batch.
+  void Text(size_t column, Kind wanted, Buffer& out);
+  // Slow: it is for messages.
+  int64_t Line(size_t row);
+
+ private:
+  arrow::csv::ParseOptions Parsing();
+  bool IsNull(std::string_view cell) const;
+  bool IsAllQuoted(size_t row);
+
+  const CsvBlock& block_;
+  const CsvHeader& header_;
+  const CsvOptions& options_;
+  arrow::csv::BlockParser parser_;
+  // Where the batch is in the block.
+  size_t begin_ = 0;
+  size_t end_ = 0;
+  absl::Status uneven_;
+  // For each row of the batch, once one was asked for.
+  std::vector<bool> all_quoted_;
+};
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_FORMATS_CSV_ROWS_H_

@@ -1,0 +1,31 @@
+// The data files at a path or a URI.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_FORMATS_LISTING_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_FORMATS_LISTING_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace penstock::analysis::internal {
+
+inline bool IsUri(std::string_view path) {
+  return path.find("://") != std::string_view::npos;
+}
+
+// The file itself, or those below a folder in the order of their paths, except
+// where a name starts with '.' or '_'. There is at least one. Errors name it.
+absl::StatusOr<std::vector<std::string>> FilesAt(const std::string& location);
+
+// A file's size and time of change. Unlike a Stamp, it is the same on every
+// machine that sees the file. Errors name it.
+absl::StatusOr<std::string> VersionOf(const std::string& file);
+
+// Fails if two of the names, through links or not, are of one file.
+absl::Status CheckDistinct(const std::vector<std::string>& files);
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_FORMATS_LISTING_H_

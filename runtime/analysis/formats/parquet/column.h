@@ -1,0 +1,42 @@
+// Decodes one column of one row group, a batch at a time.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_FORMATS_PARQUET_COLUMN_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_FORMATS_PARQUET_COLUMN_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "absl/status/status.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace parquet {
+class ColumnDescriptor;
+class PageReader;
+}  // namespace parquet
+
+namespace penstock::analysis::internal {
+
+class ParquetColumn {
+ public:
+  virtual ~ParquetColumn() = default;
+
+  // Gives the next `rows`, valid until the next call. Like all of Parquet's
+  // library, it may throw.
+  virtual absl::Status Read(size_t rows, int64_t rows_before, Cells& cells) = 0;
+};
+
+// The error for pages that break the format.
+absl::Status Damaged(const Field& field, int64_t rows_before);
+
+// Goes from pages straight to Cells, with text as dictionary codes for as long
+// as the pages have them. The column is not nested, and holds floats, doubles,
+// signed integers, or byte arrays that are wanted as text.
+std::unique_ptr<ParquetColumn> FlatColumn(
+    const Field& field, const parquet::ColumnDescriptor& column,
+    std::unique_ptr<parquet::PageReader> pages);
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_FORMATS_PARQUET_COLUMN_H_

@@ -1,0 +1,54 @@
+// Where transformed rows go. Threads encode side by side, and write in turn.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_FORMATS_SINK_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_FORMATS_SINK_H_
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "arrow/io/type_fwd.h"
+#include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace penstock::analysis::internal {
+
+// Consecutive rows, encoded in memory.
+class Piece {
+ public:
+  virtual ~Piece() = default;
+
+  virtual absl::Status Add(std::span<const Cells* const> columns) = 0;
+  // About how much memory it holds.
+  virtual size_t bytes() const = 0;
+  // Appends it to the file. Called once, for one piece at a time.
+  virtual absl::Status Write() = 0;
+};
+
+// It outlives its pieces.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  virtual absl::Status Begin() = 0;
+  // Thread-safe.
+  virtual absl::StatusOr<std::unique_ptr<Piece>> NewPiece() = 0;
+  virtual absl::Status End() = 0;
+};
+
+// The arguments outlive the sink.
+std::unique_ptr<Sink> CsvSink(const FittedTransform& fitted, char separator,
+                              arrow::io::OutputStream& file);
+std::unique_ptr<Sink> ParquetSink(const FittedTransform& fitted,
+                                  arrow::io::OutputStream& file);
+
+// Text may be any bytes on its way in, but every output format needs UTF-8.
+absl::Status CheckText(std::span<const Field> fields,
+                       std::span<const Cells* const> columns);
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_FORMATS_SINK_H_

@@ -1,0 +1,222 @@
+// Applies a fitted transform to a dataset on all cores, and writes a file.
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "arrow/util/utf8.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/runtime/analysis/evaluation/fitted.h"
+#include "penstock/runtime/analysis/evaluation/program.h"
+#include "penstock/runtime/analysis/formats/files.h"
+#include "penstock/runtime/analysis/formats/place.h"
+#include "penstock/runtime/analysis/formats/sink.h"
+#include "penstock/runtime/analysis/graph/source.h"
+#include "penstock/runtime/analysis/graph/status.h"
+#include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/threads.h"
+
+namespace penstock::analysis {
+namespace internal {
+namespace {
+
+// A thread that holds this much waits for its turn, and writes it.
+constexpr size_t kPieceBytes = size_t{64} << 20;
+
+// Threads take chunks in order, and encode them side by side. A chunk's turn
+// to write comes when all before it are done, so the first error in the data is
+// also the one that is kept.
+class FileTransform {
+ public:
+  FileTransform(const FittedTransform& fitted, const std::string& input,
+                Scan& scan, const std::string& output, Sink& sink,
+                const TransformOptions& options)
+      : fitted_(fitted),
+        input_(input),
+        scan_(scan),
+        output_(output),
+        sink_(sink),
+        options_(options),
+        total_rows_(scan.rows()) {}
+
+  absl::StatusOr<int64_t> Run() && {
+    PENSTOCK_RETURN_IF_ERROR(At(output_, sink_.Begin()));
+    OnThreads(ThreadCount(options_.threads), [this] { Work(); });
+    PENSTOCK_RETURN_IF_ERROR(error_);
+    PENSTOCK_RETURN_IF_ERROR(At(output_, sink_.End()));
+    return rows_;
+  }
+
+ private:
+  // What a thread has encoded of a chunk, and not yet written.
+  struct Pending {
+    size_t ticket;
+    std::unique_ptr<Piece> piece;
+    int64_t rows = 0;
+  };
+
+  void Work() {
+    Workspace workspace(fitted_.internal_fitted().program);
+    while (true) {
+      std::unique_lock taking(taking_);
+      if (ended_ || failed_) return;
+      const absl::StatusOr<std::unique_ptr<Chunk>> chunk = scan_.Next();
+      ended_ = !chunk.ok() || !*chunk;
+      if (chunk.ok() && !*chunk) return;
+      Pending pending = {tickets_++};
+      taking.unlock();
+
+      const absl::Status status = chunk.ok() ? Do(**chunk, workspace, pending)
+                                             : At(input_, chunk.status());
+      AwaitTurn(pending.ticket);
+      const std::lock_guard lock(turn_mutex_);
+      error_.Update(status);
+      failed_ = !error_.ok();
+      ++turn_;
+      turn_passed_.notify_all();
+    }
+  }
+
+  absl::Status Do(Chunk& chunk, Workspace& workspace, Pending& pending) {
+    // Kept apart, since it is no fault of the input.
+    absl::Status writing;
+    const absl::Status reading = chunk.Read([&](const Batch& batch) {
+      PENSTOCK_RETURN_IF_ERROR(workspace.Run(batch));
+      PENSTOCK_RETURN_IF_ERROR(
+          CheckText(fitted_.outputs(), workspace.results()));
+      return writing = Add(workspace.results(), pending);
+    });
+    PENSTOCK_RETURN_IF_ERROR(At(output_, writing));
+    PENSTOCK_RETURN_IF_ERROR(At(input_, reading));
+    return At(output_, Write(pending));
+  }
+
+  absl::Status Add(std::span<const Cells* const> columns, Pending& pending) {
+    if (failed_ || options_.stop.stop_requested())
+      return absl::CancelledError("the transform was stopped");
+    if (!pending.piece) {
+      PENSTOCK_ASSIGN_OR_RETURN(pending.piece, sink_.NewPiece());
+    }
+    PENSTOCK_RETURN_IF_ERROR(pending.piece->Add(columns));
+    pending.rows += static_cast<int64_t>(columns[0]->rows);
+    return pending.piece->bytes() < kPieceBytes ? absl::OkStatus()
+                                                : Write(pending);
+  }
+
+  absl::Status Write(Pending& pending) {
+    if (!pending.piece) return absl::OkStatus();
+    AwaitTurn(pending.ticket);
+    if (failed_) return absl::OkStatus();
+    PENSTOCK_RETURN_IF_ERROR(std::exchange(pending.piece, nullptr)->Write());
+    rows_ += std::exchange(pending.rows, 0);
+    if (options_.progress) options_.progress(rows_, total_rows_);
+    return absl::OkStatus();
+  }
+
+  void AwaitTurn(size_t ticket) {
+    std::unique_lock lock(turn_mutex_);
+    turn_passed_.wait(lock, [&] { return turn_ == ticket; });
+  }
+
+  const FittedTransform& fitted_;
+  const std::string& input_;
+  Scan& scan_;
+  const std::string& output_;
+  Sink& sink_;
+  const TransformOptions& options_;
+  const std::optional<int64_t> total_rows_;
+
+  std::mutex taking_;
+  size_t tickets_ = 0;
+  bool ended_ = false;
+
+  std::mutex turn_mutex_;
+  std::condition_variable turn_passed_;
+  size_t turn_ = 0;
+  std::atomic<bool> failed_ = false;
+  // For the thread whose turn it is.
+  absl::Status error_;
+  int64_t rows_ = 0;
+};
+
+absl::StatusOr<FileFormat> FormatOf(const std::string& path) {
+  const std::string_view name = WithoutQuery(path);
+  if (IsParquetName(path)) return FileFormat::kParquet;
+  if (absl::EndsWithIgnoreCase(name, ".csv")) return FileFormat::kCsv;
+  if (absl::EndsWithIgnoreCase(name, ".tsv")) return FileFormat::kTsv;
+  return absl::InvalidArgumentError(absl::StrCat(
+      path, ": end its name in .csv, .tsv or .parquet, or set the format"));
+}
+
+}  // namespace
+
+absl::Status CheckText(std::span<const Field> fields,
+                       std::span<const Cells* const> columns) {
+  arrow::util::InitializeUTF8();
+  for (size_t column = 0; column < fields.size(); ++column) {
+    if (fields[column].type.kind != Kind::kText) continue;
+    const Cells& cells = *columns[column];
+    for (size_t i = 0; i < cells.size; ++i) {
+      if (!cells.Has(i) || arrow::util::ValidateUTF8(cells.Text(i))) continue;
+      return absl::InvalidArgumentError(
+          absl::StrCat("output ", Quoted(fields[column].name),
+                       " would hold bytes that are not UTF-8"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace internal
+
+absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
+                                      const Dataset& input,
+                                      const std::string& output,
+                                      const TransformOptions& options) {
+  using internal::At;
+  if (fitted.outputs().empty())
+    return absl::InvalidArgumentError("the transform has no output columns");
+  if (internal::IsSameFile(input.name(), output))
+    return At(output, absl::InvalidArgumentError("it would replace the input"));
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const FileFormat format,
+      options.format ? *options.format : internal::FormatOf(output));
+
+  const internal::Source& source = input.internal_source();
+  const auto before = source.TakeStamp();
+  PENSTOCK_RETURN_IF_ERROR(At(input.name(), before.status()));
+  const auto scan = source.Open(fitted.inputs());
+  PENSTOCK_RETURN_IF_ERROR(At(input.name(), scan.status()));
+
+  int64_t rows = 0;
+  const auto write = [&](arrow::io::OutputStream& file) {
+    const std::unique_ptr<internal::Sink> sink =
+        format == FileFormat::kParquet
+            ? internal::ParquetSink(fitted, file)
+            : internal::CsvSink(fitted, format == FileFormat::kTsv ? '\t' : ',',
+                                file);
+    PENSTOCK_ASSIGN_OR_RETURN(
+        rows, internal::FileTransform(fitted, input.name(), **scan, output,
+                                      *sink, options)
+                  .Run());
+    const auto after = source.TakeStamp();
+    if (after.ok() && after->value == before->value) return absl::OkStatus();
+    return At(input.name(), absl::AbortedError("it changed while it was read"));
+  };
+  PENSTOCK_RETURN_IF_ERROR(internal::WriteWhole(output, write));
+  return rows;
+}
+
+}  // namespace penstock::analysis

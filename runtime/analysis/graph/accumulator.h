@@ -1,0 +1,57 @@
+// The two halves of an analyzer: reducing rows, and extracting a result.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_GRAPH_ACCUMULATOR_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_GRAPH_ACCUMULATOR_H_
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/frame.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/graph/encoding.h"
+
+namespace penstock::analysis::internal {
+
+// A partial result. Each chunk of a dataset (about 100,000 rows) is added to a
+// new one, on any thread. These are merged in order into the first, and then
+// the datasets' likewise. Only one thread uses it at a time.
+class Accumulator {
+ public:
+  virtual ~Accumulator() = default;
+
+  // One column for each input of the analyzer.
+  virtual absl::Status Add(std::span<const Cells* const> columns) = 0;
+  // Called after a chunk's last batch, while that batch's dictionaries are
+  // gone already. The place for work that need not wait for its turn to merge.
+  virtual void EndChunk() {}
+  // `later` is of the same class and parameters, and may be taken apart.
+  virtual absl::Status Merge(Accumulator& later) = 0;
+
+  // A loaded accumulator behaves exactly as the saved one.
+  virtual void Save(Encoder& out) = 0;
+  // Called on a new one. Calls in.Fail() if the bytes make no sense.
+  virtual void Load(Decoder& in) = 0;
+};
+
+// Analyzers with equal inputs, name and parameters share one accumulator and
+// one cache entry. So `parameters` has all that affects accumulating, and a
+// change in what Save() writes needs a new name.
+struct Reduction {
+  std::string name;
+  std::string parameters;
+  std::function<std::unique_ptr<Accumulator>()> make;
+};
+
+// Gives a result from the accumulator of all data. Several may run on it, one
+// after the other. A warning is a clause such as "there are no values".
+using Extraction = std::function<absl::StatusOr<Frame>(
+    Accumulator& total, std::vector<std::string>& warnings)>;
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_GRAPH_ACCUMULATOR_H_

@@ -1,0 +1,140 @@
+#include "penstock/runtime/analysis/graph/encoding.h"
+
+#include <xxhash.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+
+namespace penstock::analysis::internal {
+namespace {
+
+void PutValue(Encoder& out, const Array& array, size_t index) {
+  out.Put(!array.IsNull(index));
+  if (array.IsNull(index)) return;
+  if (array.type().kind == Kind::kNumber) {
+    out.Put(array.numbers()[index]);
+  } else if (array.type().kind == Kind::kText) {
+    out.Put(array.Text(index));
+  } else {
+    out.Put(array.integers()[index]);
+  }
+}
+
+void GetValue(Decoder& in, Array& array) {
+  if (!in.Get<bool>()) {
+    array.AddNull();
+  } else if (array.type().kind == Kind::kNumber) {
+    array.AddNumber(in.Get<double>());
+  } else if (array.type().kind == Kind::kText) {
+    array.AddText(in.GetText());
+  } else {
+    array.AddInteger(in.Get<int64_t>());
+  }
+}
+
+}  // namespace
+
+void Encoder::Put(Type type) {
+  Put(type.kind);
+  Put(type.list);
+}
+
+void Encoder::Put(const Frame& frame) {
+  Put<uint64_t>(frame.size());
+  for (const Array& array : frame) {
+    Put(array.name());
+    Put(array.type());
+    Put<uint64_t>(array.rows());
+    for (size_t row = 0; row < array.rows(); ++row) {
+      if (array.type().list) {
+        Put(!array.IsNullRow(row));
+        if (array.IsNullRow(row)) continue;
+        Put<uint64_t>(array.End(row) - array.Begin(row));
+      }
+      for (size_t i = array.Begin(row); i < array.End(row); ++i)
+        PutValue(*this, array, i);
+    }
+  }
+}
+
+size_t Decoder::GetCount(size_t bytes_each) {
+  const auto count = Get<uint64_t>();
+  if (count <= rest_.size() / bytes_each) return count;
+  Fail();
+  return 0;
+}
+
+Type Decoder::GetType() {
+  const Type type = {Get<Kind>(), Get<bool>()};
+  if (type.kind <= Kind::kText) return type;
+  Fail();
+  return {};
+}
+
+Frame Decoder::GetFrame() {
+  Frame frame;
+  for (size_t arrays = GetCount(); arrays > 0 && ok(); --arrays) {
+    const std::string_view name = GetText();
+    Array& array = frame.emplace_back(std::string(name), GetType());
+    for (size_t rows = GetCount(); rows > 0; --rows) {
+      if (!array.type().list) {
+        GetValue(*this, array);
+      } else if (Get<bool>()) {
+        for (size_t items = GetCount(); items > 0; --items)
+          GetValue(*this, array);
+        array.EndList();
+      } else {
+        array.AddNullList();
+      }
+    }
+    if (array.rows() != frame[0].rows()) Fail();
+  }
+  return frame;
+}
+
+std::string Digest(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return absl::StrCat(absl::Hex(hash.high64, absl::kZeroPad16),
+                      absl::Hex(hash.low64, absl::kZeroPad16));
+}
+
+std::string Seal(const Format& format, std::string_view content) {
+  std::string file = absl::StrCat(format.magic, Encode(format.version), content,
+                                  Encode(uint64_t{0}));
+  const size_t end = file.size() - sizeof(uint64_t);
+  return std::move(file.replace(
+      end, sizeof(uint64_t), Encode(uint64_t{XXH3_64bits(file.data(), end)})));
+}
+
+absl::StatusOr<std::string_view> Unseal(const Format& format,
+                                        std::string_view file) {
+  if (!file.starts_with(format.magic)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("this is not a ", format.what));
+  }
+  const size_t begin = format.magic.size() + sizeof(uint32_t);
+  const size_t end = file.size() - sizeof(uint64_t);
+  if (file.size() < begin + sizeof(uint64_t) ||
+      Decoder(file.substr(end)).Get<uint64_t>() !=
+          XXH3_64bits(file.data(), end)) {
+    return absl::DataLossError(
+        absl::StrCat("the ", format.what,
+                     " is damaged or cut short: its checksum is wrong"));
+  }
+  const auto version =
+      Decoder(file.substr(format.magic.size())).Get<uint32_t>();
+  if (version != format.version) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the ", format.what, " has format version ", version,
+        ", and this release of Penstock reads version ", format.version));
+  }
+  return file.substr(begin, end - begin);
+}
+
+}  // namespace penstock::analysis::internal

@@ -1,0 +1,65 @@
+// The code of mappers. Fitting, batches and single rows all run the same.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_GRAPH_KERNEL_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_GRAPH_KERNEL_H_
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/frame.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace penstock::analysis::internal {
+
+struct Operand {
+  // Nothing for a table.
+  std::optional<Type> type;
+  Shape shape;
+  // A table, or the one row of a column that is the same in every row. It
+  // outlives the kernel.
+  const Frame* constant = nullptr;
+};
+
+// It can come from a file, so a factory checks all that it relies on.
+struct KernelCall {
+  // The type to give.
+  Type type;
+  std::vector<Operand> operands;
+  std::string_view parameters;
+};
+
+struct Kernel {
+  // Fills `out.cells` from one column for each operand. A table's is null, and
+  // a constant's is repeated for each row. Threads call it at once, each with
+  // its own `out`, which is as the last call left it. A row's result must not
+  // depend on the batch that it is in.
+  std::function<absl::Status(std::span<const Cells* const> in, Buffer& out)>
+      run;
+  Shape shape;
+};
+
+using KernelFactory = std::function<absl::StatusOr<Kernel>(const KernelCall&)>;
+
+// Stored transforms hold a mapper's name and parameters, so neither changes
+// its meaning once released.
+using KernelRegistry = absl::flat_hash_map<std::string, KernelFactory>;
+const KernelRegistry& AllKernels();
+
+// What a factory gives for a call that no mapper makes.
+inline absl::Status BadCall() {
+  return absl::InvalidArgumentError("its operands or parameters do not fit");
+}
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_GRAPH_KERNEL_H_

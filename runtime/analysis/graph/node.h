@@ -1,0 +1,97 @@
+// The untyped graph behind columns and tables.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_GRAPH_NODE_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_GRAPH_NODE_H_
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/columns.h"
+#include "penstock/runtime/analysis/frame.h"
+#include "penstock/runtime/analysis/graph/accumulator.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace penstock::analysis::internal {
+
+inline constexpr int kMaxDepth = 4096;
+
+// A column's type, or nothing for a table.
+using NodeType = std::optional<Type>;
+inline constexpr NodeType kTable;
+
+using Derivation =
+    std::function<absl::StatusOr<Frame>(std::span<const Frame* const>)>;
+
+// Immutable. The functions below make them.
+struct Node {
+  enum class Role : uint8_t {
+    kInput = 0,
+    kConstant = 1,
+    kMapper = 2,
+    kAnalyzer,
+    kDerived,
+    kMistake
+  };
+
+  Role role;
+  // An input's name, or the operation's, as users write it.
+  std::string name;
+  // Encoded, or a mistake's message.
+  std::string parameters;
+  NodeType type;
+  std::vector<NodePtr> inputs;
+
+  std::shared_ptr<const Frame> constant;
+  Reduction reduction;
+  Extraction extraction;
+  Derivation derivation;
+
+  // Equal for nodes that do equal work.
+  std::string digest;
+  // The number of phases that come before its value is known.
+  int level = 0;
+  int depth = 0;
+  // Whether the value can differ from row to row.
+  bool varies = false;
+};
+
+// A column's constant is one array of one row.
+NodePtr MakeConstant(NodeType type, Frame frame);
+
+// Runs the kernel that is registered as `name`.
+NodePtr MakeMapper(std::string name, Type type, std::vector<NodePtr> inputs,
+                   std::string parameters = {});
+
+// `parameters` has all that affects `extraction`.
+NodePtr MakeAnalyzer(std::string name, NodeType type,
+                     std::vector<NodePtr> inputs, Reduction reduction,
+                     Extraction extraction, std::string parameters = {});
+
+// Computed during the fit from statistics and tables, such as edges from a
+// minimum and a maximum. `parameters` has all that affects `derivation`.
+NodePtr MakeDerived(std::string name, NodeType type,
+                    std::vector<NodePtr> inputs, Derivation derivation,
+                    std::string parameters = {});
+
+// A call with a bad argument. Planning fails if an output needs it.
+NodePtr MakeMistake(std::string name, NodeType type,
+                    std::vector<NodePtr> inputs, std::string message);
+
+// A mapper with other inputs.
+NodePtr WithInputs(const Node& mapper, std::vector<NodePtr> inputs);
+
+// Such as `Max(Subtract(x, Min(x)))`, shortened if it is large.
+std::string Describe(const Node& node);
+
+// `roots` and all that they need, inputs first, with one of each digest.
+std::vector<NodePtr> InOrder(std::span<const NodePtr> roots);
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_GRAPH_NODE_H_

@@ -1,0 +1,75 @@
+// Where rows come from.
+
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_GRAPH_SOURCE_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_GRAPH_SOURCE_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/types.h"
+
+namespace penstock::analysis::internal {
+
+// Consecutive rows that one thread decodes, such as a row group. Where chunks
+// and batches begin depends only on the data.
+class Chunk {
+ public:
+  virtual ~Chunk() = default;
+
+  // Called once, while other chunks are read. Each batch has from 1 to
+  // kBatchRows rows. The first error of `consume` ends it and is returned.
+  virtual absl::Status Read(
+      absl::FunctionRef<absl::Status(const Batch&)> consume) = 0;
+};
+
+// One pass. It outlives its chunks.
+class Scan {
+ public:
+  virtual ~Scan() = default;
+
+  // Null after the last. Threads take turns to call it, so it leaves what work
+  // it can to the chunk.
+  virtual absl::StatusOr<std::unique_ptr<Chunk>> Next() = 0;
+  // The number of rows in all, if it is known in advance.
+  virtual std::optional<int64_t> rows() const { return std::nullopt; }
+};
+
+// Tells cheaply whether data has changed.
+struct Stamp {
+  std::string value;
+  // False if the data could still change without changing `value`, as a file
+  // can within the tick of the clock in which it was written.
+  bool settled = false;
+};
+
+// Thread-safe. Errors give the place and the cause; callers add the name.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // Batches have these columns, in this order. There may be none, and a name
+  // may come twice with different types.
+  virtual absl::StatusOr<std::unique_ptr<Scan>> Open(
+      std::span<const Field> columns) const = 0;
+  // All that can be read, each with the type that suits it best.
+  virtual absl::StatusOr<std::vector<Field>> Columns() const {
+    return absl::UnimplementedError("it does not list its columns");
+  }
+
+  // A Digest() of the content and of all options that affect how it is read.
+  virtual absl::StatusOr<std::string> Fingerprint() const = 0;
+  // Equal settled stamps imply equal fingerprints.
+  virtual absl::StatusOr<Stamp> TakeStamp() const { return Stamp{}; }
+};
+
+}  // namespace penstock::analysis::internal
+
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_GRAPH_SOURCE_H_

@@ -1,0 +1,58 @@
+# The code that mappers run. Serving links all of it, and none of the accumulators.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = ["//runtime/analysis:__subpackages__"])
+
+penstock_cc_library(
+    name = "kernels",
+    srcs = [
+        "arithmetic.cc",
+        "buckets.cc",
+        "conversions.cc",
+        "itemwise.cc",
+        "key_index.cc",
+        "keys.cc",
+        "list_values.cc",
+        "lists.cc",
+        "operands.cc",
+        "patterns.cc",
+        "registry.cc",
+        "scalers.cc",
+        "selection.cc",
+        "text.cc",
+        "tokens.cc",
+        "unicode.cc",
+        "weights.cc",
+    ],
+    hdrs = [
+        "case_table.h",
+        "expressions.h",
+        "itemwise.h",
+        "key_index.h",
+        "lookups.h",
+        "operands.h",
+        "scalers.h",
+        "table_operands.h",
+        "text_function.h",
+        "unicode.h",
+    ],
+    copts = [
+        "-ffp-contract=off",
+        # Loops that must have no branch combine Booleans with & and |.
+        "-Wno-bitwise-instead-of-logical",
+    ],
+    implementation_deps = [
+        "//sdk/base",
+        "@abseil-cpp//absl/hash",
+        "@re2",
+        "@xxhash",
+    ],
+    deps = [
+        "//runtime/analysis:headers",
+        "//runtime/analysis/graph",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)

@@ -1,0 +1,37 @@
+# Kubeflow's contract with a task: how it gets its inputs, and how it hands back its results.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = [
+    "//runtime/component:__pkg__",
+    "//tools/report:__pkg__",
+    "//tools/testing:__pkg__",
+])
+
+# The generated main() of a component, in any workspace, includes executor.h.
+penstock_cc_library(
+    name = "contract",
+    srcs = [
+        "executor.cc",
+        "values.cc",
+    ],
+    hdrs = [
+        "executor.h",
+        "values.h",
+    ],
+    implementation_deps = [
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+    ],
+    deps = [
+        "//runtime/component:ports",
+        "@abseil-cpp//absl/status",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
+    name = "ui_metadata",
+    hdrs = ["ui_metadata.h"],
+    deps = ["@abseil-cpp//absl/strings"],
+)

@@ -1,0 +1,270 @@
+#include "penstock/runtime/component/contract/executor.h"
+
+#include <cerrno>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "nlohmann/json.hpp"
+#include "penstock/runtime/component/contract/values.h"
+#include "penstock/runtime/component/ports.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::internal {
+namespace {
+
+using Json = nlohmann::json;
+
+absl::Status SetVariable(const std::string& assignment) {
+  const size_t equals = assignment.find('=');
+  if (equals == 0 || equals == std::string::npos) {
+    // The text may be a secret, so it is not shown.
+    return Invalid("--env takes NAME=VALUE");
+  }
+  const std::string name = assignment.substr(0, equals);
+  if (setenv(name.c_str(), &assignment[equals + 1], /*overwrite=*/1) != 0) {
+    return absl::ErrnoToStatus(errno, absl::StrCat("cannot set ", name));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ParseCommandLine(int argc, const char* const* argv, Json& input) {
+  const char* text = nullptr;
+  for (int i = 1; i < argc; i += 2) {
+    const std::string_view flag = argv[i];
+    if (flag != "--executor-input" && flag != "--env") {
+      return Invalid("unknown argument '", flag, "'");
+    }
+    if (i + 1 == argc) return Invalid(flag, " needs a value");
+    if (flag == "--env") {
+      PENSTOCK_RETURN_IF_ERROR(SetVariable(argv[i + 1]));
+    } else {
+      text = argv[i + 1];
+    }
+  }
+  if (text == nullptr) {
+    return Invalid(
+        "this program is a pipeline component and takes --executor-input JSON "
+        "[--env NAME=VALUE]...");
+  }
+  try {
+    input = Json::parse(text);
+  } catch (const Json::exception& error) {
+    return Invalid("--executor-input is not JSON: ", error.what());
+  }
+  if (!Member(input, {"outputs", "outputFile"}).is_string()) {
+    return Invalid("--executor-input has no outputs.outputFile");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status DecodeOnly(const Json& list, InputArtifact& artifact) {
+  if (list.empty()) return Invalid("is missing");
+  if (!list.is_array()) return Invalid("is not a list of artifacts");
+  if (list.size() > 1) {
+    return Invalid("is a list of ", list.size(), " artifacts, not one");
+  }
+  return Decode(list.front(), artifact);
+}
+
+absl::Status CreateParent(const std::string& path) {
+  const std::filesystem::path parent =
+      std::filesystem::path(path).parent_path();
+  std::error_code error;
+  if (!parent.empty()) std::filesystem::create_directories(parent, error);
+  if (!error) return absl::OkStatus();
+  return absl::UnavailableError(absl::StrCat(
+      "cannot be written to ", parent.string(), ": ", error.message()));
+}
+
+template <typename T>
+absl::Status RecordParameter(const Result<T>& result, Json& value) {
+  if (!result.has_value()) return Invalid("was never set");
+  if constexpr (std::is_same_v<T, Json>) {
+    // Checked before it is copied, since copying recurses without a limit.
+    PENSTOCK_RETURN_IF_ERROR(CheckRepresentable(result.value()));
+    return Decode(result.value(), value);
+  } else {
+    value = result.value();
+    return CheckRepresentable(value);
+  }
+}
+
+absl::Status RecordArtifact(const OutputArtifact& artifact,
+                            const InputArtifact& given, Json& list) {
+  if (artifact.path != given.path || artifact.uri != given.uri) {
+    return Invalid("had its path or URI changed; write to the path as given");
+  }
+  Json metadata = artifact.metadata.ToJson();
+  for (const auto& [key, value] : metadata.items()) {
+    absl::Status status = CheckRepresentable(key);
+    status.Update(CheckRepresentable(value));
+    if (value.is_null()) status = Invalid("is null, which a cluster refuses");
+    if (!status.ok()) {
+      return Invalid("has metadata '", key, "' that ", status.message());
+    }
+  }
+  list[0]["uri"] = artifact.uri;
+  list[0]["metadata"] = std::move(metadata);
+  return absl::OkStatus();
+}
+
+absl::Status CallBody(const std::function<absl::Status()>& body) {
+  try {
+    return body();
+  } catch (const std::exception& error) {
+    return absl::UnknownError(
+        absl::StrCat("the component threw an exception: ", error.what()));
+  } catch (...) {
+    return absl::UnknownError(
+        "the component threw something that is not a std::exception");
+  }
+}
+
+}  // namespace
+
+struct Executor::State {
+  struct PendingOutput {
+    std::string name;
+    // Adds the output to the ExecutorOutput.
+    std::function<absl::Status(const std::string& name, Json& output)> record;
+  };
+
+  const Json& Parameter(std::string_view name) const {
+    return Member(input, {"inputs", "parameterValues", name});
+  }
+
+  const Json& Artifacts(std::string_view side, std::string_view name) const {
+    return Member(input, {side, "artifacts", name, "artifacts"});
+  }
+
+  void Report(const absl::Status& status) {
+    if (status.ok()) return;
+    errors.push_back(status.message().empty() ? status.ToString()
+                                              : std::string(status.message()));
+  }
+
+  void ReportPort(std::string_view side, std::string_view name,
+                  const absl::Status& status) {
+    // Without a usable command line every port would be reported as missing.
+    if (status.ok() || !parsed) return;
+    errors.push_back(absl::StrCat(side, " '", name, "' ", status.message()));
+  }
+
+  void WriteOutputs() {
+    Json output = Json::object();
+    for (const auto& [name, record] : outputs) {
+      ReportPort("output", name, record(name, output));
+    }
+    if (!errors.empty()) return;
+    const Json& path = Member(input, {"outputs", "outputFile"});
+    Report(ReplaceFile(path.get<std::string>(), output.dump()));
+  }
+
+  Json input;
+  bool parsed = false;
+  std::vector<PendingOutput> outputs;
+  std::vector<std::string> errors;
+};
+
+Executor::Executor(int argc, const char* const* argv)
+    : state_(std::make_unique<State>()) {
+  state_->Report(ParseCommandLine(argc, argv, state_->input));
+  state_->parsed = state_->errors.empty();
+}
+
+Executor::~Executor() = default;
+
+bool Executor::HasInput(std::string_view name) const {
+  return !state_->Parameter(name).is_null() ||
+         !state_->Artifacts("inputs", name).empty();
+}
+
+template <typename T>
+void Executor::Input(std::string_view name, T& value) {
+  const Json& json = state_->Parameter(name);
+  state_->ReportPort(
+      "input", name,
+      json.is_null() ? Invalid("is missing") : Decode(json, value));
+}
+
+void Executor::Input(std::string_view name, InputArtifact& artifact) {
+  state_->ReportPort("input", name,
+                     DecodeOnly(state_->Artifacts("inputs", name), artifact));
+}
+
+void Executor::Input(std::string_view name,
+                     std::vector<InputArtifact>& artifacts) {
+  // Protobuf's JSON leaves out an empty list, such as an empty loop collects.
+  const Json& list = state_->Artifacts("inputs", name);
+  if (list.is_null()) return;
+  state_->ReportPort("input", name, Decode(list, artifacts));
+}
+
+template <typename T>
+void Executor::Output(std::string_view name, const Result<T>& result) {
+  state_->outputs.push_back(
+      {std::string(name), [&result](const std::string& key, Json& output) {
+         return RecordParameter(result, output["parameterValues"][key]);
+       }});
+}
+
+void Executor::Output(std::string_view name, OutputArtifact& artifact) {
+  InputArtifact given;
+  const Json& list = state_->Artifacts("outputs", name);
+  absl::Status status = DecodeOnly(list, given);
+  if (status.ok()) status = CreateParent(given.path);
+  state_->ReportPort("output", name, status);
+  artifact = {given.path, given.uri, given.metadata, std::string(name)};
+  if (status.ok()) {
+    const Json& title = Member(list.front(), {"type", "schemaTitle"});
+    if (title.is_string()) artifact.type = title.get<std::string>();
+  }
+  state_->outputs.push_back(
+      {std::string(name),
+       [&artifact, given](const std::string& key, Json& output) {
+         return RecordArtifact(artifact, given,
+                               output["artifacts"][key]["artifacts"]);
+       }});
+}
+
+int Executor::Run(const std::function<absl::Status()>& body) {
+  if (state_->errors.empty()) state_->Report(CallBody(body));
+  if (state_->errors.empty()) state_->WriteOutputs();
+  // Both streams go to one log, whose end should be the reason for failing.
+  std::fflush(stdout);
+  for (const std::string& error : state_->errors) {
+    std::fprintf(stderr, "error: %s\n", error.c_str());
+  }
+  return state_->errors.empty() ? 0 : 1;
+}
+
+#define PENSTOCK_PARAMETER_TYPE(...)                             \
+  template void Executor::Input(std::string_view, __VA_ARGS__&); \
+  template void Executor::Output(std::string_view, const Result<__VA_ARGS__>&)
+PENSTOCK_PARAMETER_TYPE(std::string);
+PENSTOCK_PARAMETER_TYPE(int64_t);
+PENSTOCK_PARAMETER_TYPE(double);
+PENSTOCK_PARAMETER_TYPE(bool);
+PENSTOCK_PARAMETER_TYPE(std::vector<std::string>);
+PENSTOCK_PARAMETER_TYPE(std::vector<int64_t>);
+PENSTOCK_PARAMETER_TYPE(std::vector<double>);
+PENSTOCK_PARAMETER_TYPE(std::vector<bool>);
+PENSTOCK_PARAMETER_TYPE(Json);
+#undef PENSTOCK_PARAMETER_TYPE
+template void Executor::Input(std::string_view, TaskStatus&);
+
+}  // namespace penstock::internal

@@ -1,0 +1,62 @@
+// The component's side of Kubeflow's executor contract. Only the generated
+// main() of a C++ component uses it:
+//
+//   Executor executor(argc, argv);
+//   executor.Input("rate", in.rate);
+//   executor.Output("accuracy", out.accuracy);
+//   return executor.Run([&] { return RunTrainModel(in, out); });
+
+#ifndef PENSTOCK_RUNTIME_COMPONENT_CONTRACT_EXECUTOR_H_
+#define PENSTOCK_RUNTIME_COMPONENT_CONTRACT_EXECUTOR_H_
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "penstock/runtime/component/ports.h"
+
+namespace penstock::internal {
+
+// Faults in the command line or the ports are held until Run, which reports
+// them all. The parameter types are std::string, int64_t, double, bool, a
+// std::vector of one of those, and nlohmann::json.
+class Executor {
+ public:
+  // Takes `--executor-input JSON [--env NAME=VALUE]...` and sets the variables.
+  Executor(int argc, const char* const* argv);
+  ~Executor();
+
+  // Fills `value` now. T is a parameter type or TaskStatus.
+  template <typename T>
+  void Input(std::string_view name, T& value);
+  void Input(std::string_view name, InputArtifact& artifact);
+  void Input(std::string_view name, std::vector<InputArtifact>& artifacts);
+
+  template <typename T>
+  void Input(std::string_view name, std::optional<T>& value) {
+    if (HasInput(name)) Input(name, value.emplace());
+  }
+
+  // Run reads the output after the body, so it must live until then.
+  template <typename T>
+  void Output(std::string_view name, const Result<T>& result);
+  void Output(std::string_view name, OutputArtifact& artifact);
+
+  // Calls `body` and records the outputs. Returns the exit status: 0, or 1 with
+  // the reasons on standard error and no outputs recorded.
+  int Run(const std::function<absl::Status()>& body);
+
+ private:
+  struct State;
+
+  bool HasInput(std::string_view name) const;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace penstock::internal
+
+#endif  // PENSTOCK_RUNTIME_COMPONENT_CONTRACT_EXECUTOR_H_

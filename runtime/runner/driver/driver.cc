@@ -1,0 +1,291 @@
+#include "penstock/runtime/runner/driver/driver.h"
+
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/runtime/runner/workflow/templates.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::runner::internal {
+namespace {
+
+// How long to wait after the failed attempt in `record`, if another follows.
+std::optional<absl::Duration> RetryDelay(const RetryPolicy* policy,
+                                         const TaskRecord& record) {
+  if (policy == nullptr || record.attempts > policy->max_retries) {
+    return std::nullopt;
+  }
+  absl::Duration delay;
+  if (policy->backoff > absl::ZeroDuration()) {
+    delay = policy->backoff * std::pow(policy->factor, record.attempts - 1);
+  }
+  if (record.duration + delay >= policy->window) return std::nullopt;
+  return delay;
+}
+
+// Makes unknown the outputs that a dry run has no value for.
+void AddUnknowns(const Component& component, Bindings& outputs) {
+  for (const auto& [name, output] : component.output_parameters) {
+    outputs.parameters.try_emplace(name, Unknown());
+  }
+  for (const auto& [name, output] : component.output_artifacts) {
+    outputs.artifacts.try_emplace(name, Unknown());
+  }
+}
+
+}  // namespace
+
+Driver::Driver(const Workflow& workflow, const RunContext& context,
+               Bindings arguments, Launcher& launcher, Options options)
+    : context_(context),
+      launcher_(launcher),
+      options_(std::move(options)),
+      scheduler_(workflow, context, std::move(arguments),
+                 [this](const TaskRecord& record) { Report(record); }) {}
+
+RunResult Driver::Execute() {
+  while (true) {
+    do {
+      ApplyCancel();
+    } while (running_ < options_.jobs && StartOne());
+    if (scheduler_.result()) return Result();
+    if (options_.on_idle && idle_status_.ok()) {
+      idle_status_ = options_.on_idle();
+      if (!idle_status_.ok()) Halt();
+    }
+    if (halt_pending_) continue;
+
+    const bool awaits_retry = running_ < options_.jobs && !retries_.empty();
+    for (Exit& exit :
+         launcher_.Wait(awaits_retry ? retries_.begin()->first - options_.now()
+                                     : absl::InfiniteDuration())) {
+      --running_;
+      OnExit(jobs_.at(exit.id), std::move(exit.outputs));
+    }
+  }
+}
+
+void Driver::Cancel() {
+  ++cancels_asked_;
+  launcher_.Wake();
+}
+
+void Driver::ApplyCancel() {
+  if (std::exchange(halt_pending_, false)) StopCanceledJobs();
+  for (; cancels_applied_ < cancels_asked_; ++cancels_applied_) {
+    scheduler_.Cancel(cancels_applied_ == 0 ? Canceled::kAllButExitTasks
+                                            : Canceled::kEverything);
+    StopCanceledJobs();
+  }
+}
+
+void Driver::StopCanceledJobs() {
+  std::erase_if(retries_, [&](const auto& retry) {
+    Job& job = jobs_.at(retry.second);
+    if (!scheduler_.IsCanceled(job.in_exit_task)) return false;
+    Finish(job, absl::CancelledError());
+    return true;
+  });
+  for (const auto& [id, job] : jobs_) {
+    if (scheduler_.IsCanceled(job.in_exit_task)) launcher_.Stop(id);
+  }
+}
+
+// Stops all but exit tasks, because of a failure.
+void Driver::Halt() {
+  if (scheduler_.IsCanceled(/*in_exit_task=*/false)) return;
+  scheduler_.Cancel(Canceled::kAllButExitTasks);
+  halted_ = halt_pending_ = true;
+}
+
+RunResult Driver::Result() const {
+  RunResult result = *scheduler_.result();
+  if (halted_) result.state = State::kFailed;
+  if (!idle_status_.ok()) result.message = idle_status_.message();
+  return result;
+}
+
+// No two starts of a run share a name, so no orphan can write to this folder.
+std::string Driver::NewFolder(const std::string& name) {
+  return absl::StrCat(
+      context_.tasks_folder, "/",
+      context_.is_resumed() ? absl::StrCat(context_.starts, ".") : "",
+      absl::Dec(++containers_seen_, absl::kZeroPad4), "-", SafeFileName(name));
+}
+
+// Whether there was anything to start.
+bool Driver::StartOne() {
+  if (!retries_.empty() && retries_.begin()->first <= options_.now()) {
+    Attempt(jobs_.at(retries_.extract(retries_.begin()).mapped()));
+    return true;
+  }
+  std::optional<ReadyTask> task = scheduler_.Next();
+  if (!task) return false;
+  Dispatch(*std::move(task));
+  return true;
+}
+
+// Finishes the task at once if it needs no process, and else starts it.
+void Driver::Dispatch(ReadyTask task) {
+  Job& job = jobs_[task.id];
+  job.retry = task.retry;
+  job.in_exit_task = task.in_exit_task;
+  Launch& launch = job.launch;
+  launch.id = task.id;
+  launch.component = task.task->component;
+  TaskRecord& record = launch.record;
+  record.name = task.task->name;
+  record.path = task.path;
+  record.start_time = options_.now();
+
+  absl::StatusOr<Ports> outputs;
+  if (launch.component->importer) {
+    outputs = Import(task);
+  } else {
+    launch.folder = NewFolder(record.name);
+    const absl::Status status = ExpandCommand(
+        {context_, record.name, task.identity}, task.inputs, launch);
+    outputs =
+        status.ok() ? absl::StatusOr<Ports>(PlannedOutputs(launch)) : status;
+    if (status.ok() && options_.cache != nullptr &&
+        options_.cache->Reuse(task, launch, job.fingerprint)) {
+      record.state = State::kCached;
+    }
+  }
+  record.inputs = std::move(task.inputs.ports);
+  for (const std::string& name : task.inputs.unknown) {
+    record.inputs.parameters.erase(name);
+    record.inputs.artifacts.erase(name);
+  }
+  if (record.state == State::kCached) {
+    Close(job);
+    return;
+  }
+  // A dry run goes on past a task that only lacks an input.
+  if (!outputs.ok() &&
+      (task.in_doubt ||
+       (context_.dry_run && absl::IsFailedPrecondition(outputs.status())))) {
+    record.message =
+        absl::StrCat("fails if it runs: ", outputs.status().message());
+    outputs = Ports();
+  }
+  if (!outputs.ok() || launch.component->importer || context_.dry_run) {
+    Finish(job, std::move(outputs));
+    return;
+  }
+  record.log = launch.folder + ".log";
+  launch.environment = launch.component->container->environment;
+  launch.environment["KFP_POD_NAME"] = record.name;
+  launch.environment["KFP_POD_UID"] =
+      absl::StrCat(context_.id, "-", task.identity);
+  Attempt(job);
+}
+
+absl::StatusOr<Ports> Driver::Import(const ReadyTask& task) const {
+  PENSTOCK_RETURN_IF_ERROR(task.inputs.lack);
+  if (!task.inputs.unknown.empty()) return Ports();
+  const Component& component = *task.task->component;
+  const TaskIdentity identity{context_, task.task->name, task.identity};
+  std::optional<std::string> missing;
+  const auto find_input = [&](const std::string& name) -> const Json* {
+    const auto found = task.inputs.ports.parameters.find(name);
+    if (found != task.inputs.ports.parameters.end()) return &found->second;
+    missing = name;
+    return nullptr;
+  };
+  const auto uri = ExpandConstant(component.importer->uri, identity, find_input)
+                       .get<std::string>();
+  if (missing) return Invalid("input ", Quoted(*missing), " has no value");
+  if (uri.empty()) return Invalid("the URI to import is empty");
+  const Artifact artifact{
+      ResolveUri(uri, context_.working_directory), component.importer->type,
+      ExpandConstant(component.importer->metadata, identity, find_input)};
+  // A task that a dry run did not start might have written the file.
+  if (!context_.dry_run || !task.has_upstream) {
+    PENSTOCK_RETURN_IF_ERROR(CheckExists(artifact.uri));
+  }
+  Ports outputs;
+  for (const auto& [name, output] : component.output_artifacts) {
+    outputs.artifacts[name].items.push_back(artifact);
+  }
+  return outputs;
+}
+
+void Driver::Attempt(Job& job) {
+  TaskRecord& record = job.launch.record;
+  if (job.retry != nullptr) {
+    job.launch.environment["KFP_RETRY_INDEX"] = absl::StrCat(record.attempts);
+  }
+  ++record.attempts;
+  record.state = State::kRunning;
+  record.message.clear();
+  Report(record);
+  if (const absl::Status status = launcher_.Start(job.launch); status.ok()) {
+    ++running_;
+  } else {
+    OnExit(job, status);
+  }
+}
+
+void Driver::OnExit(Job& job, absl::StatusOr<Ports> outputs) {
+  TaskRecord& record = job.launch.record;
+  const absl::Time now = options_.now();
+  record.duration = now - record.start_time;
+  if (scheduler_.IsCanceled(job.in_exit_task)) {
+    // A task that exits with status 0 when told to stop has not done its work.
+    outputs = absl::CancelledError();
+  } else if (!outputs.ok()) {
+    if (const auto delay = RetryDelay(job.retry, record)) {
+      record.state = State::kRetrying;
+      record.message = outputs.status().message();
+      Report(record);
+      retries_.emplace(now + *delay, job.launch.id);
+      return;
+    }
+  }
+  Finish(job, std::move(outputs));
+}
+
+void Driver::Finish(Job& job, absl::StatusOr<Ports> outputs) {
+  TaskRecord& record = job.launch.record;
+  absl::Status status = outputs.status();
+  if (status.ok()) {
+    record.state = context_.dry_run ? State::kPlanned : State::kSucceeded;
+    record.outputs = *std::move(outputs);
+    if (options_.cache != nullptr && record.attempts > 0) {
+      status = options_.cache->Keep(job.launch, job.fingerprint);
+    }
+  }
+  if (!status.ok()) {
+    const bool canceled = scheduler_.IsCanceled(job.in_exit_task);
+    record.state = canceled ? State::kCanceled : State::kFailed;
+    record.message = canceled ? "the run was canceled" : status.message();
+    record.outputs = {};
+  }
+  Close(job);
+}
+
+// Passes on the final state in the job's record, and frees the job.
+void Driver::Close(Job& job) {
+  const auto owner = jobs_.extract(job.launch.id);
+  const TaskRecord& record = job.launch.record;
+  Bindings bindings = ToBindings(record.outputs);
+  if (record.state == State::kPlanned)
+    AddUnknowns(*job.launch.component, bindings);
+  Report(record);
+  const bool succeeded =
+      record.state != State::kFailed && record.state != State::kCanceled;
+  scheduler_.Finish(job.launch.id, succeeded ? State::kSucceeded : record.state,
+                    record.message, std::move(bindings));
+}
+
+void Driver::Report(const TaskRecord& record) {
+  if (options_.on_task) options_.on_task(record);
+  if (options_.fail_fast && record.state == State::kFailed) Halt();
+}
+
+}  // namespace penstock::runner::internal

@@ -1,0 +1,91 @@
+// A run's event loop: takes tasks from the scheduler, gives them to a launcher,
+// retries them, and reports each change.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_DRIVER_DRIVER_H_
+#define PENSTOCK_RUNTIME_RUNNER_DRIVER_DRIVER_H_
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "penstock/runtime/runner/caching/cache.h"
+#include "penstock/runtime/runner/launching/launcher.h"
+#include "penstock/runtime/runner/records.h"
+#include "penstock/runtime/runner/scheduling/scheduler.h"
+#include "penstock/runtime/runner/workflow/context.h"
+#include "penstock/runtime/runner/workflow/workflow.h"
+
+namespace penstock::runner::internal {
+
+class Driver {
+ public:
+  struct Options {
+    int jobs = 1;
+    std::function<absl::Time()> now;
+    std::function<void(const TaskRecord&)> on_task;
+    // Called before each wait. An error stops the run, and fails it.
+    std::function<absl::Status()> on_idle;
+    // Null for none. Must outlive the driver.
+    Cache* cache = nullptr;
+    bool fail_fast = false;
+  };
+
+  // `workflow`, `context` and `launcher` must outlive it.
+  Driver(const Workflow& workflow, const RunContext& context,
+         Bindings arguments, Launcher& launcher, Options options);
+
+  // Runs the pipeline to its end. Call it once.
+  RunResult Execute();
+
+  // See Run::Cancel(). Safe from any thread and in a signal handler.
+  void Cancel();
+
+ private:
+  // A task that the scheduler gave, until it is finished.
+  struct Job {
+    Launch launch;
+    const RetryPolicy* retry = nullptr;
+    bool in_exit_task = false;
+    Fingerprint fingerprint;
+  };
+
+  void ApplyCancel();
+  void StopCanceledJobs();
+  void Halt();
+  RunResult Result() const;
+  std::string NewFolder(const std::string& name);
+  bool StartOne();
+  void Dispatch(ReadyTask task);
+  absl::StatusOr<Ports> Import(const ReadyTask& task) const;
+  void Attempt(Job& job);
+  void OnExit(Job& job, absl::StatusOr<Ports> outputs);
+  void Finish(Job& job, absl::StatusOr<Ports> outputs);
+  void Close(Job& job);
+  void Report(const TaskRecord& record);
+
+  const RunContext& context_;
+  Launcher& launcher_;
+  const Options options_;
+  Scheduler scheduler_;
+
+  std::map<TaskId, Job> jobs_;
+  // The jobs that wait for another attempt, by when it is due.
+  std::multimap<absl::Time, TaskId> retries_;
+  int running_ = 0;
+  size_t containers_seen_ = 0;
+  std::atomic<int> cancels_asked_ = 0;
+  int cancels_applied_ = 0;
+  // Whether a failure stopped the run, and whether its jobs have yet to hear.
+  bool halted_ = false;
+  bool halt_pending_ = false;
+  absl::Status idle_status_;
+};
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_DRIVER_DRIVER_H_

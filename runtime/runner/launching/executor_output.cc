@@ -1,0 +1,139 @@
+// The half of the executor contract that leads out of a task.
+
+#include <filesystem>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::runner::internal {
+namespace {
+
+using ::penstock::internal::ReadFile;
+
+// Null if there is none, or if `object` is no object.
+const Json* Member(const Json* object, const std::string& key) {
+  if (object == nullptr) return nullptr;
+  const auto found = object->find(key);
+  return found == object->end() || found->is_null() ? nullptr : &*found;
+}
+
+// An empty object if the task wrote none.
+absl::StatusOr<Json> ReadExecutorOutput(const Launch& launch) {
+  if (!launch.component->container->sees_output_file) return Json::object();
+  const std::string path =
+      absl::StrCat(launch.folder, "/", kExecutorOutputFile);
+  const absl::StatusOr<std::string> text = ReadFile(path);
+  if (absl::IsNotFound(text.status())) return Json::object();
+  PENSTOCK_RETURN_IF_ERROR(text.status());
+  absl::StatusOr<Json> output = ParseParameter(*text, Type::kStruct);
+  if (!output.ok()) return Invalid(path, " ", output.status().message());
+  Json result = Json::object();
+  for (const auto& [key, value] : output->items()) {
+    const std::string name =
+        key == "parameter_values" ? "parameterValues" : key;
+    if (name != "parameterValues" && name != "artifacts" &&
+        name != "parameters") {
+      return Invalid(path, " has the unknown key ", Quoted(key));
+    }
+    if (!value.is_object() && !value.is_null()) {
+      return Invalid(Quoted(key), " in ", path, " must be a JSON object");
+    }
+    result[name] = std::move(value);
+  }
+  return result;
+}
+
+absl::StatusOr<Json> ReadParameter(const Launch& launch, const Output& output,
+                                   const Json* reported) {
+  if (reported != nullptr) return Conform(*reported, output.type);
+  const std::string path = absl::StrCat(launch.folder, "/", output.file);
+  const absl::StatusOr<std::string> text = ReadFile(path);
+  if (absl::IsNotFound(text.status()))
+    return Invalid("was not written to ", path);
+  if (!text.ok()) return Invalid("is unreadable: ", text.status().message());
+  return ParseParameter(*text, output.type);
+}
+
+absl::Status Update(const Json& reported, const std::string& folder,
+                    Artifact& artifact) {
+  if (!reported.is_object()) return Invalid("must be a JSON object");
+  // The last of these wins.
+  for (const char* key : {"uri", "custom_path", "customPath"}) {
+    const Json* place = Member(&reported, key);
+    if (place == nullptr) continue;
+    if (!place->is_string()) return Invalid("must have a string as its ", key);
+    const auto& uri = place->get_ref<const std::string&>();
+    if (!uri.empty()) artifact.uri = ResolveUri(uri, folder);
+  }
+  if (const Json* metadata = Member(&reported, "metadata")) {
+    if (!metadata->is_object()) {
+      return Invalid("must have a JSON object as its metadata");
+    }
+    artifact.metadata.update(*metadata);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Update(const Json& reported, Artifacts& artifacts) {
+  if (!reported.is_array()) return Invalid("must be a list of artifacts");
+  if (artifacts.is_list) {
+    artifacts.items.resize(reported.size(), Artifact(artifacts.items.front()));
+  }
+  // A task that names a relative path means the directory that it inherited.
+  std::error_code ignored;
+  const std::string here = std::filesystem::current_path(ignored);
+  for (size_t i = 0; i < artifacts.items.size() && i < reported.size(); ++i) {
+    PENSTOCK_RETURN_IF_ERROR(Update(reported[i], here, artifacts.items[i]));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status PrepareFolder(const Launch& launch) {
+  const Component& component = *launch.component;
+  if (component.output_parameters.empty() &&
+      component.output_artifacts.empty() &&
+      !component.container->sees_output_file) {
+    return absl::OkStatus();
+  }
+  std::error_code error;
+  // What a failed attempt wrote must not pass for this one's output.
+  if (launch.record.attempts > 1)
+    std::filesystem::remove_all(launch.folder, error);
+  if (!error) std::filesystem::create_directory(launch.folder, error);
+  if (!error) return absl::OkStatus();
+  return absl::ErrnoToStatus(error.value(), "cannot create " + launch.folder);
+}
+
+absl::StatusOr<Ports> ReadOutputs(const Launch& launch) {
+  PENSTOCK_ASSIGN_OR_RETURN(const Json reported, ReadExecutorOutput(launch));
+  const auto output_error = [](const std::string& name,
+                               const absl::Status& status) {
+    return Invalid("output ", Quoted(name), " ", status.message());
+  };
+  Ports outputs = PlannedOutputs(launch);
+  for (const auto& [name, output] : launch.component->output_parameters) {
+    absl::StatusOr<Json> value = ReadParameter(
+        launch, output, Member(Member(&reported, "parameterValues"), name));
+    if (!value.ok()) return output_error(name, value.status());
+    outputs.parameters[name] = *std::move(value);
+  }
+  for (auto& [name, artifacts] : outputs.artifacts) {
+    const Json* list =
+        Member(Member(Member(&reported, "artifacts"), name), "artifacts");
+    if (list == nullptr) continue;
+    if (absl::Status status = Update(*list, artifacts); !status.ok()) {
+      return output_error(name, status);
+    }
+  }
+  return outputs;
+}
+
+}  // namespace penstock::runner::internal

@@ -1,0 +1,386 @@
+#include "penstock/runtime/runner/scheduling/scheduler.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::runner::internal {
+namespace {
+
+// A group that does not run is reported task by task up to this many. Shared
+// components can make that number exponential in the size of the IR.
+constexpr size_t kMaxOmittedTasks = 100'000;
+
+Outcome CanceledOutcome(bool started) {
+  return {.state = State::kCanceled,
+          .started = started,
+          .failure = std::make_shared<std::string>("the run was canceled")};
+}
+
+// A group ends as its worst member did, with the first failure of that kind.
+void Merge(const Outcome& member, Outcome& group) {
+  const bool worse = member.state == State::kFailed
+                         ? group.state != State::kFailed
+                         : member.state == State::kCanceled &&
+                               group.state == State::kSucceeded;
+  if (!worse) return;
+  group.state = member.state;
+  group.failure = member.failure;
+}
+
+template <typename T>
+T Pop(std::deque<T>& queue) {
+  T front = queue.front();
+  queue.pop_front();
+  return front;
+}
+
+}  // namespace
+
+// The root, an instance of a task, or one iteration of a loop.
+struct Scheduler::Frame {
+  std::string Path() const {
+    std::vector<const Frame*> chain;
+    for (const Frame* at = this; at->parent != nullptr; at = at->parent) {
+      chain.push_back(at);
+    }
+    std::string path;
+    for (auto at = chain.rbegin(); at != chain.rend(); ++at) {
+      const Frame& frame = **at;
+      if (!frame.parent->items) {
+        absl::StrAppend(&path, path.empty() ? "" : "/", frame.task->name);
+      } else if (frame.parent->items->known) {
+        absl::StrAppend(&path, "[", frame.slot, "]");
+      } else {
+        path += "[*]";
+      }
+    }
+    return path;
+  }
+
+  TaskId id = 0;
+  TaskId identity = 0;
+  Frame* parent = nullptr;
+  // Its index among the parent's tasks or iterations.
+  size_t slot = 0;
+  int depth = 0;
+  const Task* task = nullptr;  // Null for the root.
+  const Component* component = nullptr;
+  const RetryPolicy* retry = nullptr;
+  bool in_exit_task = false;
+  bool has_upstream = false;
+  bool in_doubt = false;
+  Bindings inputs;
+  Outcome outcome;
+  // The tasks, or the open iterations, that have not ended.
+  size_t unfinished = 0;
+
+  // Of a DAG, for each task: how it ended, and for how many it still waits.
+  std::vector<Outcome> tasks;
+  std::vector<size_t> waiting;
+
+  // Of a loop.
+  PayloadPtr items;
+  size_t item_count = 0;
+  // The outputs of each iteration that was opened.
+  std::vector<Bindings> iterations;
+};
+
+Scheduler::Scheduler(const Workflow& workflow, const RunContext& context,
+                     Bindings arguments,
+                     std::function<void(const TaskRecord&)> report)
+    : context_(context), root_(workflow.root()), report_(std::move(report)) {
+  Frame& root = NewFrame(nullptr, 0, nullptr);
+  root.inputs = std::move(arguments);
+  if (absl::Status status = Enter(root); !status.ok()) {
+    result_ = {State::kFailed, std::string(status.message())};
+  }
+}
+
+Scheduler::~Scheduler() = default;
+
+std::optional<ReadyTask> Scheduler::Next() {
+  while (true) {
+    if (!ended_.empty()) {
+      Close(*Pop(ended_));
+    } else if (!unblocked_.empty()) {
+      const auto [dag, slot] = Pop(unblocked_);
+      Admit(*dag, slot);
+    } else if (!ready_.empty()) {
+      if (std::optional<ReadyTask> task = Prepare(*Pop(ready_))) return task;
+    } else if (!open_loops_.empty()) {
+      Iterate(*open_loops_.begin()->second);
+    } else {
+      return std::nullopt;
+    }
+  }
+}
+
+void Scheduler::Finish(TaskId id, State state, const std::string& message,
+                       Bindings outputs) {
+  Frame& frame = *frames_.at(id);
+  if (state == State::kCanceled) {
+    End(frame, CanceledOutcome(/*started=*/true));
+  } else if (state == State::kFailed) {
+    End(frame, {.state = state,
+                .failure = std::make_shared<std::string>(absl::StrCat(
+                    "task '", frame.Path(), "' failed: ", message))});
+  } else {
+    End(frame, {.outputs = std::move(outputs)});
+  }
+}
+
+bool Scheduler::IsCanceled(bool in_exit_task) const {
+  return canceled_ >=
+         (in_exit_task ? Canceled::kEverything : Canceled::kAllButExitTasks);
+}
+
+Scheduler::Frame& Scheduler::NewFrame(Frame* parent, size_t slot,
+                                      const Task* task) {
+  Frame& frame = *(frames_[next_id_] = std::make_unique<Frame>());
+  frame.id = next_id_++;
+  frame.component = &root_;
+  if (parent == nullptr) return frame;
+  frame.parent = parent;
+  frame.slot = slot;
+  frame.depth = parent->depth + 1;
+  frame.identity = std::hash<std::string>()(absl::StrCat(
+      parent->identity, "/", task->name, "/", parent->items ? slot : 0));
+  frame.task = task;
+  frame.component = task->component;
+  frame.retry = task->retry ? &*task->retry : parent->retry;
+  frame.in_exit_task = parent->in_exit_task || task->is_exit_task;
+  frame.in_doubt = parent->in_doubt;
+  frame.has_upstream = parent->has_upstream || !task->upstream.empty();
+  return frame;
+}
+
+// Decides what becomes of a task whose upstream tasks have all ended.
+void Scheduler::Admit(Frame& dag, size_t slot) {
+  const Task& task = dag.component->tasks[slot];
+  Frame& frame = NewFrame(&dag, slot, &task);
+  if (IsCanceled(frame.in_exit_task)) {
+    Omit(frame, CanceledOutcome(/*started=*/false), "the run was canceled");
+  } else if (std::optional<Outcome> obstacle = Obstacle(dag, task)) {
+    Omit(frame, *obstacle,
+         obstacle->failure ? "a task before it did not succeed"
+                           : "a task before it was skipped");
+  } else if (absl::Status status = Begin(frame); !status.ok()) {
+    Fail(frame, status);
+  }
+}
+
+// How `task` ends, if its upstream tasks keep it from running.
+std::optional<Outcome> Scheduler::Obstacle(const Frame& dag,
+                                           const Task& task) const {
+  std::optional<Outcome> obstacle;
+  for (const size_t slot : task.upstream) {
+    const Outcome& upstream = dag.tasks[slot];
+    // An exit task has nothing to clean up after what never began.
+    if (task.is_exit_task && upstream.started) return std::nullopt;
+    if (upstream.state != State::kSucceeded &&
+        !(obstacle && obstacle->failure)) {
+      obstacle = {.state = State::kSkipped,
+                  .started = false,
+                  .failure = upstream.failure};
+    }
+  }
+  return obstacle;
+}
+
+absl::Status Scheduler::Begin(Frame& frame) {
+  const Task& task = *frame.task;
+  const Frame& dag = *frame.parent;
+  PENSTOCK_ASSIGN_OR_RETURN(
+      frame.inputs, BindInputs(task, {context_, task.name, frame.identity},
+                               *dag.component, dag.inputs, dag.tasks));
+  frame.outcome.undecided = std::ranges::any_of(
+      task.upstream, [&](size_t slot) { return dag.tasks[slot].undecided; });
+  if (task.condition) {
+    PENSTOCK_ASSIGN_OR_RETURN(const Verdict verdict,
+                              Evaluate(*task.condition, frame.inputs));
+    if (verdict == Verdict::kFalse) {
+      Omit(frame, {.state = State::kSkipped, .started = false},
+           absl::StrCat("the condition of ", Quoted(task.name), " is false"));
+      return absl::OkStatus();
+    }
+    frame.outcome.undecided |= verdict == Verdict::kUndecided;
+  }
+  frame.in_doubt |= frame.outcome.undecided;
+  return task.iterator ? OpenLoop(frame) : Enter(frame);
+}
+
+// Calls the frame's component with the frame's inputs.
+absl::Status Scheduler::Enter(Frame& frame) {
+  if (!frame.component->is_dag()) {
+    ready_.push_back(&frame);
+    return absl::OkStatus();
+  }
+  PENSTOCK_RETURN_IF_ERROR(EnterDag(*frame.component, frame.inputs));
+  const std::vector<Task>& tasks = frame.component->tasks;
+  frame.unfinished = tasks.size();
+  frame.tasks.resize(tasks.size());
+  for (size_t slot = 0; slot < tasks.size(); ++slot) {
+    frame.waiting.push_back(tasks[slot].upstream.size());
+    if (tasks[slot].upstream.empty()) unblocked_.emplace_back(&frame, slot);
+  }
+  if (tasks.empty()) ended_.push_back(&frame);
+  return absl::OkStatus();
+}
+
+absl::Status Scheduler::OpenLoop(Frame& loop) {
+  const Iterator& iterator = *loop.task->iterator;
+  PENSTOCK_ASSIGN_OR_RETURN(loop.items, LoopItems(iterator, loop.inputs));
+  loop.item_count = !loop.items->known        ? 1
+                    : iterator.over_artifacts ? loop.items->artifacts.size()
+                                              : loop.items->parameter.size();
+  Reconsider(loop);
+  return absl::OkStatus();
+}
+
+void Scheduler::Iterate(Frame& loop) {
+  const size_t index = loop.iterations.size();
+  if (IsCanceled(loop.in_exit_task)) {
+    loop.item_count = index;
+    Merge(CanceledOutcome(/*started=*/true), loop.outcome);
+    Reconsider(loop);
+    return;
+  }
+  loop.iterations.emplace_back();
+  ++loop.unfinished;
+  Reconsider(loop);
+
+  const Iterator& iterator = *loop.task->iterator;
+  Frame& frame = NewFrame(&loop, index, loop.task);
+  frame.inputs = loop.inputs;
+  Payload item{.known = loop.items->known};
+  if (iterator.over_artifacts) {
+    if (item.known) item.artifacts.push_back(loop.items->artifacts[index]);
+    frame.inputs.artifacts[iterator.item_input] = Share(std::move(item));
+  } else {
+    if (item.known) item.parameter = loop.items->parameter[index];
+    frame.inputs.parameters[iterator.item_input] = Share(std::move(item));
+  }
+  if (absl::Status status = Enter(frame); !status.ok()) Fail(frame, status);
+}
+
+// Notes whether a loop may open another iteration, must wait, or has ended.
+void Scheduler::Reconsider(Frame& loop) {
+  const size_t limit = loop.task->iterator->parallelism;
+  const bool has_more = loop.iterations.size() < loop.item_count;
+  const std::pair key(-loop.depth, loop.id);
+  if (has_more && (limit == 0 || loop.unfinished < limit)) {
+    open_loops_.try_emplace(key, &loop);
+    return;
+  }
+  open_loops_.erase(key);
+  if (has_more || loop.unfinished > 0) return;
+  if (loop.outcome.state == State::kSucceeded) {
+    loop.outcome.outputs = Collect(*loop.component, loop.iterations);
+  }
+  ended_.push_back(&loop);
+}
+
+std::optional<ReadyTask> Scheduler::Prepare(Frame& leaf) {
+  if (IsCanceled(leaf.in_exit_task)) {
+    Omit(leaf, CanceledOutcome(/*started=*/false), "the run was canceled");
+    return std::nullopt;
+  }
+  absl::StatusOr<LeafInputs> inputs = EnterLeaf(*leaf.component, leaf.inputs);
+  if (!inputs.ok()) {
+    Fail(leaf, inputs.status());
+    return std::nullopt;
+  }
+  return ReadyTask{.id = leaf.id,
+                   .identity = leaf.identity,
+                   .path = leaf.Path(),
+                   .task = leaf.task,
+                   .inputs = *std::move(inputs),
+                   .retry = leaf.retry,
+                   .in_exit_task = leaf.in_exit_task,
+                   .has_upstream = leaf.has_upstream,
+                   .in_doubt = leaf.in_doubt};
+}
+
+void Scheduler::Fail(Frame& frame, const absl::Status& status) {
+  const std::string message(status.message());
+  report_({.name = frame.task->name,
+           .path = frame.Path(),
+           .state = State::kFailed,
+           .message = message});
+  Finish(frame.id, State::kFailed, message, {});
+}
+
+// Ends a frame that will not run, and reports each leaf under it.
+void Scheduler::Omit(Frame& frame, Outcome outcome, const std::string& reason) {
+  TaskRecord record{
+      .path = frame.Path(), .state = outcome.state, .message = reason};
+  // Each task, with the length of the path of the group that holds it.
+  std::vector<std::pair<const Task*, size_t>> stack = {{frame.task, 0}};
+  for (size_t count = 0; !stack.empty() && count < kMaxOmittedTasks; ++count) {
+    const auto [task, prefix] = stack.back();
+    stack.pop_back();
+    if (count > 0) {
+      record.path.resize(prefix);
+      absl::StrAppend(&record.path, "/", task->name);
+    }
+    if (!task->component->is_dag()) {
+      record.name = task->name;
+      report_(record);
+    }
+    const std::vector<Task>& inner = task->component->tasks;
+    for (auto at = inner.rbegin(); at != inner.rend(); ++at) {
+      stack.emplace_back(&*at, record.path.size());
+    }
+  }
+  frame.outcome.undecided = false;
+  End(frame, std::move(outcome));
+}
+
+void Scheduler::End(Frame& frame, Outcome outcome) {
+  outcome.undecided = frame.outcome.undecided;
+  frame.outcome = std::move(outcome);
+  ended_.push_back(&frame);
+}
+
+// Hands the outcome of a frame that has ended to its parent, and frees it.
+void Scheduler::Close(Frame& frame) {
+  const auto owner = frames_.extract(frame.id);
+  Outcome& outcome = frame.outcome;
+  if (frame.parent == nullptr) {
+    const bool canceled =
+        canceled_ != Canceled::kNothing && outcome.state != State::kSucceeded;
+    result_ = {canceled ? State::kCanceled : outcome.state,
+               outcome.failure ? *outcome.failure : "",
+               ToPorts(root_, outcome.outputs)};
+    return;
+  }
+  Frame& parent = *frame.parent;
+  Merge(outcome, parent.outcome);
+  --parent.unfinished;
+  if (parent.items) {
+    if (!parent.items->known) {
+      // One iteration stood for any number.
+      for (auto* side :
+           {&outcome.outputs.parameters, &outcome.outputs.artifacts}) {
+        for (auto& [name, value] : *side) value = Unknown();
+      }
+    }
+    parent.iterations[frame.slot] = std::move(outcome.outputs);
+    Reconsider(parent);
+    return;
+  }
+  parent.tasks[frame.slot] = std::move(outcome);
+  for (const size_t slot : frame.task->downstream) {
+    if (--parent.waiting[slot] == 0) unblocked_.emplace_back(&parent, slot);
+  }
+  if (parent.unfinished == 0) {
+    parent.outcome.outputs = DagOutputs(*parent.component, parent.tasks);
+    ended_.push_back(&parent);
+  }
+}
+
+}  // namespace penstock::runner::internal

@@ -1,0 +1,59 @@
+// Writes one run, and the records of its tasks, to the store.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_STORAGE_JOURNAL_H_
+#define PENSTOCK_RUNTIME_RUNNER_STORAGE_JOURNAL_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/runner/records.h"
+#include "penstock/runtime/runner/storage/database.h"
+#include "penstock/runtime/runner/storage/run_lock.h"
+#include "penstock/runtime/runner/store.h"
+
+namespace penstock::runner::internal {
+
+class Journal {
+ public:
+  // Both lock the run and mark it as running. `database` must outlive the
+  // journal. Begin() creates the run's folders. Resume() ends the tasks that an
+  // earlier start left running, and forgets its records but not its results.
+  static absl::StatusOr<std::unique_ptr<Journal>> Begin(Database& database,
+                                                        RunInfo run);
+  static absl::StatusOr<std::unique_ptr<Journal>> Resume(Database& database,
+                                                         RunInfo run);
+
+  // 1, and one more for each time that the run was resumed.
+  int64_t starts() const { return starts_; }
+
+  // The record reaches the store by the next Flush().
+  void Record(const TaskRecord& task);
+  // Once a write has failed, so does every call.
+  absl::Status Flush();
+
+  // Records how the run ended, and unlocks it.
+  absl::Status End(const RunResult& result);
+
+ private:
+  Journal(Database& database, RunInfo run);
+
+  absl::Status WritePending();
+
+  Database& database_;
+  RunInfo run_;
+  std::unique_ptr<RunLock> lock_;
+  int64_t number_ = 0;
+  int64_t starts_ = 1;
+  // Paths and encoded records.
+  std::vector<std::pair<std::string, std::string>> pending_;
+  absl::Status status_;
+};
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_STORAGE_JOURNAL_H_

@@ -1,0 +1,44 @@
+# IR in the form that the runner executes, and the values that flow through it.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = [
+    "//runtime/runner:__subpackages__",
+    "//tests/fuzz:__pkg__",
+    "//tools/cli/verbs/cluster:__pkg__",
+    "//tools/testing:__pkg__",
+])
+
+penstock_cc_library(
+    name = "workflow",
+    srcs = [
+        "arguments.cc",
+        "templates.cc",
+        "values.cc",
+        "workflow.cc",
+    ],
+    hdrs = [
+        "arguments.h",
+        "context.h",
+        "templates.h",
+        "values.h",
+        "workflow.h",
+    ],
+    implementation_deps = [
+        "//compiler/diagnostics",
+        "//compiler/ir",
+        "//sdk/base",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+    deps = [
+        "//compiler/ir:text",
+        "//compiler/ir/cel",
+        "//runtime/runner:records",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+        "@nlohmann_json//:json",
+    ],
+)

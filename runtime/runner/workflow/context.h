@@ -1,0 +1,28 @@
+// What all tasks of one run have in common.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_WORKFLOW_CONTEXT_H_
+#define PENSTOCK_RUNTIME_RUNNER_WORKFLOW_CONTEXT_H_
+
+#include <string>
+
+namespace penstock::runner::internal {
+
+// Folders are absolute.
+struct RunContext {
+  bool is_resumed() const { return starts > 1; }
+
+  std::string id;
+  std::string pipeline;
+  std::string create_time;  // RFC 3339.
+  std::string working_directory;
+  std::string folder;
+  std::string tasks_folder;
+  std::string workspace;
+  bool dry_run = false;
+  // How many times the run has been started, this time included.
+  int starts = 1;
+};
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_WORKFLOW_CONTEXT_H_

@@ -1,0 +1,177 @@
+// The IR in the form that a run needs: references resolved, expressions and
+// placeholders parsed once, and no protobuf.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_WORKFLOW_WORKFLOW_H_
+#define PENSTOCK_RUNTIME_RUNNER_WORKFLOW_WORKFLOW_H_
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "penstock/compiler/ir/cel/expression.h"
+#include "penstock/compiler/ir/placeholder.h"
+#include "penstock/runtime/runner/workflow/values.h"
+
+namespace penstock::ir {
+struct Document;
+}  // namespace penstock::ir
+
+namespace penstock::runner::internal {
+
+struct Component;
+
+// The name of a task's ExecutorOutput in its folder.
+inline constexpr char kExecutorOutputFile[] = "executor_output.json";
+
+// An output of a task, by the task's index in its DAG.
+struct OutputRef {
+  size_t task = 0;
+  std::string name;
+};
+
+// Where a task's input comes from.
+struct InputOrigin {
+  enum class Kind { kConstant, kDagInput, kTaskOutput, kFinalStatus };
+
+  Kind kind = Kind::kConstant;
+  PayloadPtr constant;
+  // Whether the constant has placeholders, and the inputs that they name.
+  bool is_template = false;
+  std::set<std::string> embedded;
+  // For kDagInput only the name counts, and for kFinalStatus only the task.
+  OutputRef from;
+  std::optional<ir::Expression> selector;
+};
+
+struct Condition {
+  std::string text;
+  ir::Expression expression;
+};
+
+struct Iterator {
+  bool over_artifacts = false;
+  // Literal items, or else the name of the task's input that holds them.
+  PayloadPtr items;
+  std::string items_input;
+  std::string item_input;
+  size_t parallelism = 0;  // 0 is no limit.
+};
+
+struct RetryPolicy {
+  int max_retries = 0;
+  absl::Duration backoff;
+  double factor = 2;
+  // No retry starts later than this after the first attempt did.
+  absl::Duration window = absl::InfiniteDuration();
+};
+
+struct Task {
+  std::string name;
+  const Component* component = nullptr;
+  // In an order in which a template follows the inputs that it embeds.
+  std::vector<std::pair<std::string, InputOrigin>> parameters;
+  std::vector<std::pair<std::string, InputOrigin>> artifacts;
+  std::vector<size_t> upstream;
+  std::vector<size_t> downstream;
+  // Whether it also runs after a failure.
+  bool is_exit_task = false;
+  // Whether another run's result may stand in for it, and what then stands for
+  // its inputs, if anything does.
+  bool cacheable = false;
+  std::string cache_key;
+  std::optional<Condition> condition;
+  std::optional<Iterator> iterator;
+  std::optional<RetryPolicy> retry;
+};
+
+// What Kubeflow's backend does by itself, in place of starting an image.
+enum class VolumeStep { kCreate, kDelete };
+
+struct Container {
+  std::string executor_label;
+  ir::Placeholder image;
+  // With its arguments.
+  std::vector<ir::Placeholder> command;
+  // False if it has only arguments, which follow the image's entrypoint.
+  bool replaces_entrypoint = true;
+  std::map<std::string, std::string> environment;
+  std::optional<ir::Placeholder> cpu_limit;
+  std::optional<ir::Placeholder> memory_limit;
+  // For each attempt.
+  absl::Duration timeout = absl::InfiniteDuration();
+  std::optional<VolumeStep> volume_step;
+  // Whether the command is told where to write an ExecutorOutput.
+  bool sees_output_file = false;
+};
+
+struct Importer {
+  // A constant, or a placeholder for the input that holds it.
+  std::string uri;
+  std::string type;
+  Json metadata;
+};
+
+struct Input {
+  Type type = Type::kAny;
+  std::string artifact_type;
+  bool is_list = false;
+  bool optional = false;
+  PayloadPtr default_value;
+  std::vector<Json> literals;
+};
+
+struct Output {
+  Type type = Type::kAny;
+  std::string artifact_type;
+  bool is_list = false;
+  Json metadata = Json::object();
+  // Of a container: a safe name that no other of its outputs has.
+  std::string file;
+  // Of a DAG: the first of these that has a value.
+  std::vector<OutputRef> choices;
+};
+
+// A container, an importer or else a DAG.
+struct Component {
+  bool is_dag() const { return !container && !importer; }
+
+  std::map<std::string, Input> input_parameters;
+  std::map<std::string, Input> input_artifacts;
+  std::map<std::string, Output> output_parameters;
+  std::map<std::string, Output> output_artifacts;
+  std::optional<Container> container;
+  std::optional<Importer> importer;
+  // What its executor sets that no local run heeds.
+  std::set<std::string> ignored_settings;
+  // Sorted by name.
+  std::vector<Task> tasks;
+};
+
+// Moving it keeps the pointers between its components valid.
+struct Workflow {
+  Workflow() = default;
+  Workflow(Workflow&&) = default;
+  Workflow& operator=(Workflow&&) = default;
+
+  const Component& root() const { return components.front(); }
+
+  std::string name;
+  // What the pipeline as a whole sets that no local run heeds.
+  std::set<std::string> ignored_settings;
+  // The root and what it can reach.
+  std::deque<Component> components;
+};
+
+// `document` must have passed ir::Verify(). Fails on what no single machine
+// can run, such as a resolver.
+absl::StatusOr<Workflow> MakeWorkflow(const ir::Document& document);
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_WORKFLOW_WORKFLOW_H_

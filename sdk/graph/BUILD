@@ -1,0 +1,39 @@
+# The recorded graph: the interface between the language and the compiler.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = [
+    "//:above_sdk",
+    "//sdk:__pkg__",
+])
+
+penstock_cc_library(
+    name = "graph",
+    hdrs = [
+        "graph.h",
+        "kubernetes_setting.h",
+    ],
+    deps = [
+        ":expression",
+        "//sdk:types",
+        "//sdk:values",
+    ],
+)
+
+penstock_cc_library(
+    name = "expression",
+    srcs = ["expression.cc"],
+    hdrs = ["expression.h"],
+    deps = ["//sdk:types"],
+)
+
+penstock_cc_library(
+    name = "definition",
+    srcs = ["definition.cc"],
+    hdrs = [
+        "definition.h",
+        "implementation.h",
+    ],
+    implementation_deps = ["@nlohmann_json//:json"],
+    deps = ["//sdk:types"],
+)

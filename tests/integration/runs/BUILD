@@ -1,0 +1,14 @@
+load("//third_party:cc.bzl", "penstock_cc_test")
+
+penstock_cc_test(
+    name = "runs_test",
+    srcs = ["runs_test.cc"],
+    data = [
+        "//examples/quickstart",
+        "//tools:penstock",
+    ],
+    deps = [
+        "//tests/integration/program",
+        "@abseil-cpp//absl/strings",
+    ],
+)

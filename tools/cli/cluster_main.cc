@@ -1,0 +1,120 @@
+// The `penstock-cluster` program, to which `cluster` and `submit` hand over.
+// The verb is its argv[0].
+
+#include <cstdlib>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "penstock/runtime/client/client.h"
+#include "penstock/tools/cli/terminal/display.h"
+#include "penstock/tools/cli/verb.h"
+#include "penstock/tools/cli/verbs/cluster/commands.h"
+#include "penstock/tools/cli/verbs/cluster/flags.h"
+#include "penstock/tools/cli/verbs/cluster/start.h"
+#include "penstock/tools/cli/verbs/cluster/submission.h"
+
+namespace penstock::cli {
+namespace {
+
+using client::Client;
+
+// Returns the exit status.
+int WithClient(const ServerFlags& flags,
+               const std::function<absl::Status(Client&)>& command) {
+  const char* token =
+      flags.token_file.empty() ? std::getenv(kTokenVariable) : nullptr;
+  absl::StatusOr<Client> client =
+      Client::Create({.host = flags.host,
+                      .name_space = flags.name_space,
+                      .token = token == nullptr ? "" : token,
+                      .token_file = flags.token_file,
+                      .ca_file = flags.ca_file,
+                      .timeout = absl::Seconds(flags.timeout_seconds)});
+  const absl::Status status = client.ok() ? command(*client) : client.status();
+  return ExitStatus(absl::Status(status.code(), Printable(status.message())));
+}
+
+int SubmitMain(int argc, char** argv) {
+  std::string file;
+  const auto run = [&] {
+    const absl::StatusOr<Submission> submission = ReadSubmission(file);
+    if (!submission.ok()) return ExitStatus(submission.status());
+    return WithClient(submission->server, [&](Client& client) {
+      return Start(client, *submission);
+    });
+  };
+  return RunProgram(
+      {.name = "submit", .flags = {{"FILE", "", "", &file, true}}, .run = run},
+      argc, argv);
+}
+
+int ClusterMain(int argc, char** argv) {
+  ClusterFlags flags;
+  const auto verb = [&](std::string name, std::string help,
+                        absl::Status (*command)(Client&, const ClusterFlags&),
+                        std::vector<Flag> own) {
+    flags.server.AddTo(own);
+    return Verb{std::move(name), std::move(help), std::move(own),
+                [&flags, command] {
+                  const absl::Status usage = flags.server.Complete();
+                  if (!usage.ok()) return BadUsage(usage);
+                  return WithClient(flags.server, [&](Client& client) {
+                    return command(client, flags);
+                  });
+                }};
+  };
+  const Flag run = {"RUN", "", "Its ID or its name", &flags.subject, true};
+  const Flag schedule = {"SCHEDULE", "", run.help, &flags.subject, true};
+  const Flag experiment = {"--experiment", "NAME",
+                           "Only those of this experiment", &flags.experiment};
+  const Flag state = {
+      .names = "--state",
+      .value_name = "STATE",
+      .help = "Only those in this state",
+      .target = &flags.state,
+      .choices = {"PENDING", "RUNNING", "PAUSED", "CANCELING", "SUCCEEDED",
+                  "FAILED", "SKIPPED", "CANCELED"}};
+  const Flag limit = {"--limit", "N", "How many; by default 20, and 0 is all",
+                      &flags.limit};
+  const Flag wait = WaitFlag(flags.wait);
+  const Flag json = JsonFlag(flags.json);
+  const Verb schedules = {
+      .name = "schedules",
+      .help = "Manage the schedules that `submit --cron` or `--every` makes",
+      .verbs = {verb("list", "List schedules, the newest first", ListSchedules,
+                     {experiment, json}),
+                verb("enable", "Let a schedule start runs", EnableSchedule,
+                     {schedule}),
+                verb("disable", "Keep a schedule from starting runs",
+                     DisableSchedule, {schedule}),
+                verb("delete", "Delete a schedule", DeleteSchedule,
+                     {schedule})},
+      .default_verb = "list"};
+  return RunProgram(
+      {.name = "cluster",
+       .help = "The runs and schedules of a Kubeflow cluster.",
+       .verbs = {verb("list", "List runs, the newest first", ListRuns,
+                      {experiment, state, limit, json}),
+                 verb("show", "Show a run and its tasks", ShowRun,
+                      {run, wait, json}),
+                 verb("stop", "Stop a run", StopRun, {run}),
+                 verb("retry", "Carry on a failed run", RetryRun, {run, wait}),
+                 schedules},
+       .default_verb = "list"},
+      argc, argv);
+}
+
+}  // namespace
+}  // namespace penstock::cli
+
+int main(int argc, char** argv) {
+  return std::string_view(argv[0]) == "submit"
+             ? penstock::cli::SubmitMain(argc, argv)
+             : penstock::cli::ClusterMain(argc, argv);
+}

@@ -1,0 +1,31 @@
+// The `penstock` program.
+
+#include "penstock/tools/cli/file_source.h"
+#include "penstock/tools/cli/verbs/check/check_verb.h"
+#include "penstock/tools/cli/verbs/cluster/cluster_verbs.h"
+#include "penstock/tools/cli/verbs/compile/compile_verb.h"
+#include "penstock/tools/cli/verbs/events/events_verb.h"
+#include "penstock/tools/cli/verbs/generate/generate_verb.h"
+#include "penstock/tools/cli/verbs/graph/graph_verb.h"
+#include "penstock/tools/cli/verbs/init/init_verb.h"
+#include "penstock/tools/cli/verbs/run/run_verb.h"
+#include "penstock/tools/cli/verbs/runs/runs_verb.h"
+
+int main(int argc, char** argv) {
+  namespace cli = penstock::cli;
+  const cli::PipelineSource file = cli::FileSource();
+  // Loading Arrow would add 35 ms to every other verb.
+  const cli::Verb transform = {
+      .name = "transform",
+      .help = "Apply a fitted transform to a CSV or Parquet file",
+      .program = "penstock-transform"};
+  const char* const cluster = "penstock-cluster";
+  return cli::RunProgram(
+      {.name = "penstock",
+       .help = "Penstock: Kubeflow Pipelines in C++.",
+       .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
+                 cli::GraphVerb(file), cli::RunVerb(file), cli::RunsVerb(),
+                 cli::SubmitVerb(file, cluster), cli::ClusterVerb(cluster),
+                 cli::EventsVerb(), transform, cli::InitVerb()}},
+      argc, argv);
+}

@@ -1,0 +1,32 @@
+// Where a verb gets its pipeline: from a file, or from the program itself.
+
+#ifndef PENSTOCK_TOOLS_CLI_PIPELINE_SOURCE_H_
+#define PENSTOCK_TOOLS_CLI_PIPELINE_SOURCE_H_
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "penstock/compiler/compiler.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/tools/cli/verb.h"
+
+namespace penstock::cli {
+
+struct PipelineSource {
+  // For the verb to add to its own.
+  std::vector<Flag> flags;
+  // Nothing if it adds an error.
+  std::function<std::optional<CompiledPipeline>(const CompileOptions&,
+                                                Diagnostics&)>
+      compile;
+
+  // Compiles, and prints the diagnostics that are at least as severe as
+  // `least`.
+  std::optional<CompiledPipeline> Load(
+      Severity least, const CompileOptions& options = {}) const;
+};
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_PIPELINE_SOURCE_H_

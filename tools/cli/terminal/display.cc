@@ -1,0 +1,137 @@
+#include "penstock/tools/cli/terminal/display.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "nlohmann/json.hpp"
+
+namespace penstock::cli {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::streamoff kTailBytes = 8192;
+
+// Paths and messages need not be UTF-8.
+std::string Dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json PortsJson(const runner::Ports& ports) {
+  Json result = ports.parameters;
+  for (const auto& [name, artifacts] : ports.artifacts) {
+    Json uris = Json::array();
+    for (const runner::Artifact& item : artifacts.items)
+      uris.push_back(item.uri);
+    result[name] = artifacts.is_list || uris.size() != 1 ? uris : uris.front();
+  }
+  return result;
+}
+
+void AppendShellWord(std::string* out, const std::string& word) {
+  const bool plain = !word.empty() && std::ranges::all_of(word, [](char c) {
+    return absl::ascii_isalnum(c) ||
+           std::string_view("_-+=/.,:@%").find(c) != std::string_view::npos;
+  });
+  if (plain) {
+    out->append(word);
+  } else {
+    absl::StrAppend(out, "'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}),
+                    "'");
+  }
+}
+
+}  // namespace
+
+std::string Printable(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (absl::ascii_iscntrl(c) && c != '\n' && c != '\t') {
+      absl::StrAppend(&result, "\\x", absl::Hex(c, absl::kZeroPad2));
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+std::string DurationText(absl::Duration duration) {
+  const int64_t seconds = absl::ToInt64Seconds(duration);
+  if (seconds >= 60)
+    return absl::StrFormat("%dm%02ds", seconds / 60, seconds % 60);
+  return absl::StrFormat("%.2fs", absl::ToDoubleSeconds(duration));
+}
+
+std::string ShellText(const std::vector<std::string>& command) {
+  return absl::StrJoin(command, " ", AppendShellWord);
+}
+
+std::string LogTail(const std::string& path, size_t count) {
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  const std::streamoff size = file.tellg();
+  if (size <= 0) return "";
+  std::string text(std::min(size, kTailBytes), '\0');
+  file.seekg(size - std::ssize(text)).read(text.data(), std::ssize(text));
+  text.resize(file.gcount());
+
+  const std::vector<std::string_view> lines =
+      absl::StrSplit(absl::StripTrailingAsciiWhitespace(text), '\n');
+  std::string tail;
+  for (size_t i = lines.size() - std::min(lines.size(), count);
+       i < lines.size(); ++i) {
+    // Of a progress bar that rewrote its line, show the last state.
+    const std::string_view line = absl::StripSuffix(lines[i], "\r");
+    absl::StrAppend(&tail, "  | ", line.substr(line.rfind('\r') + 1), "\n");
+  }
+  return tail;
+}
+
+std::string OutputsText(const runner::Ports& outputs) {
+  const Json values = PortsJson(outputs);
+  std::string text;
+  for (const auto& [name, value] : values.items()) {
+    absl::StrAppend(&text, name, ": ",
+                    value.is_string() ? value.get<std::string>() : Dump(value),
+                    "\n");
+  }
+  return text;
+}
+
+std::string TaskJson(const runner::TaskRecord& task) {
+  std::string text = absl::StrCat(
+      R"({"name":)", Dump(task.name), R"(,"path":)", Dump(task.path),
+      R"(,"state":")", runner::StateName(task.state), R"(","command":)",
+      Dump(task.command), R"(,"inputs":)", Dump(PortsJson(task.inputs)),
+      R"(,"outputs":)", Dump(PortsJson(task.outputs)));
+  if (task.attempts > 0) {
+    absl::StrAppend(&text, R"(,"attempts":)", task.attempts, R"(,"log":)",
+                    Dump(task.log));
+  }
+  if (!task.cache_note.empty()) {
+    absl::StrAppend(&text, R"(,"cache":)", Dump(task.cache_note));
+  }
+  if (!task.message.empty()) {
+    absl::StrAppend(&text, R"(,"message":)", Dump(task.message));
+  }
+  return text + "}";
+}
+
+std::string RunJson(const std::string& id, const runner::RunResult& result,
+                    const std::vector<std::string>& tasks) {
+  return absl::StrCat(
+      R"({"run":)", Dump(id), R"(,"state":")", runner::StateName(result.state),
+      "\"",
+      result.message.empty() ? "" : R"(,"message":)" + Dump(result.message),
+      R"(,"outputs":)", Dump(PortsJson(result.outputs)), R"(,"tasks":[)",
+      absl::StrJoin(tasks, ","), "]}\n");
+}
+
+}  // namespace penstock::cli

@@ -1,0 +1,41 @@
+// How the `run` verb puts tasks and results into words and into JSON.
+
+#ifndef PENSTOCK_TOOLS_CLI_TERMINAL_DISPLAY_H_
+#define PENSTOCK_TOOLS_CLI_TERMINAL_DISPLAY_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "penstock/runtime/runner/records.h"
+
+namespace penstock::cli {
+
+// `text` with control characters, which could drive a terminal, as escapes.
+// Line feeds and tabs stay.
+std::string Printable(std::string_view text);
+
+// Such as "0.25s" or "3m07s".
+std::string DurationText(absl::Duration duration);
+
+// The command as a POSIX shell would take it.
+std::string ShellText(const std::vector<std::string>& command);
+
+// The last `count` lines of a log, each indented. Empty if it is empty or
+// unreadable.
+std::string LogTail(const std::string& path, size_t count = 20);
+
+// A line of "name: value" for each output.
+std::string OutputsText(const runner::Ports& outputs);
+
+// One element of "tasks".
+std::string TaskJson(const runner::TaskRecord& task);
+
+// The object of --json, given the results of TaskJson().
+std::string RunJson(const std::string& id, const runner::RunResult& result,
+                    const std::vector<std::string>& tasks);
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_TERMINAL_DISPLAY_H_

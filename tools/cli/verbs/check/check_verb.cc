@@ -1,0 +1,41 @@
+#include "penstock/tools/cli/verbs/check/check_verb.h"
+
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "penstock/sdk/graph/implementation.h"
+#include "penstock/tools/cli/file_source.h"
+
+namespace penstock::cli {
+
+Verb CheckVerb() {
+  struct Flags {
+    std::vector<std::string> files;
+    LoadOptions load;
+  };
+  const auto flags = std::make_shared<Flags>();
+  Verb verb = {"check",
+               "Print every diagnostic of components or IR",
+               {{"FILE", "", "Components or IR", &flags->files, true}}};
+  AddLoadFlags(flags->load, verb.flags);
+  verb.run = [flags] {
+    bool failed = false;
+    for (const std::string& file : flags->files) {
+      Diagnostics diagnostics;
+      const auto component =
+          ReadSpecOrIr(file, flags->load, diagnostics).component;
+      // Only the compiler checks the connections inside a graph.
+      if (component && !component->implementation->tasks.empty()) {
+        CompileComponent(component, file, diagnostics);
+      }
+      std::cerr << diagnostics.ToString();
+      failed |= diagnostics.has_errors();
+    }
+    return failed ? kExitFailure : 0;
+  };
+  return verb;
+}
+
+}  // namespace penstock::cli

@@ -1,0 +1,88 @@
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library")
+
+# Every pipeline program's first build waits for all of this, and none of it is hot.
+package(default_visibility = ["//tools:__subpackages__"])
+
+penstock_cc_library(
+    name = "submission",
+    srcs = [
+        "flags.cc",
+        "submission.cc",
+    ],
+    hdrs = [
+        "flags.h",
+        "submission.h",
+    ],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+    deps = [
+        "//compiler/diagnostics",
+        "//tools/cli:verb",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/time",
+    ],
+)
+
+# What `penstock` and pipeline programs link. It must not depend on the client.
+penstock_cc_library(
+    name = "verbs",
+    srcs = [
+        "checks.cc",
+        "cluster_verbs.cc",
+    ],
+    hdrs = [
+        "checks.h",
+        "cluster_verbs.h",
+    ],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        ":submission",
+        "//compiler/ir",
+        "//compiler/ir:text",
+        "//runtime/runner/workflow",
+        "@abseil-cpp//absl/strings",
+    ],
+    deps = [
+        "//compiler/diagnostics",
+        "//tools/cli:pipeline_source",
+        "//tools/cli:verb",
+    ],
+)
+
+# What penstock-cluster links.
+penstock_cc_library(
+    name = "commands",
+    srcs = [
+        "commands.cc",
+        "print.cc",
+        "start.cc",
+        "wait.cc",
+    ],
+    hdrs = [
+        "commands.h",
+        "print.h",
+        "start.h",
+        "wait.h",
+    ],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//sdk/base",
+        "//tools/cli/terminal",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+        "@nlohmann_json//:json",
+        "@xxhash",
+    ],
+    deps = [
+        ":submission",
+        "//compiler/diagnostics",
+        "//runtime/client",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/time",
+    ],
+)

@@ -1,0 +1,31 @@
+// What `submit` refuses before it sends anything.
+
+#ifndef PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_CHECKS_H_
+#define PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_CHECKS_H_
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "penstock/compiler/diagnostics/diagnostics.h"
+
+namespace penstock::ir {
+struct Document;
+}  // namespace penstock::ir
+
+namespace penstock::cli {
+
+// Adds an error if a container has no image that a cluster could pull.
+void CheckImages(const ir::Document& document, Diagnostics& diagnostics);
+
+// Reads names and values as a local run does, and returns the values as JSON
+// text. Also adds an error for what only a local run can take.
+std::map<std::string, std::string> ReadParameters(
+    const ir::Document& document,
+    const std::vector<std::pair<std::string, std::string>>& params,
+    Diagnostics& diagnostics);
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_CHECKS_H_

@@ -1,0 +1,109 @@
+#include "penstock/tools/cli/verbs/cluster/cluster_verbs.h"
+
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "penstock/compiler/ir/document.h"
+#include "penstock/compiler/ir/writer.h"
+#include "penstock/tools/cli/export_flags.h"
+#include "penstock/tools/cli/verbs/cluster/checks.h"
+#include "penstock/tools/cli/verbs/cluster/flags.h"
+#include "penstock/tools/cli/verbs/cluster/submission.h"
+
+namespace penstock::cli {
+namespace {
+
+struct SubmitFlags {
+  std::vector<std::string> params;
+  bool no_cache = false;
+  ExportFlags exported;
+  ServerFlags server;
+  StartFlags start;
+};
+
+void TurnOffCaching(ml_pipelines::ComponentSpec& component) {
+  if (!component.has_dag()) return;
+  for (auto& [name, task] : *component.mutable_dag()->mutable_tasks()) {
+    task.clear_caching_options();
+  }
+}
+
+int Submit(const PipelineSource& source, const std::string& program,
+           SubmitFlags& flags) {
+  absl::Status usage = flags.server.Complete();
+  usage.Update(flags.start.Check());
+  std::vector<std::pair<std::string, std::string>> params;
+  for (const std::string& param : flags.params) {
+    params.push_back(absl::StrSplit(param, absl::MaxSplits('=', 1)));
+    if (params.back().first == param) {
+      usage.Update(absl::InvalidArgumentError("--param takes NAME=VALUE, not " +
+                                              Quoted(param)));
+    }
+  }
+  if (!usage.ok()) return BadUsage(usage);
+
+  const std::optional<CompiledPipeline> pipeline = flags.exported.Load(source);
+  if (!pipeline) return kExitFailure;
+  ir::Document document = pipeline->document();
+  Diagnostics diagnostics;
+  CheckImages(document, diagnostics);
+  const auto parameters = ReadParameters(document, params, diagnostics);
+  std::cerr << diagnostics.ToString();
+  if (diagnostics.has_errors()) return kExitFailure;
+
+  if (flags.no_cache) {
+    TurnOffCaching(*document.spec.mutable_root());
+    for (auto& [name, component] : *document.spec.mutable_components()) {
+      TurnOffCaching(component);
+    }
+  }
+  // The server ignores the root that the IR names.
+  if (flags.start.pipeline_root.empty()) {
+    flags.start.pipeline_root = document.spec.default_pipeline_root();
+  }
+  const absl::StatusOr<std::string> file = WriteSubmission(
+      {.server = flags.server,
+       .start = flags.start,
+       .pipeline = document.spec.pipeline_info().name(),
+       .description = document.spec.pipeline_info().description(),
+       .ir = ir::ToYaml(document),
+       .parameters = parameters});
+  if (!file.ok()) return ExitStatus(file.status());
+  const char* const argv[] = {"submit", file->c_str(), nullptr};
+  return HandOver(program, argv);
+}
+
+}  // namespace
+
+Verb SubmitVerb(const PipelineSource& source, const std::string& program) {
+  const auto flags = std::make_shared<SubmitFlags>();
+  Verb verb = {"submit", "Start the pipeline on a cluster, or schedule it",
+               source.flags};
+  verb.flags.push_back({"--param", "NAME=VALUE",
+                        "An input. A list or a dict is JSON, and an artifact "
+                        "is a URI",
+                        &flags->params});
+  verb.flags.push_back(
+      {"--no-cache", "", "Reuse no result of another run", &flags->no_cache});
+  flags->server.AddTo(verb.flags);
+  flags->start.AddTo(verb.flags);
+  flags->exported.AddTo(verb.flags);
+  verb.run = [source, program, flags] {
+    return Submit(source, program, *flags);
+  };
+  return verb;
+}
+
+Verb ClusterVerb(const std::string& program) {
+  return {.name = "cluster",
+          .help =
+              "List, show, stop and retry a cluster's runs, and manage "
+              "its schedules",
+          .program = program};
+}
+
+}  // namespace penstock::cli

@@ -1,0 +1,22 @@
+// The verbs that talk to a cluster. Loading libcurl would slow the start of
+// every other verb, so they hand over to penstock-cluster. `program` is its
+// path, in the way of Verb::program.
+
+#ifndef PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_CLUSTER_VERBS_H_
+#define PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_CLUSTER_VERBS_H_
+
+#include <string>
+
+#include "penstock/tools/cli/pipeline_source.h"
+#include "penstock/tools/cli/verb.h"
+
+namespace penstock::cli {
+
+// Compiles and checks in this process.
+Verb SubmitVerb(const PipelineSource& source, const std::string& program);
+
+Verb ClusterVerb(const std::string& program);
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_CLUSTER_VERBS_H_

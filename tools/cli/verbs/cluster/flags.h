@@ -1,0 +1,64 @@
+// The flags of the verbs that talk to a cluster.
+
+#ifndef PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_FLAGS_H_
+#define PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_FLAGS_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "penstock/tools/cli/verb.h"
+
+namespace penstock::cli {
+
+// A flag's value shows in process lists and shell histories, so a token has
+// none.
+inline constexpr char kTokenVariable[] = "PENSTOCK_TOKEN";
+
+// What every such verb takes.
+struct ServerFlags {
+  std::string host;
+  std::string name_space;
+  std::string token_file;
+  std::string ca_file;
+  int timeout_seconds = 60;
+
+  void AddTo(std::vector<Flag>& flags);
+  // Takes what is unset from the environment. A failure is bad usage.
+  absl::Status Complete();
+};
+
+// How `submit` starts a pipeline.
+struct StartFlags {
+  std::string experiment = "Default";
+  std::string run_name;
+  std::string pipeline_root;
+  std::string service_account;
+  // Check() allows one value in all. A list tells an empty value, as from an
+  // unset variable, from none, which would start a run.
+  std::vector<std::string> cron;
+  std::vector<std::string> every;
+  int max_concurrency = 1;
+  bool no_catch_up = false;
+  bool wait = false;
+  bool json = false;
+
+  void AddTo(std::vector<Flag>& flags);
+  // A failure is bad usage.
+  absl::Status Check() const;
+
+  bool is_schedule() const { return !cron.empty() || !every.empty(); }
+  // Zero unless `every` is a duration.
+  absl::Duration interval() const;
+};
+
+Flag WaitFlag(bool& wait);
+Flag JsonFlag(bool& json);
+
+// Prints the failure, and returns the exit status for bad usage.
+int BadUsage(const absl::Status& failure);
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_FLAGS_H_

@@ -1,0 +1,71 @@
+#include "penstock/tools/cli/verbs/compile/compile_verb.h"
+
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "penstock/compiler/ir/host_access.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/tools/cli/export_flags.h"
+#include "penstock/tools/cli/verbs/compile/manifests.h"
+
+namespace penstock::cli {
+namespace {
+
+struct CompileFlags {
+  std::string output;
+  std::string host_access;
+  std::string manifests;
+  ExportFlags exported;
+};
+
+absl::Status Write(const CompiledPipeline& pipeline,
+                   const CompileFlags& flags) {
+  if (flags.manifests.empty() && !flags.output.empty()) {
+    return pipeline.Write(flags.output);
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string text,
+                            flags.manifests.empty()
+                                ? pipeline.ToYaml()
+                                : ToManifests(pipeline, flags.manifests));
+  if (flags.output.ends_with(".json")) {
+    return absl::InvalidArgumentError(flags.output + ": manifests are YAML");
+  }
+  if (!flags.output.empty()) return internal::ReplaceFile(flags.output, text);
+  std::cout << text;
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Verb CompileVerb(const PipelineSource& source) {
+  const auto flags = std::make_shared<CompileFlags>();
+  Verb verb = {"compile", "Write Kubeflow's IR", source.flags};
+  verb.flags.insert(
+      verb.flags.end(),
+      {{"-o,--output", "OUT",
+        "A .yaml or .json file. Without it, YAML goes to standard output",
+        &flags->output},
+       {"--manifests", "VERSION",
+        "Write a Kubernetes Pipeline, and a PipelineVersion of this name",
+        &flags->manifests},
+       {"--write-host-access", "FILE",
+        "Also write what `penstock run --host-access` needs to run the IR here",
+        &flags->host_access}});
+  flags->exported.AddTo(verb.flags);
+  verb.run = [source, flags] {
+    const std::optional<CompiledPipeline> pipeline =
+        flags->exported.Load(source);
+    if (!pipeline) return kExitFailure;
+    absl::Status status = Write(*pipeline, *flags);
+    if (status.ok() && !flags->host_access.empty()) {
+      status = ir::WriteHostAccess(pipeline->host_access(), flags->host_access);
+    }
+    return ExitStatus(status);
+  };
+  return verb;
+}
+
+}  // namespace penstock::cli

@@ -1,0 +1,24 @@
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = ["//tools:__subpackages__"])
+
+penstock_cc_library(
+    name = "events",
+    srcs = [
+        "events_verb.cc",
+        "print.cc",
+    ],
+    hdrs = [
+        "events_verb.h",
+        "print.h",
+    ],
+    implementation_deps = [
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+    deps = [
+        "//runtime/tensorboard:reader",
+        "//tools/cli:verb",
+    ],
+)

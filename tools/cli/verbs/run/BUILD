@@ -1,0 +1,31 @@
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = ["//tools:__subpackages__"])
+
+penstock_cc_library(
+    name = "run",
+    srcs = [
+        "progress.cc",
+        "run_command.cc",
+        "run_verb.cc",
+    ],
+    hdrs = [
+        "progress.h",
+        "run_command.h",
+        "run_verb.h",
+    ],
+    implementation_deps = [
+        "//compiler/diagnostics",
+        "//compiler/ir:text",
+        "//runtime/runner",
+        "//tools/cli/terminal",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+    ],
+    deps = [
+        "//runtime/runner:records",
+        "//tools/cli:pipeline_source",
+        "//tools/cli:verb",
+        "@abseil-cpp//absl/time",
+    ],
+)

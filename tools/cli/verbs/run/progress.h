@@ -1,0 +1,48 @@
+// Tells someone what a run is doing: a line for each event, and on a terminal a
+// last line that is rewritten to show what runs now.
+
+#ifndef PENSTOCK_TOOLS_CLI_VERBS_RUN_PROGRESS_H_
+#define PENSTOCK_TOOLS_CLI_VERBS_RUN_PROGRESS_H_
+
+#include <cstddef>
+#include <cstdio>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "absl/time/time.h"
+#include "penstock/runtime/runner/records.h"
+
+namespace penstock::cli {
+
+// Thread-safe.
+class Progress {
+ public:
+  explicit Progress(std::FILE* stream);
+
+  void OnTask(const runner::TaskRecord& task);
+  // Prints `line` above the live one.
+  void Say(const std::string& line);
+  // Redraws the live line, if there is one.
+  void Tick();
+  // Removes the live line, and says how the run called `title` ended.
+  void Finish(const std::string& title, const runner::RunResult& result);
+
+ private:
+  std::string Counts() const;
+  void Write(const std::string& lines);
+
+  std::FILE* const stream_;
+  const bool live_;
+  const absl::Time start_time_;
+  std::mutex mutex_;
+  std::set<std::string> running_;
+  // The logs of failed tasks, by how the message of a run would start.
+  std::map<std::string, std::string> failed_logs_;
+  std::map<runner::State, size_t> ended_;
+};
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_VERBS_RUN_PROGRESS_H_

@@ -1,0 +1,39 @@
+// The `run` verb: runs IR on this machine for someone at a terminal.
+
+#ifndef PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_COMMAND_H_
+#define PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_COMMAND_H_
+
+#include <string>
+#include <vector>
+
+namespace penstock::ir {
+struct Document;
+struct HostAccess;
+}  // namespace penstock::ir
+
+namespace penstock::cli {
+
+struct RunFlags {
+  std::vector<std::string> params;  // Each is "NAME=VALUE".
+  std::string root = ".penstock";
+  int jobs = 0;  // 0 means one for each processor.
+  bool no_cache = false;
+  std::vector<std::string> force;
+  std::string resume;
+  bool fail_fast = false;
+  bool dry_run = false;
+  bool on_host = false;
+  bool in_images = false;
+  std::string engine;
+  bool json = false;
+};
+
+// Runs `document` and returns the program's exit status. Results go to standard
+// output, progress and errors to standard error. Relative paths are relative to
+// the working directory. Handles SIGINT, SIGTERM and SIGHUP while it runs.
+int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
+               const RunFlags& flags);
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_COMMAND_H_

@@ -1,0 +1,69 @@
+#include "penstock/tools/cli/verbs/run/run_verb.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "penstock/compiler/ir/host_access.h"
+#include "penstock/tools/cli/verbs/run/run_command.h"
+
+namespace penstock::cli {
+
+Verb RunVerb(const PipelineSource& source) {
+  struct Flags : RunFlags {
+    std::string host_access;
+    CompileOptions options;
+  };
+  const auto flags = std::make_shared<Flags>();
+  Verb verb = {"run", "Run the pipeline on this machine", source.flags};
+  verb.flags.insert(
+      verb.flags.end(),
+      {{"--param", "NAME=VALUE",
+        "An input. A list or a dict is JSON, and an artifact is a path",
+        &flags->params},
+       {"--root", "DIR", "The folder that keeps runs", &flags->root},
+       {"-j,--jobs", "N",
+        "How many tasks may run at once; by default, one for each processor",
+        &flags->jobs},
+       {"--no-cache", "", "Reuse no result of another run", &flags->no_cache},
+       {"--force", "TASK", "Run this task or group even if it has a result",
+        &flags->force},
+       {"--resume", "RUN",
+        "Carry on a run: its id, the start of that, or `last`", &flags->resume},
+       {"--fail-fast", "", "Stop all but exit tasks at the first failure",
+        &flags->fail_fast},
+       {"--dry-run", "", "Show what would run and why, and start nothing",
+        &flags->dry_run},
+       {"--on-host", "", "Run containers' commands straight on this machine",
+        &flags->on_host},
+       {"--in-images", "", "Run C++ components in their images too",
+        &flags->in_images},
+       {"--image", "IMAGE", "The image that holds the C++ components",
+        &flags->options.image},
+       {"--engine", "PROGRAM",
+        "podman, docker or none; by default, the first that works",
+        &flags->engine},
+       {"--host-access", "FILE",
+        "The local programs and permissions that `compile` wrote for the IR",
+        &flags->host_access},
+       {"--json", "", "Print the result as one JSON object", &flags->json}});
+  verb.run = [source, flags] {
+    // Notes are about clusters, so a local run leaves them to `check`.
+    const std::optional<CompiledPipeline> pipeline =
+        source.Load(Severity::kWarning, flags->options);
+    if (!pipeline) return kExitFailure;
+    ir::HostAccess access = pipeline->host_access();
+    if (!flags->host_access.empty()) {
+      absl::StatusOr<ir::HostAccess> read =
+          ir::ReadHostAccess(flags->host_access);
+      if (!read.ok()) return ExitStatus(read.status());
+      read->programs.merge(access.programs);
+      read->on_host.merge(access.on_host);
+      access = *read;
+    }
+    return RunCommand(pipeline->document(), access, *flags);
+  };
+  return verb;
+}
+
+}  // namespace penstock::cli

@@ -1,0 +1,15 @@
+// The verb `run`, which runs a pipeline on this machine.
+
+#ifndef PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_VERB_H_
+#define PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_VERB_H_
+
+#include "penstock/tools/cli/pipeline_source.h"
+#include "penstock/tools/cli/verb.h"
+
+namespace penstock::cli {
+
+Verb RunVerb(const PipelineSource& source);
+
+}  // namespace penstock::cli
+
+#endif  // PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_VERB_H_

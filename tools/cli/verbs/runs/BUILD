@@ -1,0 +1,31 @@
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library")
+
+package(default_visibility = ["//tools:__subpackages__"])
+
+penstock_cc_library(
+    name = "runs",
+    srcs = [
+        "commands.cc",
+        "runs_verb.cc",
+    ],
+    hdrs = [
+        "commands.h",
+        "runs_verb.h",
+    ],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//compiler/diagnostics",
+        "//sdk/base",
+        "//tools/cli/terminal",
+        "//tools/report",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+        "@abseil-cpp//absl/time",
+        "@nlohmann_json//:json",
+    ],
+    deps = [
+        "//runtime/runner:store",
+        "//tools/cli:verb",
+        "@abseil-cpp//absl/status",
+    ],
+)

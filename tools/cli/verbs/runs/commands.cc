@@ -1,0 +1,260 @@
+#include "penstock/tools/cli/verbs/runs/commands.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/time.h"
+#include "nlohmann/json.hpp"
+#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/status.h"
+#include "penstock/tools/cli/terminal/display.h"
+#include "penstock/tools/cli/terminal/table.h"
+#include "penstock/tools/report/load.h"
+#include "penstock/tools/report/report.h"
+
+namespace penstock::cli {
+namespace {
+
+using runner::RunInfo;
+using runner::State;
+using runner::Store;
+using runner::TaskRecord;
+
+std::string Started(const RunInfo& run) {
+  return absl::FormatTime("%Y-%m-%d %H:%M:%S", run.start_time,
+                          absl::LocalTimeZone());
+}
+
+std::string Took(const RunInfo& run) {
+  return run.end_time ? DurationText(*run.end_time - run.start_time) : "";
+}
+
+// Whether `wanted` is some whole parts of the path, with or without an index.
+bool Matches(const TaskRecord& task, const std::string& wanted) {
+  const std::string path = absl::StrCat("/", task.path, "/");
+  return absl::StrContains(path, absl::StrCat("/", wanted, "/")) ||
+         absl::StrContains(path, absl::StrCat("/", wanted, "["));
+}
+
+// The tasks that --task and --failed choose.
+absl::StatusOr<std::vector<TaskRecord>> ChosenTasks(Store& store,
+                                                    const RunInfo& run,
+                                                    const RunsFlags& flags) {
+  std::vector<TaskRecord> tasks;
+  std::set<std::string> names;
+  PENSTOCK_RETURN_IF_ERROR(
+      store.ForEachTask(run.id, [&](const TaskRecord& task) {
+        names.insert(task.name);
+        if (flags.task.empty() || Matches(task, flags.task))
+          tasks.push_back(task);
+      }));
+  if (tasks.empty() && !flags.task.empty()) {
+    const std::string hint =
+        DidYouMean(flags.task, {names.begin(), names.end()});
+    return absl::NotFoundError(
+        absl::StrCat("run ", run.id, " has no task ", Quoted(flags.task), "; ",
+                     hint.empty() ? "`runs show` lists them" : hint));
+  }
+  std::erase_if(tasks, [&](const TaskRecord& task) {
+    return flags.failed && task.state != State::kFailed;
+  });
+  return tasks;
+}
+
+absl::Status CopyLog(const std::string& path, bool end_line) {
+  std::ifstream file(path, std::ios::binary);
+  std::string block(size_t{1} << 16, '\0');
+  char last = '\n';
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
+    std::cout.write(block.data(), file.gcount());
+    last = block[file.gcount() - 1];
+  }
+  if (!file.eof()) return absl::ErrnoToStatus(errno, "cannot read " + path);
+  if (end_line && last != '\n') std::cout << "\n";
+  return absl::OkStatus();
+}
+
+// The "outputs" of `run --json`.
+std::string OutputsJson(const runner::Ports& outputs) {
+  return nlohmann::json::parse(RunJson("", {.outputs = outputs}, {}))
+      .at("outputs")
+      .dump();
+}
+
+void PrintRemoval(const runner::Removal& removal) {
+  std::cout << absl::StrFormat("Deleted %d run%s and %.1f MB of files.\n",
+                               removal.runs, removal.runs == 1 ? "" : "s",
+                               static_cast<double>(removal.bytes) / 1e6);
+}
+
+}  // namespace
+
+absl::Status ListRuns(Store& store, const RunsFlags& flags) {
+  PENSTOCK_ASSIGN_OR_RETURN(const std::vector<RunInfo> runs, store.ListRuns());
+  if (!flags.json) {
+    Rows rows = {{"RUN", "PIPELINE", "STATE", "STARTED", "TIME"}};
+    for (const RunInfo& run : runs) {
+      rows.push_back({run.id, run.pipeline, std::string(StateName(run.state)),
+                      Started(run), Took(run)});
+    }
+    PrintTable(std::move(rows));
+    return absl::OkStatus();
+  }
+  nlohmann::json list = nlohmann::json::array();
+  for (const RunInfo& run : runs) {
+    nlohmann::json& item = list.emplace_back();
+    item["run"] = run.id;
+    item["pipeline"] = run.pipeline;
+    item["state"] = StateName(run.state);
+    item["folder"] = run.folder;
+    item["start_time"] = absl::FormatTime(run.start_time, absl::UTCTimeZone());
+    if (run.end_time) {
+      item["end_time"] = absl::FormatTime(*run.end_time, absl::UTCTimeZone());
+    }
+    if (!run.message.empty()) item["message"] = run.message;
+  }
+  std::cout << list.dump(-1, ' ', false,
+                         nlohmann::json::error_handler_t::replace)
+            << "\n";
+  return absl::OkStatus();
+}
+
+absl::Status ShowRun(Store& store, const RunsFlags& flags) {
+  PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run, store.FindRun(flags.run));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto tasks, ChosenTasks(store, run, flags));
+  if (flags.json) {
+    std::vector<std::string> items(tasks.size());
+    std::ranges::transform(tasks, items.begin(), TaskJson);
+    std::cout << RunJson(run.id, {run.state, run.message, run.outputs}, items);
+    return absl::OkStatus();
+  }
+  Rows facts = {{"run:", run.id},
+                {"pipeline:", run.pipeline},
+                {"state:", std::string(StateName(run.state))},
+                {"message:", run.message},
+                {"started:", Started(run)},
+                {"time:", Took(run)},
+                {"folder:", run.folder}};
+  std::erase_if(facts, [](const auto& row) { return row[1].empty(); });
+  for (const auto& [name, value] : run.params) {
+    facts.push_back({"param:", absl::StrCat(name, "=", value)});
+  }
+  PrintTable(std::move(facts));
+  std::cout << "\n";
+  Rows rows = {{"STATE", "TIME", "TASK", "NOTE"}};
+  for (const TaskRecord& task : tasks) {
+    rows.push_back({std::string(StateName(task.state)),
+                    task.attempts > 0 ? DurationText(task.duration) : "",
+                    task.path,
+                    task.message.empty() ? task.cache_note : task.message});
+  }
+  PrintTable(std::move(rows));
+  return absl::OkStatus();
+}
+
+absl::Status PrintLogs(Store& store, const RunsFlags& flags) {
+  PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run, store.FindRun(flags.run));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto tasks, ChosenTasks(store, run, flags));
+  const bool alone = tasks.size() == 1 && !flags.task.empty();
+  if (tasks.empty() && flags.failed) {
+    std::cerr << "no " << (flags.task.empty() ? "" : "such ")
+              << "task failed in run " << run.id << "\n";
+  }
+  absl::Status status;
+  for (const TaskRecord& task : tasks) {
+    const std::string title =
+        absl::StrCat(Printable(task.path), " (", StateName(task.state), ")");
+    if (task.log.empty()) {
+      if (alone) std::cerr << title << " has no log\n";
+      continue;
+    }
+    if (!alone) std::cout << "==> " << title << " <==\n";
+    status.Update(CopyLog(task.log, !alone));
+  }
+  return status;
+}
+
+absl::Status PrintOutputs(Store& store, const RunsFlags& flags) {
+  PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run, store.FindRun(flags.run));
+  runner::Ports outputs = run.outputs;
+  State state = run.state;
+  std::string subject = "run " + run.id;
+  if (!flags.task.empty()) {
+    PENSTOCK_ASSIGN_OR_RETURN(auto tasks, ChosenTasks(store, run, flags));
+    // A whole path wins over the paths that only contain it.
+    const auto exact = std::ranges::find(tasks, flags.task, &TaskRecord::path);
+    if (exact == tasks.end() && tasks.size() > 1) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          Quoted(flags.task), " matches ", tasks.size(),
+          " tasks; give one path, such as ", Quoted(tasks.front().path)));
+    }
+    const TaskRecord& task = exact == tasks.end() ? tasks.front() : *exact;
+    outputs = task.outputs;
+    state = task.state;
+    subject = "task " + Quoted(task.path);
+  }
+  if (state != State::kSucceeded && state != State::kCached) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        subject, " has no outputs: its state is ", StateName(state)));
+  }
+  std::cout << (flags.json ? OutputsJson(outputs) + "\n"
+                           : Printable(OutputsText(outputs)));
+  return absl::OkStatus();
+}
+
+absl::Status WriteReport(Store& store, const RunsFlags& flags) {
+  PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run, store.FindRun(flags.run));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto data, report::LoadRun(store, run));
+  if (!data.ir_error.empty()) {
+    std::cerr << "warning: the report has no graph: " << data.ir_error << "\n";
+  }
+  const std::string path = flags.output.empty()
+                               ? absl::StrCat("report-", run.id, ".html")
+                               : flags.output;
+  PENSTOCK_RETURN_IF_ERROR(
+      internal::ReplaceFile(path, report::RenderReport(data)));
+  std::cout << path << "\n";
+  return absl::OkStatus();
+}
+
+absl::Status DeleteRuns(Store& store, const RunsFlags& flags) {
+  std::set<std::string> ids;
+  for (const std::string& name : flags.runs) {
+    PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run, store.FindRun(name));
+    ids.insert(run.id);
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(const runner::Removal removal,
+                            store.DeleteRuns({ids.begin(), ids.end()}));
+  PrintRemoval(removal);
+  return absl::OkStatus();
+}
+
+absl::Status CleanRuns(Store& store, const RunsFlags& flags) {
+  runner::Removal removal;
+  if (flags.keep >= 0) {
+    PENSTOCK_ASSIGN_OR_RETURN(const auto runs, store.ListRuns());
+    std::map<std::string, int> seen;
+    std::vector<std::string> old;
+    for (const RunInfo& run : runs) {
+      if (run.state != State::kRunning && ++seen[run.pipeline] > flags.keep) {
+        old.push_back(run.id);
+      }
+    }
+    PENSTOCK_ASSIGN_OR_RETURN(removal, store.DeleteRuns(old));
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(const runner::Removal rest, store.CleanUp());
+  PrintRemoval({removal.runs + rest.runs, removal.bytes + rest.bytes});
+  return absl::OkStatus();
+}
+
+}  // namespace penstock::cli
