@@ -23,6 +23,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//compiler/spec:names",
+        "//sdk/base",
         "//sdk/graph:definition",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "penstock/compiler/spec/names.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::codegen::internal {
 namespace {

@@ -6,13 +6,11 @@ penstock_cc_library(
     hdrs = ["diagnostics.h"],
     implementation_deps = ["@abseil-cpp//absl/strings"],
     visibility = ["//visibility:public"],
+    deps = ["//sdk/base"],
 )
 
 penstock_cc_test(
     name = "diagnostics_test",
     srcs = ["diagnostics_test.cc"],
-    deps = [
-        ":diagnostics",
-        "//sdk/base",
-    ],
+    deps = [":diagnostics"],
 )

@@ -1,4 +1,5 @@
-// Mistakes in a pipeline or a file, as data.
+// Mistakes in a pipeline or a file, as data. This header also offers Quoted
+// and DidYouMean, with which to word them.
 
 #ifndef PENSTOCK_COMPILER_DIAGNOSTICS_DIAGNOSTICS_H_
 #define PENSTOCK_COMPILER_DIAGNOSTICS_DIAGNOSTICS_H_
@@ -6,6 +7,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "penstock/sdk/base/quoting.h"  // IWYU pragma: export
 
 namespace penstock {
 
@@ -68,14 +71,6 @@ class Diagnostics {
   std::vector<Diagnostic> diagnostics_;
   int error_count_ = 0;
 };
-
-// A user's text for a message: in single quotes, on one line, and cut if long.
-std::string Quoted(std::string_view text);
-
-// A way out for an unknown `name`: "did you mean 'x'?" if a choice is close,
-// else the choices if they are few, else an empty string.
-std::string DidYouMean(std::string_view name,
-                       const std::vector<std::string>& choices);
 
 }  // namespace penstock
 

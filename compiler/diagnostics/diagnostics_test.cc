@@ -1,16 +1,11 @@
 #include "penstock/compiler/diagnostics/diagnostics.h"
 
-#include <filesystem>
 #include <string>
 
-#include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/sdk/base/files.h"
 
 namespace penstock {
 namespace {
-
-using ::testing::HasSubstr;
 
 TEST(DiagnosticsTest, PrintsInSourceOrderWithoutRepeats) {
   Diagnostics diagnostics;
@@ -36,23 +31,6 @@ TEST(DiagnosticsTest, QuotedTextStaysOnOneLine) {
   EXPECT_EQ(Quoted("a\nb\x1b"), "'a\\nb\\x1b'");
   EXPECT_EQ(Quoted(std::string(119, 'x') + "é"),
             "'" + std::string(119, 'x') + "...'");
-}
-
-TEST(FilesTest, ReplacesAndReadsBack) {
-  const std::string path = testing::TempDir() + "/new/folder/file";
-  ASSERT_TRUE(internal::ReplaceFile(path, "old").ok());
-  ASSERT_TRUE(internal::ReplaceFile(path, "fresh").ok());
-  EXPECT_EQ(internal::ReadFile(path).value_or(""), "fresh");
-  EXPECT_TRUE(absl::IsResourceExhausted(internal::ReadFile(path, 4).status()));
-}
-
-TEST(FilesTest, FailureNamesThePathAndLeavesNothing) {
-  const std::string folder = testing::TempDir() + "/occupied";
-  std::filesystem::create_directories(folder + "/target");
-  EXPECT_THAT(internal::ReplaceFile(folder + "/target", "x").message(),
-              HasSubstr("occupied/target"));
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
-  EXPECT_TRUE(absl::IsNotFound(internal::ReadFile(folder + "/no").status()));
 }
 
 }  // namespace

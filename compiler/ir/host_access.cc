@@ -12,14 +12,11 @@
 namespace penstock::ir {
 namespace {
 
+using ::penstock::internal::Invalid;
+
 using nlohmann::json;
 
 constexpr int kVersion = 1;
-
-template <typename... Parts>
-absl::Status Invalid(const std::string& path, const Parts&... parts) {
-  return absl::InvalidArgumentError(absl::StrCat(path, ": ", parts...));
-}
 
 bool HoldsOnlyNames(const json& values) {
   for (const json& value : values) {
@@ -37,35 +34,36 @@ absl::StatusOr<HostAccess> ReadHostAccess(const std::string& path) {
   try {
     file = json::parse(text);
   } catch (const json::exception& error) {
-    return Invalid(path, "a host access file is JSON: ", error.what());
+    return Invalid(path, ": a host access file is JSON: ", error.what());
   }
   if (!file.contains("version") || !file["version"].is_number_integer()) {
-    return Invalid(path, "not a host access file: it has no 'version' number");
+    return Invalid(path,
+                   ": not a host access file: it has no 'version' number");
   }
   if (file["version"] != kVersion) {
-    return Invalid(path, "the file has version ", file["version"].dump(),
+    return Invalid(path, ": the file has version ", file["version"].dump(),
                    ", but this Penstock reads version ", kVersion);
   }
   std::error_code error;
   const auto folder = std::filesystem::absolute(path, error).parent_path();
-  if (error) return Invalid(path, error.message());
+  if (error) return Invalid(path, ": ", error.message());
 
   HostAccess access;
   for (const auto& [key, value] : file.items()) {
     if (key == "programs") {
       if (!value.is_object() || !HoldsOnlyNames(value)) {
-        return Invalid(path, "'programs' must map names to paths");
+        return Invalid(path, ": 'programs' must map names to paths");
       }
       for (const auto& [name, program] : value.items()) {
         access.programs[name] = folder / program.get<std::string>();
       }
     } else if (key == "on_host") {
       if (!value.is_array() || !HoldsOnlyNames(value)) {
-        return Invalid(path, "'on_host' must be a list of executor labels");
+        return Invalid(path, ": 'on_host' must be a list of executor labels");
       }
       value.get_to(access.on_host);
     } else if (key != "version") {
-      return Invalid(path, "unknown key ", Quoted(key), "; ",
+      return Invalid(path, ": unknown key ", Quoted(key), "; ",
                      DidYouMean(key, {"on_host", "programs", "version"}));
     }
   }
@@ -80,7 +78,7 @@ absl::Status WriteHostAccess(const HostAccess& access,
   try {
     return penstock::internal::ReplaceFile(path, file.dump(2) + "\n");
   } catch (const json::type_error&) {
-    return Invalid(path, "a program's name or path is not UTF-8");
+    return Invalid(path, ": a program's name or path is not UTF-8");
   }
 }
 

@@ -13,6 +13,8 @@
 namespace penstock::ir {
 namespace {
 
+using ::penstock::internal::NestsPast;
+
 using Kind = Placeholder::Kind;
 using nlohmann::json;
 

@@ -6,9 +6,12 @@
 #include <iterator>
 
 #include "nlohmann/json.hpp"
+#include "penstock/sdk/base/exact_integers.h"
 
 namespace penstock::ir {
 namespace {
+
+using ::penstock::internal::kMaxExactInteger;
 
 using google::protobuf::Value;
 using ml_pipelines::ParameterType;
@@ -16,7 +19,7 @@ using ml_pipelines::PrimitiveType;
 using nlohmann::json;
 
 json Number(double value) {
-  if (std::abs(value) <= 0x1p53 && value == std::trunc(value)) {
+  if (std::abs(value) <= kMaxExactInteger && value == std::trunc(value)) {
     return static_cast<int64_t>(value);
   }
   return value;

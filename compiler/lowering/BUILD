@@ -24,10 +24,10 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//sdk/base",
+        "//sdk/base:digest",
         "//sdk/graph",
         "@abseil-cpp//absl/strings",
         "@protobuf",
-        "@xxhash",
     ],
     deps = [
         "//compiler/ir",

@@ -15,8 +15,8 @@
 #include "penstock/compiler/lowering/ir_types.h"
 #include "penstock/compiler/lowering/kubernetes_config.h"
 #include "penstock/compiler/lowering/lower_leaves.h"
+#include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/version.h"
-#include "xxhash.h"
 
 namespace penstock::internal {
 namespace {
@@ -352,8 +352,7 @@ class Lowering {
                 std::move(leaf)),
             .env_digest = env.empty() || plan_.graph.is_component
                               ? ""
-                              : absl::StrCat(absl::Hex(
-                                    XXH3_64bits(text.data(), text.size())))};
+                              : absl::StrCat(absl::Hex(Checksum(text)))};
   }
 
   void AddProgram(const PlanStep& step) {

@@ -21,8 +21,8 @@ penstock_cc_library(
         "plan.h",
     ],
     implementation_deps = [
+        "//sdk/base",
         "@abseil-cpp//absl/strings",
-        "@protobuf",
         "@re2",
     ],
     deps = [

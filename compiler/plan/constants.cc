@@ -9,15 +9,15 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/sdk/base/exact_integers.h"
+#include "penstock/sdk/base/utf8.h"
 #include "re2/re2.h"
-#include "utf8_validity.h"
 
 namespace penstock::internal {
 namespace {
 
 void CheckText(const Plan& plan, const std::string& text, Site site) {
-  if (!utf8_range::IsStructurallyValid(text) ||
-      text.find('\0') != std::string::npos) {
+  if (!IsUtf8(text) || text.find('\0') != std::string::npos) {
     plan.Error(site, "a string is not UTF-8 text, or holds a NUL")
         .AddNote("pass binary data as a file");
     return;
@@ -38,10 +38,9 @@ void CheckText(const Plan& plan, const std::string& text, Site site) {
 }
 
 void CheckParts(const Plan& plan, const Json& constant, Site site) {
-  constexpr int64_t kMaxExact = int64_t{1} << 53;
   switch (constant.kind()) {
     case Json::Kind::kInteger:
-      if (constant.integer() > kMaxExact || constant.integer() < -kMaxExact) {
+      if (!IsExactAsDouble(constant.integer())) {
         plan.Error(
                 site,
                 "an integer is beyond 2^53, which the IR cannot hold exactly")

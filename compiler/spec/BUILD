@@ -44,7 +44,10 @@ penstock_cc_library(
     name = "names",
     srcs = ["names.cc"],
     hdrs = ["names.h"],
-    implementation_deps = ["@abseil-cpp//absl/strings"],
+    implementation_deps = [
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+    ],
     visibility = ["//:above_sdk"],
 )
 

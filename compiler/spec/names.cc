@@ -1,31 +1,15 @@
 #include "penstock/compiler/spec/names.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::internal {
-
-char32_t TakeCodePoint(std::string_view& text) {
-  constexpr char32_t kReplacement = 0xFFFD;
-  const unsigned char lead = text.front();
-  text.remove_prefix(1);
-  const int length = std::countl_one(lead);
-  if (length == 0) return lead;
-  if (length == 1 || length > 4) return kReplacement;
-  char32_t code = lead & (0x7F >> length);
-  for (int i = 1; i < length; ++i) {
-    if (text.empty() || (text.front() & 0xC0) != 0x80) return kReplacement;
-    code = code << 6 | (text.front() & 0x3F);
-    text.remove_prefix(1);
-  }
-  return code < 0x80 ? kReplacement : code;
-}
 
 std::string AsciiName(std::string_view name) {
   std::string ascii;

@@ -8,10 +8,6 @@
 
 namespace penstock::internal {
 
-// Removes the first character of `text`, which is not empty, and returns it. A
-// byte that is not UTF-8 gives U+FFFD.
-char32_t TakeCodePoint(std::string_view& text);
-
 // `name` with each character outside ASCII as a word, such as "u00e9", or
 // as a space if it is one or is punctuation. If that leaves no letter or digit,
 // every character is spelt so.

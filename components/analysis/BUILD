@@ -41,7 +41,6 @@ penstock_cc_library(
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//runtime/analysis:io",
-        "//runtime/analysis/graph",
         "//sdk/base",
         "@abseil-cpp//absl/strings",
     ],

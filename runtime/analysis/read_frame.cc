@@ -9,7 +9,6 @@
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/source.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/runtime/analysis/types.h"
 #include "penstock/sdk/base/status.h"
 
@@ -37,7 +36,7 @@ absl::StatusOr<Frame> ReadFrame(const Dataset& dataset,
   Frame frame;
   for (const Field& column : columns)
     frame.emplace_back(column.name, column.type);
-  PENSTOCK_RETURN_IF_ERROR(internal::At(
+  PENSTOCK_RETURN_IF_ERROR(penstock::internal::At(
       dataset.name(), Fill(dataset.internal_source(), columns, frame)));
   return frame;
 }

@@ -9,11 +9,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "nlohmann/json_fwd.hpp"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/client/internal/answers.h"
 #include "penstock/runtime/client/internal/api.h"
 #include "penstock/runtime/client/internal/http.h"
 #include "penstock/runtime/client/internal/requests.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "re2/re2.h"
 

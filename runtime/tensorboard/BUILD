@@ -20,6 +20,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//runtime/tensorboard/records",
+        "//sdk/base",
         "@abseil-cpp//absl/strings",
         "@libpng",
     ],

@@ -23,12 +23,14 @@
 #include "penstock/runtime/tensorboard/internal/short_scalar.h"
 #include "penstock/runtime/tensorboard/internal/sink.h"
 #include "penstock/runtime/tensorboard/internal/wire.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::tensorboard {
 namespace {
 
+using ::penstock::internal::IsUtf8;
+
 using internal::Heading;
-using internal::IsUtf8;
 using internal::Sink;
 using internal::WallTime;
 

@@ -144,16 +144,6 @@ TEST(DistributionTest, PutsEachValueInANarrowBucketAroundIt) {
   }
 }
 
-TEST(FormatTest, KnowsUtf8) {
-  for (const char* text : {"", "loss", "é", "損失", "\xf4\x8f\xbf\xbf"}) {
-    EXPECT_TRUE(IsUtf8(text)) << text;
-  }
-  for (const char* text : {"\x80", "\xc3", "\xc3(", "\xc0\x80", "\xe0\x9f\xbf",
-                           "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xff"}) {
-    EXPECT_FALSE(IsUtf8(text)) << absl::CHexEscape(text);
-  }
-}
-
 TEST_F(WriterTest, FlushesOnRequestAndOnDestruction) {
   {
     Writer writer(folder_, kNoTimer);

@@ -1,17 +1,26 @@
 # What every layer needs. It knows nothing of pipelines.
 
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = ["//:__subpackages__"])
 
+# The event writer and the row library use this, so it needs only abseil, as old as 20220623.
 penstock_cc_library(
     name = "base",
-    srcs = ["files.cc"],
+    srcs = [
+        "files.cc",
+        "quoting.cc",
+        "utf8.cc",
+    ],
     hdrs = [
+        "exact_integers.h",
+        "file_stamp.h",
         "files.h",
         "json_depth.h",
+        "quoting.h",
         "runfiles.h",
         "status.h",
+        "utf8.h",
         "version.h",
     ],
     implementation_deps = ["@abseil-cpp//absl/cleanup"],
@@ -19,6 +28,16 @@ penstock_cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "digest",
+    srcs = ["digest.cc"],
+    hdrs = ["digest.h"],
+    implementation_deps = [
+        "@abseil-cpp//absl/strings",
+        "@xxhash",
     ],
 )
 
@@ -38,4 +57,18 @@ penstock_cc_library(
     srcs = ["threads.cc"],
     hdrs = ["threads.h"],
     deps = ["@abseil-cpp//absl/functional:function_ref"],
+)
+
+penstock_cc_test(
+    name = "base_test",
+    srcs = ["base_test.cc"],
+    deps = [
+        ":base",
+        ":digest",
+        ":subprocess",
+        ":threads",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
 )

@@ -17,7 +17,8 @@
 namespace penstock::internal {
 namespace {
 
-// "e": a task that another thread starts must not inherit the descriptor.
+// The mode "e" keeps a process that another thread starts from inheriting the
+// descriptor.
 constexpr char kReadMode[] = "rbe";
 constexpr char kWriteMode[] = "wbe";
 

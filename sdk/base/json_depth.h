@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <string_view>
 
-namespace penstock::ir {
+namespace penstock::internal {
 
 // Whether more than `limit` lists and objects are open at once. It does not
 // check that `text` is JSON.
@@ -28,6 +28,6 @@ inline bool NestsPast(std::string_view text, int limit) {
   return false;
 }
 
-}  // namespace penstock::ir
+}  // namespace penstock::internal
 
 #endif  // PENSTOCK_SDK_BASE_JSON_DEPTH_H_

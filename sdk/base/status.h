@@ -1,8 +1,10 @@
-// Early returns for functions that give an absl::Status or absl::StatusOr.
+// Makes errors, and returns them early from functions that give an absl::Status
+// or absl::StatusOr.
 
 #ifndef PENSTOCK_SDK_BASE_STATUS_H_
 #define PENSTOCK_SDK_BASE_STATUS_H_
 
+#include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -10,9 +12,17 @@
 
 namespace penstock::internal {
 
+// Returns an InvalidArgument error whose message is the parts, joined.
 template <typename... Parts>
 absl::Status Invalid(const Parts&... parts) {
   return absl::InvalidArgumentError(absl::StrCat(parts...));
+}
+
+// Returns `status`, with "place: " before its message if it is an error.
+inline absl::Status At(std::string_view place, const absl::Status& status) {
+  if (status.ok()) return status;
+  return absl::Status(status.code(),
+                      absl::StrCat(place, ": ", status.message()));
 }
 
 }  // namespace penstock::internal

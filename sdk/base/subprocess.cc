@@ -12,7 +12,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 
-namespace penstock::process {
+namespace penstock::internal {
 
 absl::StatusOr<Captured> Capture(const std::vector<std::string>& words,
                                  char* const* environment) {
@@ -50,4 +50,4 @@ absl::StatusOr<Captured> Capture(const std::vector<std::string>& words,
   return captured;
 }
 
-}  // namespace penstock::process
+}  // namespace penstock::internal

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace penstock::process {
+namespace penstock::internal {
 
 struct Captured {
   bool succeeded = false;
@@ -21,6 +21,6 @@ struct Captured {
 absl::StatusOr<Captured> Capture(const std::vector<std::string>& words,
                                  char* const* environment);
 
-}  // namespace penstock::process
+}  // namespace penstock::internal
 
 #endif  // PENSTOCK_SDK_BASE_SUBPROCESS_H_

@@ -13,7 +13,7 @@
 
 #include "absl/functional/function_ref.h"
 
-namespace penstock::analysis::internal {
+namespace penstock::internal {
 
 int ThreadCount(int requested) {
   constexpr int kMaxThreads = 1024;
@@ -22,8 +22,8 @@ int ThreadCount(int requested) {
   const int count = sched_getaffinity(0, sizeof cores, &cores) == 0
                         ? CPU_COUNT(&cores)
                         : kMaxThreads;
-  // A pod sees all of its node's cores, whatever its limit. With none, the file
-  // starts with "max".
+  // A pod sees all of its node's cores, whatever its limit. If it has no limit,
+  // the file starts with "max", which does not read as a number.
   int64_t quota = 0;
   int64_t period = 0;
   if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period))
@@ -55,4 +55,4 @@ void Gates::Pass(size_t gate, size_t ticket, absl::FunctionRef<void()> work) {
   passed_.notify_all();
 }
 
-}  // namespace penstock::analysis::internal
+}  // namespace penstock::internal

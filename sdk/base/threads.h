@@ -10,9 +10,10 @@
 
 #include "absl/functional/function_ref.h"
 
-namespace penstock::analysis::internal {
+namespace penstock::internal {
 
-// `requested` if it is positive, or else the cores that this process may use.
+// Returns `requested` if it is positive, or else the number of cores that this
+// process may use.
 int ThreadCount(int requested);
 
 // Calls `work` on each of `threads` threads, this one among them, and waits.
@@ -21,8 +22,9 @@ void OnThreads(int threads, absl::FunctionRef<void()> work);
 // Calls `work` for each index below `count`, on up to `threads` threads.
 void ForEach(size_t count, int threads, absl::FunctionRef<void(size_t)> work);
 
-// A row of gates. Tickets 0, 1, 2... pass each gate in that order, so every
-// ticket must go to every gate, also after an error.
+// Lets threads do some steps of their work in a fixed order. Each such step is
+// a gate, and each piece of work has a ticket. Tickets 0, 1, 2... pass a gate
+// in that order, so every ticket must go to every gate, also after an error.
 class Gates {
  public:
   explicit Gates(size_t count) : next_(count) {}
@@ -36,6 +38,6 @@ class Gates {
   std::vector<size_t> next_;
 };
 
-}  // namespace penstock::analysis::internal
+}  // namespace penstock::internal
 
 #endif  // PENSTOCK_SDK_BASE_THREADS_H_

@@ -3,7 +3,7 @@
 
 namespace penstock::internal {
 
-// Of Penstock as a whole.
+// The version of Penstock as a whole.
 inline constexpr char kVersion[] = "0.1.0";
 
 }  // namespace penstock::internal

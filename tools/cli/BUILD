@@ -45,6 +45,7 @@ penstock_cc_library(
         "//compiler/ir",
         "//compiler/ir:text",
         "//compiler/ir/verify",
+        "//sdk/base",
         "@abseil-cpp//absl/strings",
         "@protobuf",
         "@re2",

@@ -17,10 +17,13 @@
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/compiler/ir/verify/verifier.h"
+#include "penstock/sdk/base/exact_integers.h"
 #include "re2/re2.h"
 
 namespace penstock::cli {
 namespace {
+
+using ::penstock::internal::kMaxExactInteger;
 
 using google::protobuf::Value;
 using ml_pipelines::ParameterType;
@@ -37,7 +40,7 @@ std::optional<Value> ParseAs(ParameterType::ParameterTypeEnum type,
       google::protobuf::json::JsonStringToMessage(text, &value).ok() &&
       (type == ParameterType::NUMBER_INTEGER
            ? RE2::FullMatch(text, R"(-?\d+)") &&
-                 std::abs(value.number_value()) < 0x1p53
+                 std::abs(value.number_value()) < kMaxExactInteger
        : type == ParameterType::NUMBER_DOUBLE ? value.has_number_value()
        : type == ParameterType::BOOLEAN       ? value.has_bool_value()
        : type == ParameterType::LIST          ? value.has_list_value()

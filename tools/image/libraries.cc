@@ -30,10 +30,10 @@ absl::StatusOr<std::string> AskLoader(const std::string& loader,
                                       const std::string& program) {
   char* const no_variables[] = {nullptr};
   PENSTOCK_ASSIGN_OR_RETURN(
-      const process::Captured listing,
-      process::Capture({loader, "--inhibit-cache", "--library-path", folders,
-                        "--list", program},
-                       no_variables));
+      const penstock::internal::Captured listing,
+      penstock::internal::Capture({loader, "--inhibit-cache", "--library-path",
+                                   folders, "--list", program},
+                                  no_variables));
   if (listing.succeeded) return listing.output;
   return absl::NotFoundError(
       absl::StrCat(program, " would not start in its image (",

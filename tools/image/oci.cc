@@ -8,7 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/json.h"
 #include "re2/re2.h"

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "penstock/sdk/base/utf8.h"
 #include "penstock/tools/report/layout.h"
 #include "penstock/tools/report/sections.h"
 
@@ -22,10 +24,10 @@ constexpr int kMargin = 10;
 
 // The text is monospaced, so its width is known without the font. Characters
 // from U+0800 up count twice, as most of them are wide.
-int TextWidth(const std::string& line, int tenths_per_character) {
+int TextWidth(std::string_view line, int tenths_per_character) {
   int characters = 0;
-  for (const unsigned char c : line) {
-    characters += c >= 0xE0 ? 2 : (c & 0xC0) != 0x80;
+  while (!line.empty()) {
+    characters += penstock::internal::TakeCodePoint(line) < 0x800 ? 1 : 2;
   }
   return characters * tenths_per_character / 10;
 }

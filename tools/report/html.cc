@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
+#include "penstock/sdk/base/utf8.h"
 #include "penstock/tools/cli/terminal/display.h"
 
 namespace penstock::report {
@@ -27,8 +28,7 @@ Html& Html::Fill(std::string_view markup,
 
 std::string Clip(std::string_view text, size_t max_bytes) {
   if (text.size() <= max_bytes) return std::string(text);
-  while (max_bytes > 0 && (text[max_bytes] & 0xC0) == 0x80) --max_bytes;
-  return absl::StrCat(text.substr(0, max_bytes), "…");
+  return absl::StrCat(penstock::internal::CutAtCharacter(text, max_bytes), "…");
 }
 
 }  // namespace penstock::report

@@ -4,8 +4,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/component/contract/values.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/tools/testing/internal/convert.h"
 #include "penstock/tools/testing/internal/stubbed_run.h"
 

@@ -6,11 +6,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/runtime/component/contract/values.h"
 #include "penstock/runtime/runner/launching/launcher.h"
 #include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/tools/testing/internal/convert.h"
 

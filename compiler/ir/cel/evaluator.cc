@@ -17,10 +17,14 @@
 #include "penstock/compiler/ir/yaml/yaml.h"
 #include "penstock/sdk/base/json_depth.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/utf8.h"
 #include "re2/re2.h"
 
 namespace penstock::ir::internal {
 namespace {
+
+using ::penstock::internal::CountCharacters;
+using ::penstock::internal::NestsPast;
 
 using Kind = CelNode::Kind;
 using nlohmann::json;
@@ -197,8 +201,7 @@ std::optional<json> FromString(std::string_view name, const std::string& text) {
 Result CallOnString(std::string_view name, const std::string& text) {
   if (name == "string") return json(text);
   if (name == "size") {  // In code points.
-    return json(int64_t{std::ranges::count_if(
-        text, [](char c) { return (c & 0xC0) != 0x80; })});
+    return json(static_cast<int64_t>(CountCharacters(text)));
   }
   if (name == "parseJson") {
     if (NestsPast(text, kMaxYamlDepth)) return TooDeep();

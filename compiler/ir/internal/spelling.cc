@@ -13,11 +13,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "penstock/sdk/base/utf8.h"
 #include "re2/re2.h"
-#include "utf8_validity.h"
 
 namespace penstock::ir::internal {
 namespace {
+
+using ::penstock::internal::IsUtf8;
+using ::penstock::internal::ValidUtf8Bytes;
 
 struct Unprintable {
   char32_t code = 0;
@@ -41,7 +44,7 @@ Unprintable UnprintableAt(std::string_view text) {
 }
 
 bool IsPrintable(std::string_view text, std::string_view also = "") {
-  if (!utf8_range::IsStructurallyValid(text)) return false;
+  if (!IsUtf8(text)) return false;
   for (; !text.empty(); text.remove_prefix(1)) {
     if (text[0] >= ' ' && text[0] < '\x7F') continue;
     if (UnprintableAt(text).bytes > 0 && !absl::StrContains(also, text[0])) {
@@ -150,7 +153,7 @@ bool AppendYamlBlock(std::string_view text, int indent, std::string& out) {
 void AppendJsonString(std::string_view text, std::string& out) {
   out += '"';
   while (true) {
-    const size_t valid = utf8_range::SpanStructurallyValid(text);
+    const size_t valid = ValidUtf8Bytes(text);
     AppendEscaped(text.substr(0, valid), out);
     if (valid == text.size()) break;
     out += "\uFFFD";

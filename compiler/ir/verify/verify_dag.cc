@@ -18,6 +18,8 @@
 namespace penstock::ir::internal {
 namespace {
 
+using ::penstock::internal::NestsPast;
+
 using ml_pipelines::DagOutputsSpec;
 using ml_pipelines::ParameterType;
 using ArtifactSource = ml_pipelines::TaskInputsSpec::InputArtifactSpec;

@@ -6,10 +6,12 @@
 #include "penstock/compiler/ir/internal/walk.h"
 #include "penstock/compiler/ir/verify/verification.h"
 #include "penstock/compiler/ir/yaml/yaml.h"
-#include "utf8_validity.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::ir::internal {
 namespace {
+
+using ::penstock::internal::IsUtf8;
 
 class EncodingChecker final : public Visitor {
  public:
@@ -26,13 +28,12 @@ class EncodingChecker final : public Visitor {
   }
   void Close() override { path_.steps.pop_back(); }
   void Key(std::string_view key) override {
-    if (!utf8_range::IsStructurallyValid(key))
-      report_.Error(path_, "a name is not UTF-8");
+    if (!IsUtf8(key)) report_.Error(path_, "a name is not UTF-8");
     path_.steps.back() = key;
   }
   void String(std::string_view text) override {
     NextValue();
-    if (!utf8_range::IsStructurallyValid(text)) {
+    if (!IsUtf8(text)) {
       report_.Error(path_, "the text of ", Quoted(LastKey()), " is not UTF-8");
     }
   }

@@ -15,11 +15,11 @@ penstock_cc_library(
         "yaml.h",
     ],
     implementation_deps = [
+        "//sdk/base",
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/container:flat_hash_set",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",
-        "@protobuf",
         "@yaml-cpp",
     ],
     deps = ["//compiler/diagnostics"],

@@ -12,13 +12,15 @@
 #include "absl/strings/strip.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/ir/yaml/builder.h"
-#include "utf8_validity.h"
+#include "penstock/sdk/base/utf8.h"
 #include "yaml-cpp/eventhandler.h"
 #include "yaml-cpp/exceptions.h"
 #include "yaml-cpp/parser.h"
 
 namespace penstock::ir {
 namespace {
+
+using ::penstock::internal::ValidUtf8Bytes;
 
 using internal::YamlBuilder;
 using internal::YamlRefusal;
@@ -44,7 +46,7 @@ std::string Normalize(std::string_view raw) {
   }
   std::string text = absl::StrReplaceAll(absl::StripPrefix(raw, "\xEF\xBB\xBF"),
                                          {{"\r\n", "\n"}, {"\r", "\n"}});
-  const size_t valid = utf8_range::SpanStructurallyValid(text);
+  const size_t valid = ValidUtf8Bytes(text);
   for (size_t i = 0; i < valid; ++i) {
     const unsigned char c = text[i];
     if (c < ' ' && c != '\n' && c != '\t') {
@@ -167,7 +169,7 @@ class YamlEvents final : public YAML::EventHandler {
     node.quoted = tag == "!" || tag.ends_with(":str");
     // yaml-cpp decodes the escapes \N and \_ to Latin-1.
     for (std::string_view rest = value; !rest.empty();) {
-      const size_t valid = utf8_range::SpanStructurallyValid(rest);
+      const size_t valid = ValidUtf8Bytes(rest);
       node.text += rest.substr(0, valid);
       if (valid == rest.size()) break;
       node.text += {'\xC2', rest[valid]};

@@ -19,6 +19,7 @@
 #include "penstock/compiler/ir/values.h"
 #include "penstock/compiler/ir/verify/verifier.h"
 #include "penstock/compiler/ir/writer.h"
+#include "penstock/sdk/base/exact_integers.h"
 
 namespace penstock::internal {
 namespace {
@@ -38,7 +39,7 @@ Json ToConstant(const Value& value, Type::Kind kind = Type::Kind::kJson) {
     const double number = value.number_value();
     const bool whole = kind != Type::Kind::kDouble &&
                        std::trunc(number) == number &&
-                       std::abs(number) <= 0x1p53;
+                       std::abs(number) <= kMaxExactInteger;
     return whole ? Json(static_cast<int64_t>(number)) : Json(number);
   }
   if (value.has_list_value()) {

@@ -10,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "penstock/sdk/base/exact_integers.h"
 #include "penstock/sdk/graph/definition.h"
 
 namespace penstock::internal {
@@ -71,7 +72,7 @@ std::optional<Json> Exact(const Json& value, const Type& type) {
   if (type.kind == Type::Kind::kDouble) return value.number();
   if (type.kind == Type::Kind::kInteger &&
       value.kind() == Json::Kind::kDouble) {
-    if (std::abs(value.number()) >= 0x1p53) return std::nullopt;
+    if (std::abs(value.number()) >= kMaxExactInteger) return std::nullopt;
     return static_cast<int64_t>(value.number());
   }
   if (type.kind != Type::Kind::kList) return value;

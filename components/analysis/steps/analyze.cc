@@ -15,7 +15,6 @@
 #include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/fit.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/analysis/plan.h"
 #include "penstock/runtime/analysis/types.h"
@@ -24,6 +23,8 @@
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::At;
 
 bool Covers(Type wide, Type narrow) {
   return wide == narrow || (wide == Type{Kind::kText} && !narrow.list) ||

@@ -22,7 +22,6 @@
 #include "penstock/runtime/analysis/fitting/fitting.h"
 #include "penstock/runtime/analysis/fitting/reduce.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
@@ -30,6 +29,9 @@
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::At;
+using ::penstock::internal::ThreadCount;
 
 constexpr Format kPart = {"PENSTOCK-ANALYSIS-PART\n", 1,
                           "part of a sharded fit"};

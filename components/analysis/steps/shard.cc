@@ -14,6 +14,7 @@
 #include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/formats/listing.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::analysis::internal {
 namespace {
@@ -40,9 +41,7 @@ absl::StatusOr<std::vector<std::string>> AllFiles(
   }
   PENSTOCK_RETURN_IF_ERROR(CheckDistinct(all));
   for (const std::string& file : all) {
-    try {
-      Json(file).dump();
-    } catch (const Json::type_error&) {
+    if (!penstock::internal::IsUtf8(file)) {
       return absl::InvalidArgumentError(file + ": its name is not UTF-8");
     }
   }

@@ -12,11 +12,12 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/accumulators/values.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal::analyzers {
 namespace {
+
+using ::penstock::internal::At;
 
 constexpr size_t kMaxWidth = 65536;
 

@@ -15,7 +15,6 @@
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/graph/node.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
 
@@ -81,7 +80,7 @@ absl::StatusOr<FittedTransform> FittedTransform::Load(const std::string& path) {
       const std::string bytes,
       penstock::internal::ReadFile(path, internal::kMaxBytes));
   absl::StatusOr<FittedTransform> fitted = FromBytes(bytes);
-  if (!fitted.ok()) return internal::At(path, fitted.status());
+  if (!fitted.ok()) return penstock::internal::At(path, fitted.status());
   return fitted;
 }
 

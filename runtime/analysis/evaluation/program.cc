@@ -11,9 +11,11 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "penstock/runtime/analysis/graph/status.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
+
+using ::penstock::internal::At;
 
 using Role = Node::Role;
 

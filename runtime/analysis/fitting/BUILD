@@ -26,6 +26,7 @@ penstock_cc_library(
     implementation_deps = [
         "//runtime/analysis/evaluation",
         "//sdk/base",
+        "//sdk/base:digest",
         "//sdk/base:threads",
         "@abseil-cpp//absl/container:flat_hash_set",
         "@abseil-cpp//absl/strings",

@@ -11,11 +11,14 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::Digest;
 
 constexpr Format kFormat = {"PENSTOCK-ANALYSIS-CACHE\n", 1, "cache entry"};
 

@@ -22,7 +22,7 @@ absl::Status RunPhase(Fitting& fitting, const std::vector<Snapshot>& data,
   PENSTOCK_ASSIGN_OR_RETURN(internal::Accumulators totals,
                             Reduce(fitting, data, options));
   return fitting.FinishPhase(std::move(totals),
-                             internal::ThreadCount(options.threads));
+                             penstock::internal::ThreadCount(options.threads));
 }
 
 }  // namespace

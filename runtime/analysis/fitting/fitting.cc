@@ -14,12 +14,16 @@
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/fitting/tracing.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
-#include "penstock/runtime/analysis/graph/status.h"
+#include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::At;
+using ::penstock::internal::Digest;
+using ::penstock::internal::ForEach;
 
 using Role = Node::Role;
 

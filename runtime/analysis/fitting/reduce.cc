@@ -15,12 +15,17 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/fitting/cache.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::At;
+using ::penstock::internal::ForEach;
+using ::penstock::internal::Gates;
+using ::penstock::internal::OnThreads;
+using ::penstock::internal::ThreadCount;
 
 // One dataset, while it is read.
 struct Part {

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/sdk/base/quoting.h"
 
 namespace penstock::analysis::internal {
 namespace {

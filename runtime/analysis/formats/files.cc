@@ -16,8 +16,6 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "arrow/buffer.h"
 #include "arrow/filesystem/filesystem.h"
 #include "arrow/filesystem/localfs.h"
@@ -27,14 +25,16 @@
 #include "penstock/runtime/analysis/formats/arrow/status.h"
 #include "penstock/runtime/analysis/formats/place.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
-#include "penstock/runtime/analysis/graph/status.h"
+#include "penstock/sdk/base/digest.h"
+#include "penstock/sdk/base/file_stamp.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
 namespace {
 
-// The coarsest clock of a file system, FAT's, ticks this often.
-constexpr absl::Duration kTick = absl::Seconds(2);
+using ::penstock::internal::At;
+using ::penstock::internal::Digest;
+using ::penstock::internal::FileStamp;
 
 absl::Status NoRegularFile() {
   return absl::InvalidArgumentError(
@@ -119,14 +119,12 @@ absl::StatusOr<Stamp> FileSource::TakeStamp() const {
                               FromArrow(place.system->GetFileInfo(place.path)));
     return Stamp{Encode(info.size(), info.mtime().time_since_epoch().count())};
   }
-  const absl::Time now = absl::Now();
+  const auto now = FileStamp::Clock::now();
   PENSTOCK_ASSIGN_OR_RETURN(const struct stat facts, Examine(place));
-  const absl::Time modified = absl::TimeFromTimespec(facts.st_mtim);
-  const absl::Time changed = absl::TimeFromTimespec(facts.st_ctim);
-  return Stamp{.value = Encode(facts.st_dev, facts.st_ino, facts.st_size,
-                               absl::ToUnixNanos(modified),
-                               absl::ToUnixNanos(changed), reading_),
-               .settled = now - modified > kTick && now - changed > kTick};
+  const FileStamp file = FileStamp::Of(facts);
+  return Stamp{.value = Encode(file.device, file.inode, file.size,
+                               file.modified, file.changed, reading_),
+               .settled = file.IsSettledInBothTimes(now)};
 }
 
 absl::StatusOr<std::shared_ptr<arrow::io::RandomAccessFile>>

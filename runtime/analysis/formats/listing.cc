@@ -19,11 +19,12 @@
 #include "arrow/util/uri.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
 #include "penstock/runtime/analysis/formats/place.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::At;
 
 namespace fs = std::filesystem;
 

@@ -17,19 +17,23 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "arrow/util/utf8.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/formats/files.h"
 #include "penstock/runtime/analysis/formats/place.h"
 #include "penstock/runtime/analysis/formats/sink.h"
 #include "penstock/runtime/analysis/graph/source.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
 
 namespace penstock::analysis {
+
+using ::penstock::internal::At;
+using ::penstock::internal::OnThreads;
+using ::penstock::internal::ThreadCount;
+
 namespace internal {
 namespace {
 
@@ -185,7 +189,6 @@ absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
                                       const Dataset& input,
                                       const std::string& output,
                                       const TransformOptions& options) {
-  using internal::At;
   if (fitted.outputs().empty())
     return absl::InvalidArgumentError("the transform has no output columns");
   if (internal::IsSameFile(input.name(), output))

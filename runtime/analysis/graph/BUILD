@@ -25,12 +25,12 @@ penstock_cc_library(
         "kernel.h",
         "node.h",
         "source.h",
-        "status.h",
     ],
     implementation_deps = [
+        "//sdk/base:digest",
         "@abseil-cpp//absl/container:flat_hash_set",
+        "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
-        "@xxhash",
     ],
     deps = [
         "//runtime/analysis:headers",
@@ -38,6 +38,5 @@ penstock_cc_library(
         "@abseil-cpp//absl/functional:function_ref",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
-        "@abseil-cpp//absl/strings",
     ],
 )

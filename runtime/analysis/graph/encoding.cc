@@ -1,7 +1,5 @@
 #include "penstock/runtime/analysis/graph/encoding.h"
 
-#include <xxhash.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -10,9 +8,12 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/sdk/base/digest.h"
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::Checksum;
 
 void PutValue(Encoder& out, const Array& array, size_t index) {
   out.Put(!array.IsNull(index));
@@ -98,18 +99,12 @@ Frame Decoder::GetFrame() {
   return frame;
 }
 
-std::string Digest(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return absl::StrCat(absl::Hex(hash.high64, absl::kZeroPad16),
-                      absl::Hex(hash.low64, absl::kZeroPad16));
-}
-
 std::string Seal(const Format& format, std::string_view content) {
   std::string file = absl::StrCat(format.magic, Encode(format.version), content,
                                   Encode(uint64_t{0}));
   const size_t end = file.size() - sizeof(uint64_t);
-  return std::move(file.replace(
-      end, sizeof(uint64_t), Encode(uint64_t{XXH3_64bits(file.data(), end)})));
+  return std::move(file.replace(end, sizeof(uint64_t),
+                                Encode(Checksum({file.data(), end}))));
 }
 
 absl::StatusOr<std::string_view> Unseal(const Format& format,
@@ -122,7 +117,7 @@ absl::StatusOr<std::string_view> Unseal(const Format& format,
   const size_t end = file.size() - sizeof(uint64_t);
   if (file.size() < begin + sizeof(uint64_t) ||
       Decoder(file.substr(end)).Get<uint64_t>() !=
-          XXH3_64bits(file.data(), end)) {
+          Checksum(file.substr(0, end))) {
     return absl::DataLossError(
         absl::StrCat("the ", format.what,
                      " is damaged or cut short: its checksum is wrong"));

@@ -104,9 +104,6 @@ class Decoder {
   bool ok_ = true;
 };
 
-// XXH3-128, as 32 hexadecimal digits.
-std::string Digest(std::string_view bytes);
-
 // A stored format. A file is its magic, version, content and checksum.
 struct Format {
   std::string_view magic;

@@ -13,9 +13,12 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/sdk/base/digest.h"
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::Digest;
 
 using Role = Node::Role;
 

@@ -16,13 +16,14 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/runtime/analysis/kernels/key_index.h"
 #include "penstock/runtime/analysis/kernels/table_operands.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::At;
 
 using Action = Fallback::Action;
 

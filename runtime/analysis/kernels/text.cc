@@ -19,10 +19,14 @@
 #include "penstock/runtime/analysis/kernels/text_function.h"
 #include "penstock/runtime/analysis/kernels/unicode.h"
 #include "penstock/runtime/analysis/types.h"
+#include "penstock/sdk/base/utf8.h"
 #include "xxhash.h"
 
 namespace penstock::analysis::internal {
 namespace {
+
+using ::penstock::internal::BytesOfCharacters;
+using ::penstock::internal::CountCharacters;
 
 using Text = std::string_view;
 

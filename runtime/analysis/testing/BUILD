@@ -16,6 +16,7 @@ penstock_cc_library(
         "//runtime/analysis/fitting",
         "//runtime/analysis/graph",
         "//sdk/base",
+        "//sdk/base:digest",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
     ],

@@ -24,6 +24,7 @@
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/graph/source.h"
 #include "penstock/runtime/analysis/plan.h"
+#include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::testing {
@@ -151,7 +152,7 @@ class FrameSource : public internal::Source {
   }
 
   absl::StatusOr<std::string> Fingerprint() const override {
-    return internal::Digest(internal::Encode(frame_));
+    return penstock::internal::Digest(internal::Encode(frame_));
   }
 
  private:

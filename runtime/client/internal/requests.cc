@@ -11,31 +11,29 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/client/internal/pipeline_file.h"
+#include "penstock/sdk/base/exact_integers.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/utf8.h"
 #include "re2/re2.h"
 
 namespace penstock::client::internal {
 namespace {
+
+using ::penstock::internal::Invalid;
+using ::penstock::internal::IsInexactInteger;
+using ::penstock::internal::IsUtf8;
 
 using nlohmann::json;
 
 constexpr int kMaxPageSize = 200;
 constexpr int kMaxConcurrency = 10;
 constexpr int kMaxParameterDepth = 100;
-constexpr int64_t kMaxExactInteger = int64_t{1} << 53;
-
-template <typename... Pieces>
-absl::Status Invalid(const Pieces&... pieces) {
-  return absl::InvalidArgumentError(absl::StrCat(pieces...));
-}
 
 absl::Status CheckUtf8(TextFields fields) {
   for (const auto& [key, text] : fields) {
-    try {
-      json(text).dump();
-    } catch (const json::type_error&) {
+    if (!IsUtf8(text)) {
       return Invalid("the ", key, " ", Quoted(text), " is not UTF-8");
     }
   }
@@ -71,13 +69,6 @@ const char* NameOf(Predicate::Operation operation) {
   return "";
 }
 
-bool IsRoundedByServer(const json& value) {
-  if (value.is_number_unsigned()) {
-    return value.get<uint64_t>() > uint64_t{kMaxExactInteger};
-  }
-  return value.is_number_integer() && value.get<int64_t>() < -kMaxExactInteger;
-}
-
 absl::StatusOr<json> ParameterValue(const std::string& name,
                                     const std::string& text) {
   std::string fault;
@@ -88,7 +79,7 @@ absl::StatusOr<json> ParameterValue(const std::string& name,
                            event == json::parse_event_t::object_start;
         if (opens && depth >= kMaxParameterDepth) {
           fault = absl::StrCat("is nested deeper than ", kMaxParameterDepth);
-        } else if (IsRoundedByServer(part)) {
+        } else if (IsInexactInteger(part)) {
           fault = "has an integer past 2^53, which the server would round";
         }
         return true;

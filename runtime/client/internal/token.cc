@@ -13,6 +13,7 @@
 #include "penstock/runtime/client/internal/http.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::client::internal {
 namespace {
@@ -68,8 +69,7 @@ std::string Redacted(std::string_view text, std::string_view token) {
   if (line.size() <= kMaxMessageBytes) return line;
   // The server wraps its errors, so the cause stands at the end.
   const auto character_start = [&](std::size_t at) {
-    while (at > 0 && (line[at] & 0xC0) == 0x80) --at;
-    return at;
+    return penstock::internal::CutAtCharacter(line, at).size();
   };
   const std::size_t from = character_start(kMaxMessageBytes / 2);
   const std::size_t to = character_start(line.size() - kMaxMessageBytes / 2);

@@ -13,15 +13,14 @@
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "penstock/runtime/component/ports.h"
+#include "penstock/sdk/base/exact_integers.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::internal {
 namespace {
 
 using Json = nlohmann::json;
-
-// Every number crosses a pipeline as a double.
-constexpr int64_t kMaxInteger = int64_t{1} << 53;
 
 absl::Status WrongKind(const Json& json, std::string_view wanted) {
   if (json.is_array()) return Invalid("is a list, not ", wanted);
@@ -32,37 +31,26 @@ absl::Status WrongKind(const Json& json, std::string_view wanted) {
   return Invalid("is ", shown, ", not ", wanted);
 }
 
-bool IsPastMaxInteger(const Json& number) {
-  if (number.is_number_float()) {
-    return std::abs(number.get<double>()) > static_cast<double>(kMaxInteger);
-  }
-  if (number.is_number_unsigned()) {
-    return std::cmp_greater(number.get<uint64_t>(), kMaxInteger);
-  }
-  const auto value = number.get<int64_t>();
-  return value > kMaxInteger || value < -kMaxInteger;
-}
-
 absl::Status CheckIntegerRange(const Json& number) {
-  if (!IsPastMaxInteger(number)) return absl::OkStatus();
+  const bool is_past =
+      number.is_number_float()
+          ? std::abs(number.get<double>()) > double{kMaxExactInteger}
+          : IsInexactInteger(number);
+  if (!is_past) return absl::OkStatus();
   return Invalid("holds ", number.dump(),
                  ", and a pipeline carries integers only up to 2^53");
 }
 
-absl::Status CheckUtf8(const Json& text) {
-  try {
-    static_cast<void>(text.dump());
-    return absl::OkStatus();
-  } catch (const Json::type_error&) {
-    return Invalid("holds text that is not UTF-8; pass bytes as an artifact");
-  }
+absl::Status CheckUtf8(std::string_view text) {
+  if (IsUtf8(text)) return absl::OkStatus();
+  return Invalid("holds text that is not UTF-8; pass bytes as an artifact");
 }
 
 absl::Status CheckAtDepth(const Json& json, int depth) {
   if (depth > kMaxValueDepth) {
     return Invalid("is nested more than ", kMaxValueDepth, " levels deep");
   }
-  if (json.is_string()) return CheckUtf8(json);
+  if (json.is_string()) return CheckUtf8(json.get_ref<const std::string&>());
   if (json.is_number_integer()) return CheckIntegerRange(json);
   if (json.is_number_float() && !std::isfinite(json.get<double>())) {
     return Invalid("holds ", json.get<double>(),

@@ -33,10 +33,9 @@ penstock_cc_library(
     implementation_deps = [
         "//compiler/diagnostics",
         "//sdk/base",
+        "//sdk/base:digest",
         "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/strings",
-        "@abseil-cpp//absl/time",
-        "@xxhash",
     ],
     deps = [
         ":cache",

@@ -6,39 +6,31 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <memory>
 #include <set>
 #include <system_error>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
+#include "penstock/sdk/base/digest.h"
+#include "penstock/sdk/base/file_stamp.h"
 #include "penstock/sdk/base/status.h"
-#include "xxhash.h"
 
 namespace penstock::runner::internal {
 namespace {
 
+using ::penstock::internal::Digest;
+using ::penstock::internal::Digester;
+using ::penstock::internal::FileStamp;
+
 constexpr size_t kBlockBytes = 256 << 10;
 constexpr off_t kLargeFileBytes = 1 << 20;
 constexpr size_t kMaxRemembered = 200'000;
-// File times are coarse, so a younger file could change and keep its stamp.
-constexpr absl::Duration kSettled = absl::Seconds(2);
-
-std::string Text(XXH128_hash_t hash) {
-  return absl::StrCat(absl::Hex(hash.high64, absl::kZeroPad16),
-                      absl::Hex(hash.low64, absl::kZeroPad16));
-}
 
 absl::Status CannotRead(int error, const std::string& path) {
   return absl::ErrnoToStatus(error, "cannot read " + path);
 }
 
 }  // namespace
-
-std::string DigestOfBytes(std::string_view bytes) {
-  return Text(XXH3_128bits(bytes.data(), bytes.size()));
-}
 
 Digests::Digests(Options options) : options_(std::move(options)) {}
 
@@ -80,18 +72,16 @@ absl::StatusOr<std::string> Digests::OfFolder(const std::string& path,
                               Of(absl::StrCat(path, "/", name)));
     absl::StrAppend(&listing, name, "/", digest, "/");
   }
-  return "folder:" + DigestOfBytes(listing);
+  return "folder:" + Digest(listing);
 }
 
 absl::StatusOr<std::string> Digests::OfFile(const std::string& path,
                                             const struct stat& info) {
-  // Unlike the time of modification, no program can set this one back.
-  const absl::Time changed = absl::TimeFromTimespec(info.st_ctim);
-  if (absl::Now() - changed < kSettled) return Read(path);
+  const FileStamp file = FileStamp::Of(info);
+  if (!file.IsSettled(FileStamp::Clock::now())) return Read(path);
   const std::string stamp =
-      absl::StrCat(info.st_dev, " ", info.st_ino, " ", info.st_size, " ",
-                   absl::ToUnixNanos(changed), " ",
-                   absl::ToUnixNanos(absl::TimeFromTimespec(info.st_mtim)));
+      absl::StrCat(file.device, " ", file.inode, " ", file.size, " ",
+                   file.changed, " ", file.modified);
   if (const auto found = by_stamp_.find(stamp); found != by_stamp_.end())
     return found->second;
 
@@ -117,16 +107,14 @@ absl::StatusOr<std::string> Digests::Read(const std::string& path) {
   const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (fd < 0) return CannotRead(errno, path);
   const absl::Cleanup close_file = [fd] { close(fd); };
-  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(
-      XXH3_createState(), &XXH3_freeState);
-  XXH3_128bits_reset(state.get());
+  Digester digester;
   block_.resize(kBlockBytes);
   while (!options_.give_up()) {
     const ssize_t count =
         TEMP_FAILURE_RETRY(read(fd, block_.data(), block_.size()));
     if (count < 0) return CannotRead(errno, path);
-    if (count == 0) return Text(XXH3_128bits_digest(state.get()));
-    XXH3_128bits_update(state.get(), block_.data(), count);
+    if (count == 0) return digester.Finish();
+    digester.Add({block_.data(), static_cast<size_t>(count)});
   }
   return absl::CancelledError("the run was canceled");
 }

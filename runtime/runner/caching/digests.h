@@ -17,9 +17,6 @@
 
 namespace penstock::runner::internal {
 
-// 128 bits of XXH3, in hexadecimal.
-std::string DigestOfBytes(std::string_view bytes);
-
 // Reads a file again only if its inode, size or times have changed.
 class Digests {
  public:

@@ -5,17 +5,20 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
 #include "penstock/runtime/runner/storage/encoding.h"
+#include "penstock/sdk/base/digest.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {
 namespace {
 
+using ::penstock::internal::Digest;
+
 constexpr char kCommand[] = "its command";
 
-std::string DigestOf(const Json& value) { return DigestOfBytes(Pack(value)); }
+std::string DigestOf(const Json& value) { return Digest(Pack(value)); }
 
 Json OutputDefinitions(const Component& component) {
   Json outputs = Json::array();

@@ -14,15 +14,18 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/runner/caching/digests.h"
 #include "penstock/runtime/runner/caching/fingerprint.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
 #include "penstock/runtime/runner/storage/encoding.h"
+#include "penstock/sdk/base/digest.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {
 namespace {
+
+using ::penstock::internal::Digest;
 
 constexpr char kNoResult[] = "it has no earlier result";
 
@@ -56,7 +59,7 @@ Result ReadResult(const SqlRow& row) {
 }
 
 std::string Key(const Fingerprint& fingerprint) {
-  return DigestOfBytes(Pack(fingerprint.parts));
+  return Digest(Pack(fingerprint.parts));
 }
 
 // Whether `pattern` is some of the names in `path`, with or without an index.

@@ -33,11 +33,11 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//compiler/ir",
         "//sdk/base",
+        "//sdk/base:digest",
         "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
         "@nlohmann_json//:json",
-        "@xxhash",
     ],
     deps = [
         "//compiler/ir:text",

@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
 #include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {

@@ -15,16 +15,16 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/runtime/runner/launching/container_engine.h"
 #include "penstock/runtime/runner/launching/container_launch.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
 #include "penstock/runtime/runner/launching/process_pool.h"
 #include "penstock/runtime/runner/launching/strays.h"
+#include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
-#include "xxhash.h"
 
 namespace penstock::runner::internal {
 namespace {
@@ -37,9 +37,7 @@ absl::StatusOr<std::string> HashProgram(const std::string& path) {
   PENSTOCK_ASSIGN_OR_RETURN(
       const std::string bytes,
       penstock::internal::ReadFile(path, kMaxProgramBytes));
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return absl::StrCat(absl::Hex(hash.high64, absl::kZeroPad16),
-                      absl::Hex(hash.low64, absl::kZeroPad16));
+  return penstock::internal::Digest(bytes);
 }
 
 // The file that posix_spawnp() starts for `name`.
@@ -81,9 +79,7 @@ absl::StatusOr<Ports> VolumeStepOutputs(const Launch& launch,
   const std::string suffix = input("pvc_name_suffix");
   if (claim.empty()) {
     const std::string task = absl::StrCat(run.id, "/", launch.record.path);
-    claim = absl::StrCat(
-        absl::Hex(XXH3_64bits(task.data(), task.size()), absl::kZeroPad16),
-        suffix);
+    claim = absl::StrCat(penstock::internal::ShortDigest(task), suffix);
   } else if (!suffix.empty()) {
     return Invalid("a claim takes a name or a suffix, not both");
   }

@@ -5,11 +5,11 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/runner/storage/database.h"
 #include "penstock/runtime/runner/storage/encoding.h"
 #include "penstock/runtime/runner/storage/run_lock.h"
 #include "penstock/runtime/runner/storage/sweep.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner {

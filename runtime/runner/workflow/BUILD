@@ -27,13 +27,13 @@ penstock_cc_library(
     implementation_deps = [
         "//compiler/diagnostics",
         "//compiler/ir",
-        "//sdk/base",
         "@abseil-cpp//absl/strings:str_format",
     ],
     deps = [
         "//compiler/ir:text",
         "//compiler/ir/cel",
         "//runtime/runner:records",
+        "//sdk/base",
         "@abseil-cpp//absl/functional:function_ref",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",

@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {

@@ -14,13 +14,17 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/sdk/base/json_depth.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::runner::internal {
 namespace {
+
+using ::penstock::internal::IsUtf8;
+using ::penstock::internal::NestsPast;
 
 constexpr std::string_view kFileScheme = "file://";
 
@@ -69,7 +73,7 @@ std::string_view Describe(Type type) {
 }
 
 absl::StatusOr<Json> ParseJson(std::string_view text) {
-  if (ir::NestsPast(text, kMaxValueDepth)) {
+  if (NestsPast(text, kMaxValueDepth)) {
     return absl::OutOfRangeError(
         absl::StrCat("must nest at most ", kMaxValueDepth, " deep"));
   }
@@ -83,13 +87,8 @@ absl::StatusOr<Json> ParseParameter(std::string_view text, Type type) {
   switch (type) {
     case Type::kAny:
     case Type::kString:
-      try {
-        Json value = text;
-        (void)value.dump();
-        return value;
-      } catch (const Json::type_error&) {
-        return Invalid("must be UTF-8 text");
-      }
+      if (!IsUtf8(text)) return Invalid("must be UTF-8 text");
+      return Json(text);
     case Type::kInteger:
       if (int64_t number; absl::SimpleAtoi(trimmed, &number))
         return Json(number);

@@ -14,8 +14,11 @@
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "penstock/runtime/runner/records.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {
+
+using ::penstock::internal::Invalid;
 
 using Json = nlohmann::json;
 
@@ -58,11 +61,6 @@ struct Bindings {
 
 // Null if there is none.
 PayloadPtr Find(const PayloadMap& values, const std::string& name);
-
-template <typename... Parts>
-absl::Status Invalid(const Parts&... parts) {
-  return absl::InvalidArgumentError(absl::StrCat(parts...));
-}
 
 // Independent mistakes, to be reported together as the lines of one status.
 using Mistakes = std::vector<std::string>;

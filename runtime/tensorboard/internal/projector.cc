@@ -26,9 +26,12 @@
 #include "penstock/runtime/tensorboard/internal/media.h"
 #include "penstock/runtime/tensorboard/internal/wire.h"
 #include "penstock/runtime/tensorboard/records/record.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::tensorboard::internal {
 namespace {
+
+using ::penstock::internal::IsUtf8;
 
 absl::Status CheckPoints(const Points& points) {
   const size_t size = points.coordinates.size();

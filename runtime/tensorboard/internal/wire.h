@@ -14,9 +14,6 @@ namespace penstock::tensorboard::internal {
 static_assert(std::endian::native == std::endian::little,
               "Numbers are copied into event files as they are in memory.");
 
-// Whether a parser accepts `text` in a string field.
-bool IsUtf8(std::string_view text);
-
 // Appends fields to a string, which must outlive it. A field is written even
 // if it has its default, as the members of a oneof must be.
 class WireEncoder {

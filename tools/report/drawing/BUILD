@@ -19,6 +19,7 @@ penstock_cc_library(
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/ir",
+        "//sdk/base",
         "@abseil-cpp//absl/strings",
         "@re2",
     ],

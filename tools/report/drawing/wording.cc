@@ -11,10 +11,13 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "penstock/sdk/base/utf8.h"
 #include "re2/re2.h"
 
 namespace penstock::graph {
 namespace {
+
+using ::penstock::internal::CutAtCharacter;
 
 constexpr std::string_view kChannel = "pipelinechannel--";
 constexpr size_t kMaxLineBytes = 200;
@@ -31,12 +34,10 @@ std::string Fields(std::string_view selector) {
 }  // namespace
 
 std::string OneLine(std::string_view text) {
-  std::string line(text.substr(0, kMaxLineBytes));
-  if (text.size() > kMaxLineBytes) {
-    size_t end = kMaxLineBytes - 3;
-    while (end > 0 && (line[end] & 0xC0) == 0x80) --end;  // Inside a character.
-    line.replace(end, line.size(), "...");
-  }
+  std::string line =
+      text.size() <= kMaxLineBytes
+          ? std::string(text)
+          : absl::StrCat(CutAtCharacter(text, kMaxLineBytes - 3), "...");
   std::ranges::replace_if(line, absl::ascii_iscntrl, ' ');
   return line;
 }

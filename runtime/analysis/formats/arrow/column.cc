@@ -24,7 +24,7 @@
 #include "arrow/util/bit_util.h"
 #include "arrow/util/decimal.h"
 #include "arrow/util/float16.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {

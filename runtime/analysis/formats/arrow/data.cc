@@ -22,11 +22,15 @@
 #include "penstock/runtime/analysis/formats/arrow/status.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/graph/source.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis {
+
+using ::penstock::internal::At;
+using ::penstock::internal::Digest;
+
 namespace internal {
 namespace {
 
@@ -183,7 +187,7 @@ Dataset ArrowData(std::vector<std::shared_ptr<arrow::RecordBatch>> batches,
 
 absl::StatusOr<std::vector<Field>> ColumnsOf(const Dataset& dataset) {
   auto columns = dataset.internal_source().Columns();
-  PENSTOCK_RETURN_IF_ERROR(internal::At(dataset.name(), columns.status()));
+  PENSTOCK_RETURN_IF_ERROR(At(dataset.name(), columns.status()));
   return columns;
 }
 

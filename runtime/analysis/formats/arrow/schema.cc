@@ -17,9 +17,9 @@
 #include "arrow/type.h"
 #include "arrow/type_traits.h"
 #include "arrow/util/key_value_metadata.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/analysis/formats/column_names.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis {

@@ -20,8 +20,8 @@
 #include "arrow/csv/chunker.h"
 #include "arrow/io/interfaces.h"
 #include "arrow/util/utf8.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {

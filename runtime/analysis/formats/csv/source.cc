@@ -17,7 +17,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/analysis/formats/column_names.h"
 #include "penstock/runtime/analysis/formats/conversion.h"
 #include "penstock/runtime/analysis/formats/csv/blocks.h"
@@ -26,6 +25,7 @@
 #include "penstock/runtime/analysis/formats/files.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis {

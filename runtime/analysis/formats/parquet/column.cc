@@ -19,10 +19,10 @@
 #include "parquet/encoding.h"
 #include "parquet/schema.h"
 #include "parquet/types.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/analysis/formats/arrow/column.h"
 #include "penstock/runtime/analysis/formats/conversion.h"
 #include "penstock/runtime/analysis/formats/parquet/hybrid_decoder.h"
+#include "penstock/sdk/base/quoting.h"
 
 namespace penstock::analysis::internal {
 namespace {

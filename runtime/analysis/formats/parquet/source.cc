@@ -26,11 +26,13 @@
 #include "penstock/runtime/analysis/formats/arrow/status.h"
 #include "penstock/runtime/analysis/formats/files.h"
 #include "penstock/runtime/analysis/formats/parquet/column.h"
-#include "penstock/runtime/analysis/graph/status.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis {
+
+using ::penstock::internal::At;
+
 namespace internal {
 namespace {
 

@@ -45,6 +45,7 @@ penstock_cc_library(
         "//compiler/ir",
         "//compiler/ir:text",
         "//runtime/runner/workflow",
+        "//sdk/base",
         "@abseil-cpp//absl/strings",
     ],
     deps = [
@@ -72,11 +73,11 @@ penstock_cc_library(
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//sdk/base",
+        "//sdk/base:digest",
         "//tools/cli/terminal",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
         "@nlohmann_json//:json",
-        "@xxhash",
     ],
     deps = [
         ":submission",

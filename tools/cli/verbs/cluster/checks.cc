@@ -13,6 +13,7 @@
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/runtime/runner/workflow/arguments.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
+#include "penstock/sdk/base/exact_integers.h"
 
 namespace penstock::cli {
 namespace {
@@ -75,16 +76,13 @@ void CheckUris(const local::Component& root, const local::PayloadMap& given,
 
 // Kubeflow keeps every number as a double.
 bool WouldBeRounded(const local::Json& value) {
-  constexpr int64_t kLimit = int64_t{1} << 53;
   if (value.is_structured()) {
     for (const local::Json& item : value) {
       if (WouldBeRounded(item)) return true;
     }
     return false;
   }
-  if (value.is_number_unsigned()) return value.get<uint64_t>() > kLimit;
-  return value.is_number_integer() &&
-         (value.get<int64_t>() > kLimit || value.get<int64_t>() < -kLimit);
+  return penstock::internal::IsInexactInteger(value);
 }
 
 }  // namespace

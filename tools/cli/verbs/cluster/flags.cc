@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/sdk/base/quoting.h"
 
 namespace penstock::cli {
 namespace {

@@ -7,12 +7,12 @@
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/sdk/base/digest.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/tools/cli/terminal/display.h"
 #include "penstock/tools/cli/verbs/cluster/print.h"
 #include "penstock/tools/cli/verbs/cluster/wait.h"
-#include "xxhash.h"
 
 namespace penstock::cli {
 namespace {
@@ -34,10 +34,8 @@ auto FindOrMake(const Find& find, const Make& make) {
 // Equal IR has one version. A server that keeps versions as Kubernetes objects
 // needs names that differ between pipelines too, of at most 127 bytes.
 std::string VersionName(const Submission& submission) {
-  const std::string& ir = submission.ir;
-  return absl::StrCat(
-      submission.pipeline.substr(0, 110), "-",
-      absl::Hex(XXH3_64bits(ir.data(), ir.size()), absl::kZeroPad16));
+  return absl::StrCat(submission.pipeline.substr(0, 110), "-",
+                      penstock::internal::ShortDigest(submission.ir));
 }
 
 absl::StatusOr<client::PipelineVersion> Upload(client::Client& client,

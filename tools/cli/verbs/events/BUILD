@@ -13,6 +13,7 @@ penstock_cc_library(
         "print.h",
     ],
     implementation_deps = [
+        "//sdk/base",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",

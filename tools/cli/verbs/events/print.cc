@@ -16,9 +16,12 @@
 #include "nlohmann/json.hpp"
 #include "penstock/runtime/tensorboard/curves.h"
 #include "penstock/runtime/tensorboard/value.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::cli {
 namespace {
+
+using ::penstock::internal::CountCharacters;
 
 using tensorboard::Curve;
 
@@ -72,10 +75,6 @@ std::string Sparkline(const Curve& curve) {
   return line;
 }
 
-size_t Characters(std::string_view utf8) {
-  return std::ranges::count_if(utf8, [](char c) { return (c & 0xc0) != 0x80; });
-}
-
 }  // namespace
 
 RowPrinter::RowPrinter(std::ostream& out, RowFormat format)
@@ -127,13 +126,13 @@ std::string SummaryTable(const std::vector<Curve>& curves) {
   std::array<size_t, kColumns> widths = {};
   for (const auto& row : rows) {
     for (size_t i = 0; i < kColumns; ++i) {
-      widths[i] = std::max(widths[i], Characters(row[i]));
+      widths[i] = std::max(widths[i], CountCharacters(row[i]));
     }
   }
   std::string table;
   for (const auto& row : rows) {
     for (size_t i = 0; i + 1 < kColumns; ++i) {
-      table.append(row[i]).append(widths[i] - Characters(row[i]) + 2, ' ');
+      table.append(row[i]).append(widths[i] - CountCharacters(row[i]) + 2, ' ');
     }
     absl::StrAppend(&table, row.back(), "\n");
   }

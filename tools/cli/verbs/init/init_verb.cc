@@ -15,8 +15,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/subprocess.h"
 #include "re2/re2.h"
@@ -63,8 +63,9 @@ absl::StatusOr<std::string> CheckedCommit(const std::string& commit) {
 
 absl::StatusOr<std::string> HeadOf(const std::string& remote) {
   PENSTOCK_ASSIGN_OR_RETURN(
-      const process::Captured git,
-      process::Capture({"git", "ls-remote", "--", remote, "HEAD"}, environ));
+      const penstock::internal::Captured git,
+      penstock::internal::Capture({"git", "ls-remote", "--", remote, "HEAD"},
+                                  environ));
   std::string commit;
   if (RE2::PartialMatch(git.output, "(?m)^([0-9a-f]{40})\tHEAD$", &commit)) {
     return commit;

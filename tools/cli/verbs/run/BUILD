@@ -18,6 +18,7 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//compiler/ir:text",
         "//runtime/runner",
+        "//sdk/base",
         "//tools/cli/terminal",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",

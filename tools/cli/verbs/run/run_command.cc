@@ -16,8 +16,8 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
-#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/runtime/runner/run.h"
+#include "penstock/sdk/base/quoting.h"
 #include "penstock/tools/cli/terminal/display.h"
 #include "penstock/tools/cli/verbs/run/progress.h"
 
