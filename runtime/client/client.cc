@@ -26,7 +26,8 @@ using internal::PathOf;
 using internal::Request;
 
 constexpr std::size_t kMaxPages = 100'000;
-// How many of the newest runs of one name are searched for a lost one.
+// After a lost answer, this many of the newest runs with the same name are
+// searched for the run that the request may have made.
 constexpr std::size_t kMaxRunsSearched = 200;
 
 struct Collection {
@@ -62,7 +63,8 @@ Collection RecurringRuns() {
           Collection::Scope::kExperiment};
 }
 
-// The API has no idempotency key, so a run is known by its description.
+// The API has no idempotency key, so a unique marker in the description lets
+// the client recognise its own run after a lost answer.
 std::string WithNewMarker(std::string_view description) {
   std::random_device device;
   return absl::StrCat(
@@ -202,8 +204,9 @@ absl::StatusOr<T> Find(Api& api, const Collection& collection,
       name_space.empty() ? "" : " in namespace " + Quoted(name_space)));
 }
 
-// `run` has a marker. A run that is not found is not sent again: the server
-// may still be at work on the first request.
+// `run` must have a marker in its description. If the answer is lost and no run
+// has that marker, the request is not sent again, since the server may still be
+// at work on the first one.
 template <typename T>
 absl::StatusOr<T> CreateOnce(Api& api, const Collection& collection,
                              const RunRequest& run,

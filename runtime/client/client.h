@@ -40,9 +40,10 @@ struct Options {
   // PEM certificates to trust in place of libcurl's own.
   std::string ca_file = {};
   bool verify_tls = true;
-  // The limit on each request.
+  // Each request fails after this time.
   absl::Duration timeout = absl::Seconds(60);
-  // Further tries of what is safe to repeat. The delay doubles each time.
+  // A request that is safe to repeat is tried up to this many more times. The
+  // delay doubles each time.
   int retries = 3;
   absl::Duration retry_delay = absl::Milliseconds(500);
   std::size_t max_response_bytes = std::size_t{64} << 20;
@@ -85,8 +86,8 @@ struct Run {
   std::string name;
   std::string description;
   std::string experiment_id;
-  // The server's word: PENDING, RUNNING, PAUSED, CANCELING, SUCCEEDED, FAILED,
-  // SKIPPED or CANCELED.
+  // The state as the server names it: PENDING, RUNNING, PAUSED, CANCELING,
+  // SUCCEEDED, FAILED, SKIPPED or CANCELED.
   std::string state;
   std::string error;
   bool archived = false;
@@ -98,7 +99,8 @@ struct Run {
 // Whether a run or task in this state has ended.
 bool IsFinal(std::string_view state);
 
-// Has either `cron` (six fields, seconds first) or `interval` (whole seconds).
+// When a recurring run starts. Set either `cron` (six fields, seconds first) or
+// `interval` (whole seconds).
 struct Schedule {
   std::string cron = {};
   absl::Duration interval = absl::ZeroDuration();
@@ -118,7 +120,7 @@ struct RecurringRun {
   std::optional<absl::Time> created;
 };
 
-// Has either `ir` or `pipeline_id`.
+// What to run. Set either `ir` or `pipeline_id`.
 struct RunRequest {
   std::string name = {};
   std::string description = {};
@@ -217,7 +219,7 @@ class Client {
   absl::Status UnarchiveRun(std::string_view id);
   absl::Status DeleteRun(std::string_view id);
 
-  // Never makes two, in the way of CreateRun.
+  // Like CreateRun, this never makes a second one when an answer is lost.
   absl::StatusOr<RecurringRun> CreateRecurringRun(const RunRequest& request,
                                                   const Schedule& schedule);
   absl::StatusOr<RecurringRun> FindRecurringRun(std::string_view name_or_id);

@@ -17,7 +17,8 @@
 
 namespace penstock {
 
-// Copies are independent. Only SetJson and ToJson need "nlohmann/json.hpp".
+// The named values that describe an artifact. Copies are independent. Only
+// callers of SetJson and ToJson need to include "nlohmann/json.hpp".
 class Metadata {
  public:
   // Each setter replaces the key's earlier value.
@@ -44,14 +45,15 @@ class Metadata {
   std::optional<double> Number(std::string_view key) const;
   std::optional<std::string> Text(std::string_view key) const;
 
-  // All keys and values, as an object.
+  // Returns all keys and values as a JSON object.
   nlohmann::json ToJson() const;
 
  private:
   template <typename T>
   void SetScalar(std::string_view key, T value);
 
-  // Pointers keep the JSON library's costly header out of every body.
+  // The values are behind pointers, so that a component's body need not compile
+  // the JSON library's large header.
   std::map<std::string, std::shared_ptr<const nlohmann::json>, std::less<>>
       values_;
 };

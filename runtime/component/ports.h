@@ -55,7 +55,8 @@ class Result {
     return *this;
   }
 
-  // 2.7 is no integer and "false" is no Boolean.
+  // Assigning 2.7 to an integer, or "false" to a Boolean, does not compile,
+  // since C++ would silently convert it to another value.
   template <typename U>
     requires(std::integral<T> &&
              (std::floating_point<U> || std::is_pointer_v<U>))

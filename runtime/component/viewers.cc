@@ -84,7 +84,8 @@ absl::Status CheckIndices(const Target& target, std::string_view name,
 
 absl::Status Describe(const Target& target, const TableViewer& table,
                       Json& json) {
-  // The UI takes an empty source for a missing one.
+  // An empty table is refused, since Kubeflow's UI would report its content as
+  // missing.
   if (table.header.empty() || table.rows.empty()) {
     return target.Invalid("a table needs a header and at least one row");
   }
@@ -110,7 +111,8 @@ absl::Status Describe(const Target& target, const TableViewer& table,
 
 absl::Status Describe(const Target& target, const TensorBoardViewer& viewer,
                       Json& json) {
-  // In a local run a URI is a path, so only a cluster can tell them apart.
+  // A cluster needs the artifact's URI here and not its path. In a local run
+  // the two are the same, so the mistake shows only on a cluster.
   const std::string& uri = viewer.log_dir_uri;
   const bool is_local =
       target.output.uri.empty() || target.output.uri.starts_with('/');

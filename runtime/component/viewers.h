@@ -24,7 +24,7 @@
 
 namespace penstock {
 
-// For a Metrics output. `value` must be finite.
+// Records a number in a Metrics output. `value` must be finite.
 absl::Status LogMetric(OutputArtifact& output, std::string_view name,
                        double value);
 
@@ -35,7 +35,8 @@ absl::Status LogConfusionMatrix(
     OutputArtifact& output, const std::vector<std::string>& classes,
     const std::vector<std::vector<int64_t>>& counts);
 
-// Counts the examples itself. Labels and predictions are indices of `classes`.
+// Builds the matrix from one label and one prediction for each example. Both
+// are indices of `classes`.
 absl::Status LogConfusionMatrix(OutputArtifact& output,
                                 const std::vector<std::string>& classes,
                                 const std::vector<int>& labels,
@@ -44,11 +45,11 @@ absl::Status LogConfusionMatrix(OutputArtifact& output,
 struct RocPoint {
   double false_positive_rate = 0;
   double true_positive_rate = 0;
-  // Scores from here upwards count as positive. Finite.
+  // Scores from this one upwards count as positive. It must be finite.
   double threshold = 0;
 };
 
-// For a ClassificationMetrics output. Keeps the points as they are.
+// Records the points, as they are, in a ClassificationMetrics output.
 absl::Status LogRocCurve(OutputArtifact& output,
                          const std::vector<RocPoint>& points);
 
@@ -59,14 +60,14 @@ absl::Status LogRocCurve(OutputArtifact& output,
 absl::Status LogRocCurve(OutputArtifact& output, const std::vector<int>& labels,
                          const std::vector<double>& scores);
 
-// For an HTML output and a Markdown output.
+// These write the content of an HTML output and of a Markdown output.
 absl::Status WriteHtml(const OutputArtifact& output, std::string_view html);
 absl::Status WriteMarkdown(const OutputArtifact& output,
                            std::string_view markdown);
 
 struct TableViewer {
   std::vector<std::string> header;
-  // At least one, each as long as the header.
+  // There must be at least one row, and each is as long as the header.
   std::vector<std::vector<std::string>> rows;
 };
 

@@ -14,27 +14,28 @@ namespace penstock::tensorboard {
 struct Pixels {
   int width = 0;
   int height = 0;
-  // 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA.
+  // A pixel has 1 channel for grey, 2 for grey and alpha, 3 for RGB or 4 for
+  // RGBA.
   int channels = 3;
   std::span<const uint8_t> bytes;
 };
 
-// Frames of one sample for each channel. Samples are clipped to [-1, 1], and
-// NaN is silence.
+// A sound is a sequence of frames, each with one sample for each channel.
+// Samples are clipped to [-1, 1], and NaN is silence.
 struct Sound {
   int frames_per_second = 0;
   int channels = 1;
   std::span<const float> samples;
 };
 
-// A curve with a shaded margin, as the tags of three scalars.
+// A curve with a shaded margin. It is given by the tags of three scalars.
 struct Band {
   std::string value;
   std::string lower;
   std::string upper;
 };
 
-// Has either lines or bands.
+// A chart of several scalars. Set either `lines` or `bands`.
 struct Chart {
   std::string title;
   // Regular expressions, which TensorBoard matches from the start of a tag.
@@ -57,10 +58,11 @@ struct LabelColumn {
 
 struct Points {
   int dimensions = 0;
-  // Point after point. All must be finite.
+  // All coordinates of the first point, then those of the second, and so on.
+  // They must be finite.
   std::span<const float> coordinates;
   std::vector<LabelColumn> columns;
-  // None, or one for each point, all of one shape.
+  // Give no thumbnails, or one for each point, all of the same shape.
   std::vector<Pixels> thumbnails;
 };
 

@@ -22,7 +22,8 @@ struct Sample {
   CurvePoint point;
 };
 
-// Consecutive points, of which only the finite extremes are kept, if any.
+// A stretch stands for consecutive points of a curve. It keeps only their
+// lowest and highest finite values, if there are any.
 struct Stretch {
   Sample low;
   Sample high;
@@ -35,7 +36,8 @@ struct Stretch {
   }
 };
 
-// Whenever the stretches are too many, each pair becomes one.
+// Reduces a curve of unknown length to a bounded number of stretches. Whenever
+// there are too many, each pair of neighbours becomes one.
 class Thinner {
  public:
   explicit Thinner(size_t max_points)

@@ -30,17 +30,18 @@ struct Curve {
   // first and last points, and the lowest and the highest of each stretch, so
   // that a spike stays in sight. Values may be NaN or infinite.
   std::vector<CurvePoint> points;
-  // Of all points, kept or not. The extremes are of the finite values, and NaN
-  // if there is none.
+  // These figures cover all points, also those that were not kept. The extremes
+  // are those of the finite values, and NaN if there is none.
   int64_t count = 0;
   double min = std::numeric_limits<double>::quiet_NaN();
   double max = std::numeric_limits<double>::quiet_NaN();
 };
 
 struct Curves {
-  // By run, and then by tag.
+  // The curves are sorted by run, and then by tag.
   std::vector<Curve> curves;
-  // That of Reader::Read. The curves hold all that could be read.
+  // The status that Reader::Read gave. After an error, the curves hold all that
+  // could be read.
   absl::Status status;
 };
 

@@ -28,7 +28,8 @@ class Distribution {
  public:
   Distribution();
 
-  // Implicit, so that Writer::Histogram takes the values themselves.
+  // This constructor is implicit, so that Writer::Histogram also takes a range
+  // of numbers.
   template <NumberRange Values>
   Distribution(const Values& values) : Distribution() {
     Add(values);
@@ -50,7 +51,8 @@ class Distribution {
     double right;
     uint64_t count;
   };
-  // From the least value to the greatest, with one empty bucket for each gap.
+  // Returns the buckets from the least value to the greatest, with one empty
+  // bucket for each gap.
   std::vector<Bucket> Buckets() const;
 
  private:

@@ -13,7 +13,8 @@
 
 namespace penstock::tensorboard {
 
-// Takes constant memory. Not thread-safe.
+// Counts labelled scores for a precision-recall curve, in constant memory. It
+// is not thread-safe.
 class Predictions {
  public:
   // The curve has a point at each of 0, 0.005, ..., 1.
@@ -32,7 +33,8 @@ class Predictions {
  private:
   friend class Writer;
 
-  // By label, then by the highest threshold that the score reaches.
+  // The first index is the label, and the second is the highest threshold that
+  // the score reaches.
   std::array<std::array<uint64_t, kThresholds>, 2> counts_ = {};
   uint64_t invalid_ = 0;
 };

@@ -26,7 +26,7 @@ struct ReaderOptions {
   bool keep_abandoned = false;
   // If set, the files of a run whose name it rejects are not opened.
   std::function<bool(std::string_view run)> wants_run;
-  // A longer record is reported and passed over.
+  // A record that is longer than this is reported and passed over.
   size_t max_record_bytes = size_t{1} << 30;
 };
 

@@ -36,7 +36,8 @@ internal::ParsedValue Parsed(const Value& value) {
   return parsed;
 }
 
-// A HistogramProto has right edges, and its extremes are the outer edges.
+// A HistogramProto stores the right edge of each bucket. Its least and greatest
+// values serve as the two outer edges.
 bool ParseHistogram(std::string_view message,
                     std::vector<HistogramBucket>& buckets) {
   double min = 0;
@@ -138,12 +139,13 @@ absl::StatusOr<std::vector<std::string>> DecodeContents(const Value& value) {
   std::vector<std::string> strings = std::move(tensor->strings);
   if (value.kind == ValueKind::kText) return strings;
   if (value.kind == ValueKind::kImage && strings.size() >= 2) {
-    // The width and the height come first.
+    // An image's tensor starts with the width and the height, which are not
+    // files.
     strings.erase(strings.begin(), strings.begin() + 2);
     return strings;
   }
   if (value.kind != ValueKind::kAudio) return HoldsNo(value, kWhat);
-  // Each file is followed by its label.
+  // In a sound's tensor, each file is followed by its label.
   std::vector<std::string> files;
   for (size_t i = 0; i < strings.size(); i += 2) {
     files.push_back(std::move(strings[i]));

@@ -29,17 +29,19 @@ enum class ValueKind {
   kResume,
 };
 
-// Its views are valid only during the call that delivers it.
+// One logged value. Its views are valid only during the call that delivers it.
 struct Value {
-  // The folder's path from the log folder, which is itself ".".
+  // The path of the run's folder, relative to the log folder. The log folder
+  // itself is ".".
   std::string_view run;
   std::string_view tag;
   int64_t step = 0;
-  // In seconds since 1970.
+  // When it was logged, in seconds since 1970.
   double wall_time = 0;
   ValueKind kind = ValueKind::kOther;
 
-  // Of a kScalar: the number, and whether a float holds all that was stored.
+  // For a kScalar, these are the number, and whether a float holds all that was
+  // stored.
   double scalar = 0;
   bool single_precision = false;
 
@@ -57,7 +59,7 @@ struct HistogramBucket {
   double count = 0;
 };
 
-// Elements are row-major, in one of the two lists.
+// A tensor's elements are in row-major order, in one of the two lists.
 struct DecodedTensor {
   std::vector<int64_t> shape;
   std::vector<double> numbers;
@@ -69,18 +71,19 @@ using DecodedHyperparameters =
 
 // Each of these fails for a value that is malformed or of another kind.
 
-// Empty buckets at either end are left out.
+// Returns a histogram's buckets, without the empty ones at either end.
 absl::StatusOr<std::vector<HistogramBucket>> DecodeHistogram(
     const Value& value);
 
-// The image files of a kImage, the sound files of a kAudio, or the strings of a
-// kText.
+// Returns the image files of a kImage, the sound files of a kAudio, or the
+// strings of a kText.
 absl::StatusOr<std::vector<std::string>> DecodeContents(const Value& value);
 
-// Any value that was stored as a tensor, such as a precision-recall curve.
+// Decodes any value that was stored as a tensor, such as a precision-recall
+// curve.
 absl::StatusOr<DecodedTensor> DecodeTensor(const Value& value);
 
-// The value with the tag "_hparams_/session_start_info".
+// Decodes the value with the tag "_hparams_/session_start_info".
 absl::StatusOr<DecodedHyperparameters> DecodeHyperparameters(
     const Value& value);
 

@@ -34,10 +34,12 @@ using internal::Heading;
 using internal::Sink;
 using internal::WallTime;
 
-// Half of what TensorBoard's two processes can pass to each other.
+// An event may be half as large as the largest message that TensorBoard's two
+// processes can pass to each other.
 constexpr size_t kEventBytes = size_t{128} << 20;
 
-// One event that does not parse stops TensorBoard from loading any run.
+// A tag must be UTF-8, since one event that does not parse stops TensorBoard
+// from loading any run.
 bool IsTag(std::string_view tag) { return !tag.empty() && IsUtf8(tag); }
 
 std::string Quoted(std::string_view text) {
@@ -96,10 +98,11 @@ void Log(Sink& sink, std::string_view tag, int64_t step, Encode encode) {
   }
 }
 
-// The files of LogScalar.
+// The event files that LogScalar writes to, one for each folder.
 class SharedFiles {
  public:
-  // Never destroyed, so that threads may log while the process exits.
+  // The object is never destroyed, so that threads may log while the process
+  // exits.
   static SharedFiles& Get() {
     static SharedFiles* const files = [] {
       auto* const made = new SharedFiles;
@@ -117,7 +120,8 @@ class SharedFiles {
     const std::lock_guard lock(mutex_);
     auto found = files_.find(directory);
     if (found == files_.end()) {
-      // A folder that is forgotten merely gets another file.
+      // This bounds the memory. A folder that is forgotten merely gets another
+      // file.
       if (files_.size() == kMostFolders) files_.clear();
       found = files_.try_emplace(std::string(directory)).first;
     }

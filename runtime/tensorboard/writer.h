@@ -68,7 +68,7 @@ class Writer {
   Writer(Writer&&) noexcept;
   Writer& operator=(Writer&&) noexcept;
 
-  // Flushes.
+  // The destructor flushes the events that are still in memory.
   ~Writer();
 
   // Adds a point to the curve `tag`.
@@ -79,7 +79,7 @@ class Writer {
   void Histogram(std::string_view tag, int64_t step,
                  const Distribution& values);
 
-  // Encodes a PNG, on the calling thread.
+  // Logs the pixels as a PNG, which is encoded on the calling thread.
   void Image(std::string_view tag, int64_t step, const Pixels& pixels);
 
   // `file` is the content of a PNG, JPEG or GIF file.
@@ -109,7 +109,8 @@ class Writer {
   void Hyperparameters(const std::map<std::string, Hyperparameter>& values,
                        std::string_view group = "");
 
-  // Gives that row its status, which is otherwise "unknown".
+  // Sets the run's status on the HParams dashboard, which is otherwise
+  // "unknown".
   void EndSession(Outcome outcome = Outcome::kSuccess);
 
   // Hands all events to the operating system, where readers see them. Returns

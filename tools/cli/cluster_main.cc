@@ -24,7 +24,8 @@ namespace {
 
 using client::Client;
 
-// Returns the exit status.
+// Makes a client from the flags, does the work with it, and returns the exit
+// status.
 int WithClient(const ServerFlags& flags,
                const std::function<absl::Status(Client&)>& command) {
   const char* token =

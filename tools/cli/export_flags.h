@@ -19,7 +19,8 @@ struct ExportFlags {
   Overrides overrides;
 
   void AddTo(std::vector<Flag>& flags);
-  // Compiles as they say, and prints every diagnostic. Nothing after an error.
+  // Compiles the pipeline as the flags say, and prints every diagnostic.
+  // Returns nothing after an error.
   std::optional<CompiledPipeline> Load(const PipelineSource& source) const;
 };
 

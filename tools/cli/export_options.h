@@ -12,7 +12,7 @@
 
 namespace penstock::cli {
 
-// What is empty stays as it is.
+// Changes to a compiled pipeline. An empty member changes nothing.
 struct Overrides {
   std::string name;
   std::string display_name;
@@ -20,7 +20,7 @@ struct Overrides {
   std::vector<std::string> defaults;
 };
 
-// Nothing if it adds an error.
+// Returns the changed pipeline, or nothing if it adds an error.
 std::optional<CompiledPipeline> Override(const CompiledPipeline& pipeline,
                                          const Overrides& overrides,
                                          Diagnostics& diagnostics);

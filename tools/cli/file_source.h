@@ -14,7 +14,7 @@
 
 namespace penstock::cli {
 
-// A file holds one of the two. Both are empty after an error.
+// A file holds either of these two members. Both are empty after an error.
 struct FileContents {
   std::optional<CompiledPipeline> pipeline;
   std::shared_ptr<const Component> component;

@@ -14,7 +14,8 @@
 int main(int argc, char** argv) {
   namespace cli = penstock::cli;
   const cli::PipelineSource file = cli::FileSource();
-  // Loading Arrow would add 35 ms to every other verb.
+  // This verb is a separate program, since loading Arrow would add 35 ms to
+  // every other verb.
   const cli::Verb transform = {
       .name = "transform",
       .help = "Apply a fitted transform to a CSV or Parquet file",

@@ -14,9 +14,9 @@
 namespace penstock::cli {
 
 struct PipelineSource {
-  // For the verb to add to its own.
+  // The flags that choose the pipeline. A verb adds them to its own.
   std::vector<Flag> flags;
-  // Nothing if it adds an error.
+  // Returns the compiled pipeline, or nothing if it adds an error.
   std::function<std::optional<CompiledPipeline>(const CompileOptions&,
                                                 Diagnostics&)>
       compile;

@@ -37,7 +37,8 @@ struct TransformFlags {
 
 std::atomic<bool> interrupted = false;
 
-// So that the draft of the output is removed.
+// Turns an interrupt into an orderly stop, so that the unfinished output file
+// is removed.
 void CatchInterrupts() {
   for (const int signal : {SIGINT, SIGTERM}) {
     std::signal(signal, [](int) { interrupted = true; });

@@ -49,7 +49,8 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag,
                        std::map<std::string, std::string>* target) {
   const auto take = [&flag, target](const std::vector<std::string>& pairs) {
     for (const std::string& pair : pairs) {
-      // The name may be a URL with a query.
+      // The pair is split at its last '=', since the name may be a URL with a
+      // query.
       const size_t split = pair.rfind('=');
       if (split == std::string::npos) {
         throw CLI::ValidationError(
@@ -130,7 +131,8 @@ int RunProgram(const Verb& program, int argc, const char* const* argv) {
     return kExitBadUsage;
   }
 
-  // `bazel run` starts a program among its runfiles.
+  // `bazel run` starts a program among its runfiles, so it returns to the
+  // folder in which the user typed the command.
   if (const char* folder = std::getenv("BUILD_WORKING_DIRECTORY")) {
     if (chdir(folder) != 0) {
       return ExitStatus(absl::ErrnoToStatus(errno, folder));

@@ -18,7 +18,8 @@ inline constexpr int kExitFailure = 1;
 inline constexpr int kExitBadUsage = 2;
 
 struct Flag {
-  // "-o,--output", or a bare "FILE" for a positional argument.
+  // The flag's names, such as "-o,--output", or a bare "FILE" for a positional
+  // argument.
   std::string names;
   // What the help calls its value, such as "DIR".
   std::string value_name;
@@ -29,7 +30,7 @@ struct Flag {
                std::map<std::string, std::string>*>
       target;
   bool required = false;
-  // If there are any, the only values of a string.
+  // If this is not empty, a string flag takes only these values.
   std::vector<std::string> choices;
 };
 
@@ -37,12 +38,14 @@ struct Verb {
   std::string name;
   std::string help;
   std::vector<Flag> flags;
-  // Returns the exit status. A verb has this or verbs of its own.
+  // Does the verb's work and returns the exit status. A verb that has verbs of
+  // its own leaves it empty.
   std::function<int()> run;
   std::vector<Verb> verbs;
   // The one of `verbs` that is meant if the command line names none.
   std::string default_verb;
-  // Or a program beside this one, which gets all the arguments after the verb.
+  // If this is set, the verb starts the program of that name beside this one,
+  // with all the arguments after the verb.
   std::string program;
 };
 

@@ -12,7 +12,8 @@ Tree BaseTree(const Environment& environment,
   const std::string sysroot = environment.sysroot();
   const std::string certificates = "/etc/ssl/certs/ca-certificates.crt";
   Tree tree = {
-      // All of glibc, since it loads some parts only when they are called for.
+      // The image gets all of glibc, since that loads some of its parts only
+      // when they are called for.
       {"lib64", {kLink, "usr/lib64"}},
       {"usr/lib64", {kCopy, sysroot + "/lib64"}},
       {"usr/lib64/gconv", {kCopy, sysroot + "/usr/lib64/gconv"}},
@@ -31,7 +32,8 @@ Tree BaseTree(const Environment& environment,
       {"etc/group", {kText, "root:x:0:\nnobody:x:65534:\n"}},
 
       {"tmp", {kSharedFolder}},
-      // Where a cluster's launcher puts artifacts, as whichever user it runs.
+      // A cluster's launcher puts artifacts in these folders, and it may run as
+      // any user.
       {"gcs", {kSharedFolder}},
       {"minio", {kSharedFolder}},
       {"s3", {kSharedFolder}},

@@ -11,7 +11,8 @@
 
 namespace penstock::image {
 
-// `libraries` are names in `environment.libraries()`.
+// Returns the files that every image has, and `libraries`, which are names of
+// files in `environment.libraries()`.
 Tree BaseTree(const Environment& environment,
               const std::vector<std::string>& libraries);
 

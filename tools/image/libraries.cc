@@ -24,7 +24,8 @@ constexpr char kWayOut[] =
     "; an image takes libraries only from the toolchain's environment and from "
     "Bazel's own targets, such as a cc_import";
 
-// The loader maps the program and its libraries, and runs none of their code.
+// Asks the dynamic loader which libraries a program needs. The loader maps them
+// and runs none of their code.
 absl::StatusOr<std::string> AskLoader(const std::string& loader,
                                       const std::string& folders,
                                       const std::string& program) {

@@ -20,7 +20,8 @@ using Kind = Entry::Kind;
 
 absl::Status CheckRepository(const std::string& repository) {
   constexpr size_t kMaxLength = 255;
-  // Engines disagree on what a name without a host means.
+  // A repository must start with a host, since container engines disagree on
+  // what a name without one means.
   constexpr std::string_view kHost =
       R"(localhost|[a-z0-9-]+(\.[a-z0-9-]+)+|[a-z0-9.-]+:\d+)";
   constexpr std::string_view kPart = R"([a-z0-9]+((\.|__?|-+)[a-z0-9]+)*)";

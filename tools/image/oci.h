@@ -14,7 +14,7 @@ namespace penstock::image {
 struct Layer {
   std::string path;
   Blob blob;
-  // The digest of its uncompressed form.
+  // The digest of the layer before it was compressed.
   std::string diff_id;
 };
 

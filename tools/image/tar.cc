@@ -75,14 +75,15 @@ class Writer {
     path_ = path;
     if (!path.empty()) file_.open(path, std::ios::binary);
     if (!file_) return absl::ErrnoToStatus(errno, path);
-    // Unlike pax, this format takes names as bytes, whatever the locale.
+    // Unlike pax, GNU tar's format takes names as bytes, whatever the locale.
     PENSTOCK_RETURN_IF_ERROR(Check(archive_write_set_format_gnutar(tar())));
     if (compression == Compression::kGzip) {
       PENSTOCK_RETURN_IF_ERROR(Check(archive_write_add_filter_gzip(tar())));
       PENSTOCK_RETURN_IF_ERROR(
           Check(archive_write_set_options(tar(), "gzip:!timestamp")));
     }
-    // With no padding, the plain form is exactly what the other one unpacks to.
+    // Without padding, the uncompressed archive is exactly what the compressed
+    // one unpacks to, so their digests can be compared.
     PENSTOCK_RETURN_IF_ERROR(
         Check(archive_write_set_bytes_per_block(tar(), 0)));
     return Check(archive_write_open(tar(), this, nullptr, Receive, nullptr));
@@ -152,7 +153,8 @@ class Writer {
     if (!file || stat(source.c_str(), &info) != 0) {
       return absl::ErrnoToStatus(errno, source);
     }
-    // The other bits depend on the umask of whoever made the file.
+    // Only the executable bit is kept, since the others depend on the umask of
+    // whoever made the file.
     const mode_t mode = (info.st_mode & S_IXUSR) != 0 ? 0755 : 0644;
     PENSTOCK_RETURN_IF_ERROR(Begin(path, S_IFREG | mode, info.st_size));
     int64_t copied = 0;
@@ -170,7 +172,8 @@ class Writer {
   std::ofstream file_;
   Digester digester_;
   std::vector<char> block_ = std::vector<char>(size_t{1} << 18);
-  // Last, since freeing it may still write.
+  // This member comes last, and so is destroyed first, since freeing the
+  // archive may still write.
   std::unique_ptr<archive, decltype(&archive_write_free)> tar_{
       archive_write_new(), archive_write_free};
 };

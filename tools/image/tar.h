@@ -15,20 +15,22 @@ namespace penstock::image {
 
 struct Entry {
   enum class Kind {
-    // Of the file or the whole folder that `value` names. Links are followed.
+    // A copy of the file or the whole folder that `value` names. Links are
+    // followed.
     kCopy,
     kText,
     // A symbolic link to `value`.
     kLink,
     kFolder,
-    // One in which every user may write, like /tmp.
+    // A folder in which every user may write, like /tmp.
     kSharedFolder,
   };
   Kind kind = Kind::kCopy;
   std::string value;
 };
 
-// By path, with no leading slash. Parent folders are implied.
+// The entries of an archive by their paths, which have no leading slash. Parent
+// folders are implied.
 using Tree = std::map<std::string, Entry>;
 
 struct Blob {
@@ -41,7 +43,8 @@ enum class Compression { kNone, kGzip };
 
 Blob BlobOf(std::string_view bytes);
 
-// All belongs to root and dates from 1970. An empty `path` only measures.
+// Writes an archive in which every file belongs to root and dates from 1970. If
+// `path` is empty, it only computes the size and the digest.
 absl::StatusOr<Blob> WriteTar(const Tree& tree, Compression compression,
                               const std::string& path);
 

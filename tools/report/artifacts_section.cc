@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kMaxReadersShown = 3;
 constexpr size_t kMaxItemsShown = 100;
 
-// By URI.
+// The tasks that read each artifact, by its URI.
 using Readers = std::map<std::string_view, std::vector<const Task*>>;
 
 Readers FindReaders(const Page& page) {

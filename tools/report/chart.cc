@@ -17,7 +17,7 @@ constexpr double kRight = 366;
 constexpr double kTop = 8;
 constexpr double kBottom = 178;
 
-// The bound keeps the difference of two values finite.
+// Huge values are not drawn, so that the difference of two values stays finite.
 bool IsDrawn(const ChartPoint& point) {
   return std::abs(point.x) < 1e300 && std::abs(point.y) < 1e300;
 }
@@ -28,7 +28,7 @@ struct Axis {
     high = std::max(high, value);
   }
 
-  // Widens it to round numbers, with 2 to 5 ticks between them.
+  // Widens the axis to round numbers, with 2 to 5 ticks between them.
   void Round() {
     if (low > high) low = high = 0;
     const double least = std::max(std::abs(low) * 1e-4, 1e-30);

@@ -12,7 +12,7 @@
 
 namespace penstock::report {
 
-// The style sheet has a colour for each.
+// A chart has at most as many lines as the style sheet has colours.
 inline constexpr size_t kMaxLines = 8;
 
 struct ChartPoint {

@@ -14,14 +14,16 @@
 
 namespace penstock::report {
 
-// By the indices of the true class and the predicted one.
+// The counts of a confusion matrix, by the indices of the true class and the
+// predicted one.
 using Confusion = std::map<std::pair<size_t, size_t>, double>;
 
-// A table, or for many classes a list of the commonest mistakes.
+// Draws the matrix as a table or, if there are many classes, as a list of the
+// commonest mistakes.
 Html ConfusionMatrix(const std::vector<std::string>& classes,
                      const Confusion& counts);
 
-// Takes false and true positive rates, in any order.
+// Draws the curve from pairs of false and true positive rates, in any order.
 Html RocCurve(std::vector<ChartPoint> points);
 
 }  // namespace penstock::report

@@ -26,7 +26,8 @@ struct Found {
   tensorboard::Curve curve;
 };
 
-// A run's own name will do, unless it has none or shares it.
+// Draws the curves of one tag. A line is labelled with its run's name, unless
+// the run has none or shares it with another.
 Html Draw(const std::vector<Found>& curves) {
   std::multiset<std::string_view> runs;
   for (const Found& found : curves) runs.insert(found.curve.run);
@@ -51,7 +52,7 @@ Html Draw(const std::vector<Found>& curves) {
 
 std::vector<View> ViewCurves(const std::vector<LogFolder>& folders) {
   std::vector<View> views;
-  // The key puts losses first.
+  // The first part of the key sorts losses before the other tags.
   std::map<std::pair<bool, std::string>, std::vector<Found>> tags;
   size_t runs = 0;
   for (const LogFolder& folder : folders) {

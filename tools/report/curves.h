@@ -11,7 +11,7 @@
 namespace penstock::report {
 
 struct LogFolder {
-  // What tells it from the others, such as "train[3]".
+  // The name that tells this log folder from the others, such as "train[3]".
   std::string name;
   std::string path;
 };

@@ -28,7 +28,8 @@ constexpr size_t kMaxRows = 200;
 constexpr size_t kMaxColumns = 50;
 constexpr size_t kMaxCellBytes = 200;
 
-// Arrow's reader would be linked into every pipeline program.
+// This matches one cell of CSV. Arrow's reader is not used, since every
+// pipeline program would then have to load it.
 constexpr LazyRE2 kCsvCell = {
     R"re((?:"((?:[^"]|"")*)"|([^",\n][^,\n]*|))(,|\n|$))re", RE2::Latin1};
 
@@ -38,7 +39,8 @@ std::string PlainLines(std::string_view text) {
 }
 
 std::string Read(const std::string& path) {
-  // A link could bring any file of this machine into a page that gets shared.
+  // Symbolic links are not followed, since one could bring any file of this
+  // machine into a page that gets shared.
   if (!is_regular_file(std::filesystem::symlink_status(path))) {
     throw std::runtime_error("it is not a plain file on this machine");
   }

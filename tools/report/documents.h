@@ -16,7 +16,8 @@ namespace penstock::report {
 View HtmlFile(const std::string& path);
 View MarkdownFile(const std::string& path);
 
-// The viewers of an mlpipeline-ui-metadata file. One that is faulty is a note.
+// Returns the viewers of an mlpipeline-ui-metadata file. A faulty viewer
+// becomes a note.
 std::vector<View> ViewersFile(const Page& page, const std::string& path);
 
 }  // namespace penstock::report

@@ -101,7 +101,8 @@ Html GraphSection(const Page& page) {
   for (size_t i = 1; i < drawing.size(); ++i) {
     Rectangle& label = labels[i];
     label.height = IsTask(drawing[i]) ? 11 : 8;
-    // As the style sheet has it, only a task's first line is 12 pixels high.
+    // The width of a character follows the style sheet, in which only a task's
+    // first line is 12 pixels high.
     int tenths = IsTask(drawing[i]) ? 73 : 64;
     for (const std::string& line : Lines(drawing[i], page.StepOfBox(i))) {
       label.width =
@@ -121,7 +122,8 @@ Html GraphSection(const Page& page) {
         "{}", DrawArrow(arrow,
                         arrow.to >= 0 && drawing[arrow.to].runs_after_failure));
   }
-  // It shrinks to fit while it stays legible, and then scrolls.
+  // The picture shrinks to fit the page while it stays legible, and scrolls
+  // beyond that.
   const Rectangle& all = layout.boxes[0];
   return Html(
       R"(<div class="scroll"><svg class="graph" viewBox="0 0 {} {}" style="max-width:{}px;min-width:{}px">{}</svg></div>)",

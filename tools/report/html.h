@@ -14,7 +14,7 @@
 
 namespace penstock::report {
 
-// Only a constant of the program converts to this.
+// Text that is trusted as HTML. Only a constant of the program converts to it.
 struct Markup {
   consteval Markup(const char* constant) : text(constant) {}
   std::string_view text;

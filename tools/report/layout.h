@@ -21,7 +21,8 @@ struct Rectangle {
   int height = 0;
 };
 
-// A piece of an arrow: level from `start` as far as x = `bend`, then curved.
+// A piece of an arrow. It runs level from `start` as far as x = `bend`, and
+// then curves.
 struct Arrow {
   // The box that it points at, or -1 if other pieces carry it on.
   int to = -1;
@@ -35,7 +36,8 @@ struct Layout {
   std::vector<Arrow> arrows;
 };
 
-// `labels` has the size of each box's own text. A box's children go below that.
+// Places the boxes and arrows. `labels` has the size of each box's own text,
+// below which its children go.
 Layout LayOut(const graph::Drawing& drawing, std::vector<Rectangle> labels);
 
 }  // namespace penstock::report

@@ -26,19 +26,21 @@ inline constexpr size_t kMaxListedTasks = 1000;
 // A step with more tasks than this is summarised, with its rows folded away.
 inline constexpr size_t kMaxUnfoldedTasks = 8;
 
-// Failed, canceled or interrupted.
+// Whether a task in this state failed, was canceled or was interrupted.
 bool WentWrong(runner::State state);
 
-// Such as "succeeded", which is also the CSS class that colours it.
+// Returns a word such as "succeeded", which is also the CSS class that colours
+// it.
 std::string StateWord(runner::State state);
 
 // How many tasks are in each state.
 class Tally {
  public:
   void Add(runner::State state) { ++counts_[state]; }
-  // The state that most needs attention first.
+  // Returns the count of each state, starting with the state that most needs
+  // attention.
   std::vector<std::pair<runner::State, size_t>> Counts() const;
-  // Such as "2 failed, 998 succeeded".
+  // Returns the counts in words, such as "2 failed, 998 succeeded".
   std::string Text() const;
 
  private:
@@ -47,38 +49,41 @@ class Tally {
 
 // A task of the IR, with its instances in all iterations.
 struct Step {
-  // Their path with no indices, which StepKey() gives.
+  // The path of the step's tasks without loop indices, as StepKey() gives it.
   std::string key;
   std::string title;
-  // The id of its element under "Tasks".
+  // The id of the step's HTML element under "Tasks".
   std::string anchor;
   std::vector<const Task*> tasks;
-  // Those that have an entry of their own.
+  // The tasks that have an entry of their own on the page.
   std::vector<const Task*> listed;
   Tally tally;
 };
 
 std::string StepKey(std::string path);
 
-// Refers to its RunData, which must outlive it.
+// What all sections of a report share. It refers to its RunData, which must
+// outlive it.
 class Page {
  public:
   explicit Page(const RunData& data);
 
   const RunData& data() const { return data_; }
-  // In the order in which they began.
+  // Returns the steps in the order in which they began.
   const std::vector<Step>& steps() const { return steps_; }
-  // Null if the box has no record of its own.
+  // Returns the step that a box of the drawing stands for, or null if the box
+  // has no record of its own.
   const Step* StepOfBox(size_t box) const;
-  // Null if the artifact came from outside the run.
+  // Returns the task that made the artifact, or null if it came from outside
+  // the run.
   const Task* Producer(const std::string& uri) const;
 
-  // Such as "train[3]".
+  // Returns a short name for the task, such as "train[3]".
   std::string Title(const Task& task) const;
   std::string Anchor(const Task& task) const;
-  // The title, as a link if the task is listed.
+  // Returns the task's title, as a link if the task is listed.
   Html Link(const Task& task) const;
-  // A path in the run's folder is given from there.
+  // Shortens a path inside the run's folder to one relative to that folder.
   std::string_view ShortUri(std::string_view uri) const;
   // Rows of a table, in which each artifact names its producer unless that is
   // `owner`.
@@ -101,11 +106,11 @@ Html Value(const nlohmann::json& value);
 Html Badge(runner::State state);
 // "3 succeeded" and the like, as badges.
 Html Badges(const Tally& tally);
-// Such as "12 ms" or "3m07s".
+// Returns a short form of the duration, such as "12 ms" or "3m07s".
 std::string Elapsed(absl::Duration duration);
-// `content`, behind a line that opens it.
+// Hides `content` behind a line that opens it.
 Html Folded(std::string_view summary, const Html& content);
-// Such as "1000 of 5000 tasks", for the rows of `step.listed`.
+// Says how many tasks `step.listed` shows, such as "1000 of 5000 tasks".
 std::string ListedText(const Step& step);
 
 }  // namespace penstock::report

@@ -24,15 +24,16 @@ struct Parameter {
 struct RunData {
   runner::RunInfo run;
   std::vector<Parameter> parameters;
-  // In the order in which they began.
+  // The tasks, in the order in which they began.
   std::vector<runner::TaskRecord> tasks;
-  // Empty if the run's IR cannot be read, and then `ir_error` says why.
+  // The drawing is empty if the run's IR cannot be read, and then `ir_error`
+  // says why.
   graph::Drawing drawing;
   std::string ir_error;
 };
 
-// Reads the ends of the tasks' logs, and artifacts that have a viewer. One that
-// cannot be read is noted.
+// Returns the report's HTML. It reads the ends of the tasks' logs, and the
+// artifacts that have a viewer. The page notes any that cannot be read.
 std::string RenderReport(const RunData& data);
 
 }  // namespace penstock::report

@@ -15,7 +15,8 @@
 namespace penstock::report {
 namespace {
 
-// Of one output, over all iterations and the items of a list.
+// At most this many artifacts of one output are shown, over all iterations and
+// the items of a list.
 constexpr size_t kMaxViewed = 20;
 constexpr size_t kMaxUnfolded = 3;
 constexpr size_t kMaxBytes = size_t{16} << 20;
@@ -25,7 +26,7 @@ struct Made {
   const runner::Artifact* artifact;
 };
 
-// By the output's name.
+// Returns the artifacts that the step made, by the name of the output.
 std::map<std::string, std::vector<Made>> OutputsOf(const Step& step) {
   std::map<std::string, std::vector<Made>> outputs;
   for (const Task* task : step.tasks) {

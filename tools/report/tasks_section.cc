@@ -37,7 +37,7 @@ std::string AsShown(std::string text) {
   return shown;
 }
 
-// The end of the log. Takes its length from `budget`.
+// Returns the end of the log, and subtracts its length from `budget`.
 Html ReadLog(const Page& page, const std::string& path, size_t& budget) {
   std::error_code error;
   const size_t size = std::filesystem::file_size(path, error);

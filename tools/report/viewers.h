@@ -18,7 +18,7 @@ struct View {
   std::string title;
   Html content;
   bool is_wide = false;
-  // A line of text, which needs no card.
+  // Whether the view is only a line of text, which needs no card around it.
   bool is_note = false;
 };
 

@@ -13,10 +13,11 @@ namespace internal {
 class StubCall;
 }  // namespace internal
 
-// It starts empty.
+// An output that is a list of artifacts, for a stub to fill. It starts empty.
 class StubArtifactList {
  public:
-  // Appends an artifact with a path of its own. Valid until the stub returns.
+  // Appends an artifact with a path of its own. The reference is valid until
+  // the stub returns.
   OutputArtifact& Add() {
     const std::string path = stem_ + "." + std::to_string(items_.size());
     items_.push_back({path, path, {}});

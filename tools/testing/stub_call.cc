@@ -58,7 +58,8 @@ absl::Status WriteOutput(const runner::internal::Component& component,
     return ReplaceFile(outputs.artifacts.at(key).items.at(0).uri,
                        ir::ParameterText(value));
   }
-  // The text of an open output takes the type that its readers gave it.
+  // An output without a declared type is text, which is parsed as the type that
+  // its readers gave it.
   PENSTOCK_ASSIGN_OR_RETURN(
       outputs.parameters[key],
       value.is_string() && port->second.type != IrType::kString

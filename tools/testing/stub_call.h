@@ -24,20 +24,23 @@ struct Launch;
 
 namespace penstock::internal {
 
-// NAME.stub.h gives it the structs Args and Results, and Bind().
+// The generated header NAME.stub.h specializes this template with the structs
+// Args and Results, and with Bind().
 template <typename Class>
 struct StubPorts {
   static_assert(sizeof(Class) == 0, "include this component's NAME.stub.h");
 };
 
-// A port has the type of its spec, whether the IR passes a value or a file.
+// Carries the inputs and outputs of one call of a stub. A port has the type
+// that its spec declares, whether the IR passes a value or a file.
 class StubCall {
  public:
   // `outputs` starts with the places of the artifacts. All must outlive it.
   StubCall(const runner::internal::Launch& launch, runner::Ports& outputs)
       : launch_(launch), outputs_(outputs) {}
 
-  // Each leaves `value` as it is if the input is absent.
+  // Each of these reads an input, and leaves `value` as it is if the input is
+  // absent.
   template <typename T>
   void Input(const std::string& key, T& value);
   void Input(const std::string& key, InputArtifact& value);
@@ -47,7 +50,7 @@ class StubCall {
     if (HasInput(key)) Input(key, value.emplace());
   }
 
-  // Run() reads the output, so it must live until then.
+  // Registers an output. Run() reads it, so it must live until then.
   template <typename T>
   void Output(const std::string& key, const Result<T>& result);
   void Output(const std::string& key, OutputArtifact& artifact);
@@ -56,7 +59,8 @@ class StubCall {
   // Calls `body`, and records the outputs if it succeeds.
   absl::Status Run(const std::function<absl::Status()>& body);
 
-  // A fault of the test, such as an output that the stub never set.
+  // Returns a fault of the test itself, such as an output that the stub never
+  // set.
   const absl::Status& mistake() const { return mistake_; }
 
  private:
@@ -72,7 +76,7 @@ class StubCall {
 
 struct Stub {
   std::shared_ptr<const Component> component;
-  // Also sets `args` to the Args that it was called with.
+  // Calls the stub, and sets `args` to the Args that it was called with.
   std::function<absl::Status(StubCall&, std::shared_ptr<const void>& args)> run;
 };
 

@@ -19,7 +19,8 @@ absl::Status Read(const nlohmann::json& answer, PipelineVersion& version);
 absl::Status Read(const nlohmann::json& answer, Run& run);
 absl::Status Read(const nlohmann::json& answer, RecurringRun& run);
 
-// Passes each item under `key` to `read_item`. The last page has no token.
+// Passes each item of the list under `key` to `read_item`. The token of the
+// next page is empty on the last page.
 absl::Status ReadPage(
     const nlohmann::json& answer, const char* key,
     absl::FunctionRef<absl::Status(const nlohmann::json&)> read_item,

@@ -57,7 +57,8 @@ Code CodeOfHttpStatus(int status) {
   }
 }
 
-// For a body that is not the API's, such as a gateway's page.
+// Describes an answer whose body does not come from the API, such as a
+// gateway's error page.
 std::string Describe(const Response& response) {
   if (!absl::StrContainsIgnoreCase(response.content_type, "html")) {
     return response.body.empty() ? "an empty answer" : response.body;
@@ -69,7 +70,8 @@ std::string Describe(const Response& response) {
              : "an HTML page";
 }
 
-// Uploads report errors in a form of their own.
+// Returns the API's own error message, or null if `body` has none. The upload
+// endpoints report errors in a different form from the others.
 const std::string* OwnMessage(const json& body) {
   for (const char* key : {"message", "error_message"}) {
     const auto found = body.find(key);
@@ -91,7 +93,9 @@ Outcome Refusal(const Response& response, const json& body) {
       .unsure = status > 501 || (status == 500 && own == nullptr)};
   if (const auto code = body.find("code");
       code != body.end() && code->is_number_unsigned()) {
-    // Abseil's codes are gRPC's. Ours is the only kUnknown.
+    // Abseil's status codes have the same numbers as gRPC's. The server's
+    // kUnknown is not passed on, since this client gives that code its own
+    // meaning.
     const auto number = code->get<uint64_t>();
     if (number > static_cast<int>(Code::kUnknown) &&
         number <= static_cast<int>(Code::kUnauthenticated)) {

@@ -16,7 +16,8 @@ namespace penstock::client::internal {
 
 class Api {
  public:
-  // Takes the JSON object of a successful answer. Fails if it is ill-formed.
+  // A Reader takes the JSON object of a successful answer, and fails if that is
+  // ill-formed.
   using Reader = absl::FunctionRef<absl::Status(const nlohmann::json&)>;
 
   static absl::StatusOr<Api> Create(Options options);
@@ -28,7 +29,7 @@ class Api {
   absl::Status Call(const Request& request, Reader read);
   absl::Status Call(const Request& request);
 
-  // Waits before a further try; the first has the number 0.
+  // Waits before a request is tried again. The first retry has the number 0.
   void Pause(int retry) const;
 
  private:

@@ -33,7 +33,7 @@ const char* SystemCertificates() {
   return nullptr;
 }
 
-// Empty if the URL has no such part.
+// Returns a part of the URL, or an empty string if it has no such part.
 std::string Part(CURLU* url, CURLUPart part) {
   char* text = nullptr;
   if (curl_url_get(url, part, &text, 0) != CURLUE_OK) return "";
@@ -41,7 +41,8 @@ std::string Part(CURLU* url, CURLUPart part) {
   return text;
 }
 
-// Its messages do not quote the host, which may hold a password.
+// Returns the API's URL on `host`. The errors do not quote `host`, which may
+// hold a password.
 absl::StatusOr<std::string> BaseUrl(std::string_view host) {
   const std::string text(absl::StripAsciiWhitespace(host));
   if (text.empty()) {

@@ -24,14 +24,14 @@ struct Request {
   std::string path = {};   // After the base URL.
   std::string query = {};  // Encoded, without the `?`.
   Effect effect = Effect::kNone;
-  // The body: at most one of JSON and a YAML file to upload.
+  // A request's body is JSON or a YAML file to upload, and never both.
   std::string json = {};
   std::string file = {};
 };
 
 struct Response {
-  // Why there is no whole answer. Another try may cure kUnavailable and
-  // kDeadlineExceeded.
+  // This is an error if no whole answer came. Another try may cure kUnavailable
+  // and kDeadlineExceeded.
   absl::Status failure;
   bool sent = false;  // Whether any of the request may have arrived.
   int status = 0;
@@ -45,10 +45,10 @@ std::string Escape(std::string_view text);
 
 class Http {
  public:
-  // Checks the options that concern it: the host, TLS and the limits.
+  // Checks the options that concern HTTP: the host, TLS and the limits.
   static absl::StatusOr<Http> Create(const Options& options);
 
-  // Ends in `/apis/v2beta1`.
+  // Returns the API's URL, which ends in `/apis/v2beta1`.
   const std::string& base_url() const { return base_url_; }
 
   Response Send(const Request& request, const std::string& token);

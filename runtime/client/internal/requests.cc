@@ -115,7 +115,8 @@ absl::StatusOr<json> RunBody(const RunRequest& run) {
     PENSTOCK_ASSIGN_OR_RETURN(const PipelineFile file,
                               ReadPipelineFile(run.ir));
     body["pipeline_spec"] = json::parse(file.json);
-    // The server does not look at the root in the spec.
+    // The server ignores the pipeline root that the spec names, so the request
+    // repeats it.
     if (root.empty()) root = file.default_root;
   }
   json& config = body["runtime_config"];
@@ -220,7 +221,7 @@ absl::StatusOr<std::string> ListQuery(const ListOptions& options) {
       item["string_value"] = predicate.text;
     }
   }
-  // The server decodes the filter a second time.
+  // The server percent-decodes the filter twice, so it is encoded twice.
   return AddToQuery(
       "", {{"page_size", absl::StrCat(page_size)},
            {"sort_by", options.sort_by},
@@ -269,7 +270,7 @@ absl::StatusOr<Request> NewRecurringRun(const RunRequest& run,
   body["max_concurrency"] = absl::StrCat(schedule.max_concurrency);
   body["mode"] = schedule.enabled ? "ENABLE" : "DISABLE";
   if (!schedule.catch_up) body["no_catchup"] = true;
-  // An experiment brings its own namespace.
+  // The server takes the namespace from the experiment, if there is one.
   if (run.experiment_id.empty()) {
     PENSTOCK_RETURN_IF_ERROR(Set(body, {{"namespace", name_space}}));
   }

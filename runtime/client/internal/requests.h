@@ -21,11 +21,13 @@ using TextFields =
 // Adds the fields that are not empty.
 std::string AddToQuery(std::string query, TextFields fields);
 
-// `collection/id`. Refuses what a server or gateway could read as more path.
+// Returns the path `collection/id`. Refuses an `id` that a server or gateway
+// could read as further parts of the path.
 absl::StatusOr<std::string> PathOf(std::string_view collection,
                                    std::string_view id);
 
-// The query of a list's first page, less its namespace or experiment.
+// Returns the query for the first page of a list, without the namespace or
+// experiment.
 absl::StatusOr<std::string> ListQuery(const ListOptions& options);
 
 absl::StatusOr<Request> NewExperiment(std::string_view name,

@@ -24,7 +24,7 @@ class ScriptedServer {
 
   const std::string& url() const { return url_; }
 
-  // Each request so far, whole.
+  // Returns the full text of each request that has arrived.
   std::vector<std::string> requests() const;
 
  private:

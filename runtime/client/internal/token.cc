@@ -46,7 +46,8 @@ absl::StatusOr<std::string> CurrentToken(const Options& options) {
   if (!options.token.empty()) {
     return absl::InvalidArgumentError("give a token or a token file, not both");
   }
-  // The path is not shown until it proves to be one: it may be the token.
+  // A user may have put the token itself where its file belongs, so messages
+  // show the path only once it is known to be a file.
   if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
     return absl::InvalidArgumentError(absl::StrCat(
         "cannot read the token file: ",
@@ -67,7 +68,8 @@ std::string Redacted(std::string_view text, std::string_view token) {
   std::ranges::replace_if(line, absl::ascii_iscntrl, ' ');
   absl::RemoveExtraAsciiWhitespace(&line);
   if (line.size() <= kMaxMessageBytes) return line;
-  // The server wraps its errors, so the cause stands at the end.
+  // A long message loses its middle. The server wraps its errors, so the cause
+  // stands at the end.
   const auto character_start = [&](std::size_t at) {
     return penstock::internal::CutAtCharacter(line, at).size();
   };

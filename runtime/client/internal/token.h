@@ -11,7 +11,8 @@
 
 namespace penstock::client::internal {
 
-// The token as it is now, fit for a header. Empty if the options give none.
+// Returns the current token, ready for an HTTP header, or an empty string if
+// the options give none.
 absl::StatusOr<std::string> CurrentToken(const Options& options);
 
 // Makes a server's text safe to print: one line of bounded length, with no

@@ -94,7 +94,8 @@ template <typename T>
 absl::Status RecordParameter(const Result<T>& result, Json& value) {
   if (!result.has_value()) return Invalid("was never set");
   if constexpr (std::is_same_v<T, Json>) {
-    // Checked before it is copied, since copying recurses without a limit.
+    // The value is checked before it is copied, since copying recurses without
+    // a limit.
     PENSTOCK_RETURN_IF_ERROR(CheckRepresentable(result.value()));
     return Decode(result.value(), value);
   } else {
@@ -244,7 +245,8 @@ void Executor::Output(std::string_view name, OutputArtifact& artifact) {
 int Executor::Run(const std::function<absl::Status()>& body) {
   if (state_->errors.empty()) state_->Report(CallBody(body));
   if (state_->errors.empty()) state_->WriteOutputs();
-  // Both streams go to one log, whose end should be the reason for failing.
+  // Both streams go to one log. Standard output is flushed first, so that the
+  // log ends with the reason for failing.
   std::fflush(stdout);
   for (const std::string& error : state_->errors) {
     std::fprintf(stderr, "error: %s\n", error.c_str());

@@ -40,7 +40,8 @@ class Executor {
     if (HasInput(name)) Input(name, value.emplace());
   }
 
-  // Run reads the output after the body, so it must live until then.
+  // Registers an output. Run reads it after the body, so it must live until
+  // then.
   template <typename T>
   void Output(std::string_view name, const Result<T>& result);
   void Output(std::string_view name, OutputArtifact& artifact);

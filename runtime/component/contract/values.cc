@@ -75,7 +75,8 @@ bool IsDeeperThan(const Json& json, int levels) {
   return false;
 }
 
-// Protobuf's JSON leaves out a field that has its default.
+// Decodes the field `key`. An absent field leaves `value` as it is, since
+// protobuf's JSON leaves out a field that has its default.
 template <typename T>
 absl::Status DecodeField(const Json& object, std::string_view key, T& value) {
   const Json& field = Member(object, {key});
@@ -85,7 +86,8 @@ absl::Status DecodeField(const Json& object, std::string_view key, T& value) {
   return Invalid("has a field '", key, "' that ", status.message());
 }
 
-// Where Kubeflow's launcher puts the artifact, or "" for an unknown scheme.
+// Returns the path at which Kubeflow's launcher puts the artifact, or "" for an
+// unknown scheme.
 std::string PathOfUri(std::string_view uri) {
   if (uri.starts_with('/')) return std::string(uri);
   const size_t end = uri.find("://");

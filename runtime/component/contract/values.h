@@ -19,7 +19,8 @@ namespace penstock::internal {
 
 inline constexpr int kMaxValueDepth = 100;
 
-// The value under `keys` in nested objects, or null.
+// Follows `keys` down through nested objects. Returns a JSON null if one is
+// missing.
 const nlohmann::json& Member(const nlohmann::json& json,
                              std::initializer_list<std::string_view> keys);
 

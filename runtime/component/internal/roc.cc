@@ -15,7 +15,7 @@ namespace {
 // Metadata reaches later tasks on their command lines, so it must stay small.
 constexpr size_t kMaxPoints = 500;
 
-// The examples that score `threshold` or more.
+// How many examples score `threshold` or more.
 struct Count {
   int64_t negatives = 0;
   int64_t positives = 0;
@@ -45,8 +45,10 @@ bool IsMidway(const Count& before, const Count& count, const Count& after) {
          before.positives + after.positives == 2 * count.positives;
 }
 
-// The sum of the two rates rises from 0 to 2. Keeping both ends of each equal
-// stretch of it leaves long jumps where they are.
+// Reduces a curve to a bounded number of points. Along the curve, the sum of
+// the two rates rises from 0 to 2. That range is cut into equal stretches, and
+// the first and last point of each are kept, so that long jumps stay where they
+// are.
 std::vector<RocPoint> Thin(const std::vector<RocPoint>& points) {
   const auto stretch = [&](size_t i) {
     const double sum =

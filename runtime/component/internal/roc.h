@@ -9,8 +9,8 @@
 
 namespace penstock::internal {
 
-// As LogRocCurve describes. Takes a finite score for each label, and labels
-// among which are 0, 1 and nothing else.
+// Computes the curve that LogRocCurve in viewers.h describes. Each label needs
+// a finite score. The labels must be 0 or 1, and both must occur.
 std::vector<RocPoint> ComputeRoc(const std::vector<int>& labels,
                                  const std::vector<double>& scores);
 

@@ -10,8 +10,9 @@
 
 namespace penstock::tensorboard::internal {
 
-// Holds a file's name and no descriptor, so logging goes on after the folder
-// was deleted or moved away. Not thread-safe.
+// Appends to an event file. It holds the file's name and no descriptor, so
+// logging goes on after the folder was deleted or moved away. It is not
+// thread-safe.
 class EventFile {
  public:
   // Appends whole records to the file of this name in `directory`. Creates the
@@ -25,7 +26,7 @@ class EventFile {
   absl::Status Write(int descriptor, const std::string& path,
                      std::string_view records);
 
-  // Empty until a write needs it.
+  // The file's name is empty until a write needs one.
   std::string name_;
 };
 

@@ -22,7 +22,8 @@
 namespace penstock::tensorboard::internal {
 namespace {
 
-// The field numbers of TensorBoard's messages. Those used once are in place.
+// The field numbers of TensorBoard's messages. A number that is used only once
+// is written where it is used.
 enum EventField {
   kWallTime = 1,
   kStep = 2,
@@ -156,7 +157,8 @@ void AppendScalar(std::string& records, double wall_time, std::string_view tag,
 
 void AppendRestart(std::string& records, double wall_time, int64_t step) {
   enum { kStatus = 1, kStart = 1 };
-  // The reader ignores the first start of a run, and this may be the first.
+  // The event is written twice, since TensorBoard's reader ignores the first
+  // start of a run, and this may be the first.
   for (int i = 0; i < 2; ++i) {
     AppendEvent(records, wall_time, [&](WireEncoder& wire) {
       wire.Integer(kStep, step);
@@ -165,7 +167,8 @@ void AppendRestart(std::string& records, double wall_time, int64_t step) {
   }
 }
 
-// A tensor, since readers round a HistogramProto to single precision.
+// The histogram is written as a tensor, since readers round a HistogramProto to
+// single precision.
 void AppendHistogram(std::string& records, const Heading& heading,
                      std::span<const Distribution::Bucket> buckets) {
   std::vector<double> rows;
@@ -190,7 +193,8 @@ void AppendImage(std::string& records, const Heading& heading,
   });
 }
 
-// A tensor, since the Rust reader serves Summary.Audio without its media type.
+// The sound is written as a tensor, since TensorBoard's Rust reader serves
+// Summary.Audio without its media type.
 void AppendAudio(std::string& records, const Heading& heading,
                  std::string_view wav) {
   enum { kEncoding = 2, kWav = 11 };
@@ -215,7 +219,8 @@ void AppendPrCurve(std::string& records, const Heading& heading,
   constexpr size_t kRows = 6;
   const size_t columns = positives.size();
   std::vector<float> table(kRows * columns);
-  // True and false positives and negatives, at threshold 0 to begin with.
+  // These count true and false positives and negatives, starting at the
+  // threshold 0.
   double tp = std::accumulate(positives.begin(), positives.end(), 0.0);
   double fp = std::accumulate(negatives.begin(), negatives.end(), 0.0);
   double tn = 0;

@@ -15,10 +15,10 @@
 
 namespace penstock::tensorboard::internal {
 
-// Now, in seconds since 1970.
+// Returns the current time, in seconds since 1970.
 double WallTime();
 
-// The first event of a file.
+// Appends the event that every file starts with.
 void AppendFileVersion(std::string& records, double wall_time);
 
 void AppendScalar(std::string& records, double wall_time, std::string_view tag,
@@ -27,7 +27,7 @@ void AppendScalar(std::string& records, double wall_time, std::string_view tag,
 // Makes TensorBoard's Python reader forget every point from `step` on.
 void AppendRestart(std::string& records, double wall_time, int64_t step);
 
-// What every summary has.
+// The tag, step and time that every summary has.
 struct Heading {
   double wall_time;
   std::string_view tag;
@@ -36,14 +36,15 @@ struct Heading {
 
 void AppendHistogram(std::string& records, const Heading& heading,
                      std::span<const Distribution::Bucket> buckets);
-// The size is 0 by 0 if it is not known.
+// Appends an encoded image. Pass a size of 0 by 0 if it is not known.
 void AppendImage(std::string& records, const Heading& heading,
                  std::string_view file, int width, int height);
 void AppendAudio(std::string& records, const Heading& heading,
                  std::string_view wav);
 void AppendMarkdown(std::string& records, const Heading& heading,
                     std::string_view text);
-// The counts are by the highest threshold that a score reaches.
+// Appends a precision-recall curve. Element i of each list counts the examples
+// whose score reaches threshold i and no higher one.
 void AppendPrCurve(std::string& records, const Heading& heading,
                    std::span<const uint64_t> negatives,
                    std::span<const uint64_t> positives);

@@ -44,9 +44,9 @@ inline bool TakeVarint(std::string_view& bytes, uint64_t& value) {
 
 struct Field {
   uint64_t key = 0;
-  // Of a varint.
+  // The field's value, if it is a varint.
   uint64_t integer = 0;
-  // The content, of any wire type.
+  // The field's content as bytes, whatever its wire type.
   std::string_view bytes;
 };
 

@@ -18,8 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A copy on its way to being renamed, such as rsync makes, would deliver every
-// value a second time.
+// Temporary copies, such as rsync makes before it renames them, do not count as
+// event files, since they would deliver every value a second time.
 bool IsEventFile(std::string_view name) {
   return name.find("tfevents") != std::string_view::npos &&
          !name.ends_with(".profile-empty") && !name.starts_with('.') &&
@@ -39,7 +39,8 @@ std::map<std::string, std::set<std::string>> FindRuns(const std::string& path,
 
   std::map<std::string, std::set<std::string>> runs;
   std::set<std::pair<dev_t, ino_t>> seen;
-  // How many links lead to a folder, and its name. The fewest go first.
+  // Each folder that is still to be searched has the number of links on the way
+  // to it, so that a run is named by the path with the fewest links.
   std::set<std::pair<int, fs::path>> waiting = {{0, fs::path()}};
   while (!waiting.empty()) {
     const auto [links, name] = waiting.extract(waiting.begin()).value();

@@ -14,17 +14,18 @@ namespace penstock::tensorboard::internal {
 
 absl::StatusOr<std::string> EncodePng(const Pixels& pixels);
 
-// A square PNG of `thumbnails`, row by row. There must be at least one.
+// Returns a square PNG with `thumbnails` laid out row by row. There must be at
+// least one.
 absl::StatusOr<std::string> EncodeSpriteSheet(
     std::span<const Pixels> thumbnails);
 
 // Whether `bytes` start as a PNG, JPEG or GIF file does.
 bool IsImageFile(std::string_view bytes);
 
-// With 16-bit samples.
+// Returns a WAV file with 16-bit samples.
 absl::StatusOr<std::string> EncodeWav(const Sound& sound);
 
-// Markdown that shows `text` as it is.
+// Returns Markdown that shows `text` as it is.
 std::string Fenced(std::string_view text);
 
 }  // namespace penstock::tensorboard::internal

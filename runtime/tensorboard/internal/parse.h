@@ -17,11 +17,13 @@ struct ParsedEvent {
   double wall_time = 0;
   int64_t step = 0;
   std::string_view summary;
-  // It is a SessionLog with the status START.
+  // Whether the event says that the run resumes: it is a SessionLog with the
+  // status START.
   bool resumes = false;
 };
 
-// A quick test that spares parsing: a SessionLog begins with its key.
+// Returns false for most events that cannot resume a run, without parsing them.
+// It looks for the byte with which a SessionLog field begins.
 inline bool MayResume(std::string_view message) {
   return message.find(static_cast<char>(BytesKey(7))) != message.npos;
 }

@@ -13,7 +13,8 @@
 
 namespace penstock::tensorboard::internal {
 
-// Keeps the first few messages and counts the rest.
+// Collects the problems of one read. It keeps the first few messages and counts
+// the rest.
 class Problems {
  public:
   void CannotRead(int error, std::string_view path) {
@@ -25,7 +26,8 @@ class Problems {
         absl::StrCat(path, ": at offset ", offset, ": ", what)));
   }
 
-  // Has the code of the first, and a line for each.
+  // Returns a status with the code of the first problem, and a line for each
+  // that was kept.
   absl::Status ToStatus() const {
     if (count_ <= kMostLines) return absl::Status(code_, lines_);
     return absl::Status(

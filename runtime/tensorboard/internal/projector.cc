@@ -69,7 +69,8 @@ absl::Status CannotSave(const std::string& path) {
                              absl::StrCat("cannot write ", path));
 }
 
-// Requires the folder's lock, which keeps the temporary name to one writer.
+// Writes a file beside its place and renames it in. The caller holds the
+// folder's lock, so no other writer uses the temporary name.
 template <typename Fill>
 absl::Status Replace(const std::string& path, Fill fill) {
   const std::string temporary = path + ".partial";
@@ -116,7 +117,8 @@ void PrintLabels(const Points& points, std::ostream& out) {
   }
 }
 
-// Each of our entries is one line. All other lines are kept as they are.
+// Adds an embedding to the projector's configuration. Each entry that Penstock
+// writes is one line, and all other lines are kept as they are.
 absl::Status Register(const std::string& path, std::string_view name,
                       std::string_view fields) {
   const std::string start =
@@ -168,7 +170,8 @@ absl::Status WriteFiles(const std::string& directory, std::string_view tag,
 absl::Status WriteEmbedding(const std::string& directory, std::string_view tag,
                             int64_t step, const Points& points) {
   if (absl::Status status = CheckPoints(points); !status.ok()) return status;
-  // A file and not the folder, since NFS locks only what is open for writing.
+  // The lock is on a file and not on the folder, since NFS locks only what is
+  // open for writing.
   const std::string path = directory + "/.projector.lock";
   const int lock = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (lock < 0) return CannotSave(path);
@@ -178,7 +181,7 @@ absl::Status WriteEmbedding(const std::string& directory, std::string_view tag,
   } while (result != 0 && errno == EINTR);
   absl::Status status =
       result == 0 ? WriteFiles(directory, tag, step, points) : CannotSave(path);
-  // Closing alone would leave it locked if the host has forked meanwhile.
+  // Closing the file would leave it locked if the program has forked meanwhile.
   flock(lock, LOCK_UN);
   close(lock);
   return status;

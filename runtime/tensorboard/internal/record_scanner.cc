@@ -24,7 +24,8 @@ namespace {
 constexpr size_t kHeader = sizeof(uint64_t) + sizeof(uint32_t);
 constexpr size_t kFooter = sizeof(uint32_t);
 constexpr size_t kChunk = size_t{128} << 10;
-// Enough for the wall time of the first event.
+// A bookmark keeps this many bytes, which is enough to include the wall time of
+// the file's first event.
 constexpr uint64_t kMarkBytes = 64;
 
 uint32_t LengthCrc(uint64_t length) {
@@ -115,7 +116,8 @@ bool RecordScanner::Next(ScannedRecord& record) {
       at_.offset += size;
       return true;
     }
-    // It may have been torn, with new records where its rest should be.
+    // The record may have been cut short by a crash, with new records where its
+    // rest should be.
     SkipDamage(kBadPayload, kHeader);
   }
   return false;

@@ -18,7 +18,7 @@ inline constexpr std::string_view kBadPayload =
 // How far a file was read.
 struct Bookmark {
   uint64_t offset = 0;
-  // It lies within damage that has been reported.
+  // Whether `offset` lies within damage that has been reported already.
   bool in_damage = false;
   // The file's first bytes and those before `offset`, which tell a longer copy
   // from another file of the same name.
@@ -28,11 +28,12 @@ struct Bookmark {
 
 struct ScannedRecord {
   uint64_t offset = 0;
-  // Valid until the scanner's next call.
+  // The payload is valid until the scanner's next call.
   std::string_view payload;
   uint32_t checksum = 0;
 
-  // Left to the caller, who may have no use for the payload.
+  // Verifies the payload's checksum. The scanner leaves that to the caller, who
+  // may have no use for the payload.
   bool Intact() const;
 };
 
@@ -53,7 +54,7 @@ class RecordScanner {
   Bookmark Mark() const;
 
  private:
-  // The next `size` bytes, or null if the file does not have them.
+  // Returns the next `size` bytes, or null if the file does not have them.
   const char* Peek(size_t size) {
     if (at_.offset + size > buffer_offset_ + buffered_ && !Fill(size)) {
       return nullptr;
@@ -62,7 +63,7 @@ class RecordScanner {
   }
 
   bool Fill(size_t size);
-  // As much of the range as can be read.
+  // Returns as much of the range as can be read.
   std::string ReadAt(uint64_t offset, size_t size) const;
   void SkipDamage(std::string_view what, uint64_t bytes);
 
@@ -73,7 +74,7 @@ class RecordScanner {
   uint64_t end_ = 0;
   Bookmark at_;
   uint64_t start_ = 0;
-  // The header at `at_` was checked along with the record before it.
+  // Whether the header at `at_` was checked along with the record before it.
   bool header_checked_ = false;
 
   std::string buffer_;

@@ -103,7 +103,8 @@ void RunReader::ReadFile(const std::string& path, size_t index, uint64_t end,
     bool decoded = true;
     const bool whole = ForEachField(event.summary, [&](const Field& field) {
       if (field.key != BytesKey(1)) return;
-      // Also if it was abandoned, since it may carry its tag's only metadata.
+      // An abandoned value is decoded too, since it may be the only one that
+      // carries its tag's metadata.
       if (!Decode(field.bytes, value)) {
         decoded = false;
       } else if (!abandoned) {

@@ -51,14 +51,17 @@ class RunReader {
     std::string content;
   };
 
-  // Returns how far it looked.
+  // Notes where the file says that the run resumes. Returns the offset up to
+  // which it looked.
   uint64_t FindResumptions(const std::string& path, size_t index,
                            size_t max_record_bytes);
   void ReadFile(const std::string& path, size_t index, uint64_t end,
                 const ReadRequest& request);
-  // Requires that no earlier place is asked about afterwards.
+  // Whether a later resumption abandons the value at `place`. Places must be
+  // asked about in ascending order.
   bool IsAbandoned(Place place, int64_t step);
-  // Fills in what `encoded` says. Returns false if it is malformed.
+  // Fills `value` from a serialized Summary.Value. Returns false if that is
+  // malformed.
   bool Decode(std::string_view encoded, Value& value);
   bool DecodeByPlugin(const ParsedValue& parsed, Value& value);
 

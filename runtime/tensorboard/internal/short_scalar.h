@@ -18,7 +18,8 @@ namespace penstock::tensorboard::internal {
 inline constexpr size_t kShortTagBytes = 118;
 inline constexpr size_t kShortScalarBytes = 192;
 
-// Needs kShortScalarBytes at `out`. Returns the end of the record.
+// Writes a scalar's record at `out`, which must have room for
+// kShortScalarBytes. Returns the end of the record.
 inline char* EncodeShortScalar(char* out, double wall_time,
                                std::string_view tag, int64_t step,
                                float value) {

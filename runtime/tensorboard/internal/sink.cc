@@ -18,8 +18,9 @@
 namespace penstock::tensorboard::internal {
 namespace {
 
-// The host may change its working directory while it logs. What is no path
-// stays as it is, for EventFile to refuse.
+// Makes the path absolute, since the program may change its working directory
+// while it logs. Text that is not a path stays as it is, and EventFile refuses
+// it.
 std::string Anchored(std::string_view directory) {
   std::error_code error;
   const std::filesystem::path path =
@@ -34,10 +35,12 @@ Sink::Sink(std::string_view directory, std::chrono::milliseconds flush_interval,
            std::string_view first_records)
     : directory_(Anchored(directory)) {
   failure_ = file_.Append(directory_, first_records);
-  // Zero would spin, and the largest duration would overflow the clock.
+  // An interval of zero would keep the thread busy, and the largest duration
+  // would overflow the clock.
   const auto interval = std::clamp<std::chrono::milliseconds>(
       flush_interval, std::chrono::milliseconds(1), std::chrono::years(1));
-  // The thread starts with all signals blocked, so it takes none of the host's.
+  // The thread starts with all signals blocked, so it takes none that are meant
+  // for the program's own threads.
   sigset_t all;
   sigset_t usual;
   sigfillset(&all);

@@ -30,7 +30,8 @@ class Sink {
        std::string_view first_records);
   ~Sink();
 
-  // Absolute, unless it is unusable.
+  // Returns the folder's absolute path, or the text as it was given if that is
+  // not a usable path.
   const std::string& directory() const { return directory_; }
 
   // Whether this is a copy that fork made. It has no thread, its lock may be
@@ -51,13 +52,13 @@ class Sink {
   // Creates the folder and the file if they are missing.
   absl::Status Touch();
 
-  // Holds a failure for the next Flush.
+  // Keeps a failure, which the next Flush returns.
   void Report(absl::Status failure);
 
   absl::Status Flush();
 
  private:
-  // Requires the lock.
+  // Writes the buffered records to the file. The caller holds the lock.
   void Drain();
   void DrainEvery(std::chrono::milliseconds interval);
 

@@ -20,7 +20,8 @@ using Json = nlohmann::json;
 
 constexpr std::streamoff kTailBytes = 8192;
 
-// Paths and messages need not be UTF-8.
+// Returns JSON text. Bytes that are not UTF-8, which paths and messages may
+// hold, are replaced.
 std::string Dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -87,7 +88,8 @@ std::string LogTail(const std::string& path, size_t count) {
   std::string tail;
   for (size_t i = lines.size() - std::min(lines.size(), count);
        i < lines.size(); ++i) {
-    // Of a progress bar that rewrote its line, show the last state.
+    // A progress bar rewrites its line after a carriage return, so only the
+    // last state is shown.
     const std::string_view line = absl::StripSuffix(lines[i], "\r");
     absl::StrAppend(&tail, "  | ", line.substr(line.rfind('\r') + 1), "\n");
   }

@@ -12,11 +12,11 @@
 
 namespace penstock::cli {
 
-// `text` with control characters, which could drive a terminal, as escapes.
-// Line feeds and tabs stay.
+// Returns `text` with escapes for control characters, which could drive a
+// terminal. Line feeds and tabs stay.
 std::string Printable(std::string_view text);
 
-// Such as "0.25s" or "3m07s".
+// Returns a short form of the duration, such as "0.25s" or "3m07s".
 std::string DurationText(absl::Duration duration);
 
 // The command as a POSIX shell would take it.
@@ -29,10 +29,10 @@ std::string LogTail(const std::string& path, size_t count = 20);
 // A line of "name: value" for each output.
 std::string OutputsText(const runner::Ports& outputs);
 
-// One element of "tasks".
+// Returns one element of the list "tasks" in the output of --json.
 std::string TaskJson(const runner::TaskRecord& task);
 
-// The object of --json, given the results of TaskJson().
+// Returns the whole output of --json, given the results of TaskJson().
 std::string RunJson(const std::string& id, const runner::RunResult& result,
                     const std::vector<std::string>& tasks);
 

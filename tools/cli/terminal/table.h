@@ -8,7 +8,7 @@
 
 namespace penstock::cli {
 
-// There is at least one, and all have the same length.
+// A table has at least one row, and all rows have the same length.
 using Rows = std::vector<std::vector<std::string>>;
 
 // Writes to standard output, with one line for each row whatever it holds.

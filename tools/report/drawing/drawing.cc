@@ -48,7 +48,8 @@ std::vector<std::string> InOrder(const DagSpec& dag) {
     }
     if (count == 0) order.push_back(name);
   }
-  // A later branch of a chain has a longer condition.
+  // Sorting by the length of the condition puts the branches of an if/else
+  // chain in order, since each repeats the conditions before it.
   std::ranges::stable_sort(order, {}, [&](const std::string& name) {
     return dag.tasks().at(name).trigger_policy().condition().size();
   });
@@ -60,7 +61,8 @@ std::vector<std::string> InOrder(const DagSpec& dag) {
   return order;
 }
 
-// Both compilers give these names to the groups that have none from the user.
+// Penstock and the Python SDK give these names to groups that the user did not
+// name.
 constexpr std::string_view kChoice = "condition-branches-";
 constexpr std::string_view kExitScope = "exit-scope-";
 constexpr std::string_view kExitBody = "exit-handler-";

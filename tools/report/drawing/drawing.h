@@ -29,9 +29,10 @@ struct Box {
   std::vector<std::string> label;
   // Whether it starts even if what it waits for has failed.
   bool runs_after_failure = false;
-  // -1 for the pipeline itself.
+  // The position of the enclosing box, or -1 for the pipeline itself.
   int parent = -1;
-  // Each comes after those that it waits for. A folded DAG has none.
+  // The boxes inside this one, each after those that it waits for. A folded DAG
+  // has none.
   std::vector<int> children;
   // The siblings that it waits for.
   std::vector<int> after;

@@ -21,7 +21,7 @@ namespace {
 template <typename Open>
 void AppendBoxes(const Drawing& drawing, Open open, std::string_view close,
                  std::string& out) {
-  // Unbounded indentation would grow as the square of the depth.
+  // Indentation is bounded, or the text would grow as the square of the depth.
   constexpr size_t kMaxIndent = 16;
   std::vector<std::pair<int, size_t>> path;
   const auto line = [&](std::string_view text) {
@@ -79,7 +79,7 @@ struct Ends {
   int top;
   int bottom;
   int rows = 1;
-  // Counted from the top of its parent.
+  // The row is counted from the top of the box's parent.
   int last_row = 0;
 };
 

@@ -22,7 +22,7 @@ using ::penstock::internal::CutAtCharacter;
 constexpr std::string_view kChannel = "pipelinechannel--";
 constexpr size_t kMaxLineBytes = 200;
 
-// From parseJson(string_value)["a"]["b"] to .a.b
+// Shortens a selector such as parseJson(string_value)["a"]["b"] to .a.b
 std::string Fields(std::string_view selector) {
   static const LazyRE2 kField = {R"(\[["']([\w-]+)["']\])"};
   std::string fields(absl::StripPrefix(selector, "parseJson(string_value)"));
@@ -43,7 +43,8 @@ std::string OneLine(std::string_view text) {
 }
 
 std::map<std::string, Test> TestsOfChain(const ml_pipelines::DagSpec& dag) {
-  // Each condition repeats all earlier ones, so it is longer than they are.
+  // The branches of a chain are sorted by the length of their conditions, since
+  // each condition repeats all earlier ones.
   std::vector<std::tuple<size_t, std::string, std::string_view>> branches;
   for (const auto& [name, task] : dag.tasks()) {
     const std::string& condition = task.trigger_policy().condition();

@@ -17,7 +17,7 @@ std::string OneLine(std::string_view text);
 struct Test {
   // "if", "else if" or "else".
   std::string_view keyword;
-  // CEL. It points into the IR.
+  // The condition, in CEL. The view points into the IR.
   std::string_view condition;
 };
 
@@ -33,9 +33,10 @@ class Vocabulary {
   // The vocabulary of the DAG that `task` runs.
   Vocabulary Inside(const Task& task) const;
 
-  // Such as "else if train.accuracy >= 0.9 and mode != 'dry'".
+  // Puts a branch's test in words, such as "else if train.accuracy >= 0.9 and
+  // mode != 'dry'".
   std::string Say(const Task& task, const Test& test) const;
-  // Such as "for each item in rates".
+  // Puts a loop in words, such as "for each item in rates".
   std::string SayLoop(const Task& task) const;
 
  private:
@@ -43,7 +44,8 @@ class Vocabulary {
   std::string Input(const std::string& key) const;
   std::string Item() const;
 
-  // By the key of the DAG's input, where that is not the user's name.
+  // The user's names for the DAG's inputs, by their keys in the IR, where the
+  // two differ.
   std::map<std::string, std::string> inputs_;
   int enclosing_loops_ = 0;
 };

@@ -8,7 +8,7 @@
 
 namespace penstock::internal {
 
-// A remote artifact has no path.
+// Converts the runner's artifact to a body's. A remote artifact gets no path.
 inline InputArtifact ToInput(const runner::Artifact& artifact) {
   InputArtifact input = {
       .path = artifact.uri.starts_with('/') ? artifact.uri : "",

@@ -30,7 +30,8 @@ namespace engine = runner::internal;
 constexpr size_t kMaxDescribedCalls = 30;
 constexpr size_t kMaxDescribedValue = 60;
 
-// A graph has its own copies of its children, which may differ in `on_host`.
+// Returns a key by which a stub finds its component. It ignores `on_host`, in
+// which a graph's own copies of its children may differ.
 std::string Identity(Component component) {
   auto implementation =
       std::make_shared<Implementation>(*component.implementation);
@@ -106,7 +107,7 @@ class StubLauncher final : public engine::Launcher {
     }
   }
 
-  // A retry's backoff passes at once.
+  // The clock skips over waits, so a retry's backoff passes at once.
   absl::Time Now() const { return absl::Now() + skipped_; }
 
   void Check(const engine::Workflow&, engine::Mistakes&) const override {}
@@ -179,7 +180,7 @@ class StubLauncher final : public engine::Launcher {
 
   engine::Launcher& shell_;
   StubbedRun& run_;
-  // By the name of the task, which the compiler keeps unique.
+  // The key is the name of the task, which the compiler keeps unique.
   std::map<std::string, Target> targets_;
   std::vector<engine::Exit> exits_;
   bool shell_is_busy_ = false;

@@ -18,7 +18,8 @@ namespace penstock::internal {
 struct StubbedRun {
   struct Call {
     std::string path;
-    // The stub's own, which decides the type of `args`.
+    // The component that the stub was given for, which decides the type of
+    // `args`.
     const Component* component = nullptr;
     std::shared_ptr<const void> args;
   };
@@ -33,7 +34,7 @@ struct StubbedRun {
   std::vector<Call> calls;
   // The first few calls in words, for failure messages.
   std::vector<std::string> first_calls;
-  // Faults of the test itself.
+  // Faults of the test itself, as opposed to failures of the pipeline.
   std::set<std::string> mistakes;
   std::string folder;
 };

@@ -22,7 +22,7 @@ namespace local = runner::internal;
 
 using Names = std::set<std::string>;
 
-// The host of every image that stands for a missing one.
+// An image that stands in for a missing one has this registry in its name.
 constexpr std::string_view kNoRegistry = "penstock.invalid/";
 
 constexpr const char* kClusterSchemes[] = {"gs://", "s3://", "minio://",
@@ -59,7 +59,8 @@ void CheckUris(const local::Component& root, const local::PayloadMap& given,
     if (!value) value = root.input_parameters.at(name).default_value;
     if (!value || !value->parameter.is_string()) continue;
     const auto& uri = value->parameter.get_ref<const std::string&>();
-    // An empty one may stand for none, in a branch that is then not taken.
+    // An empty URI may mean "no input", for an importer in a branch that is
+    // then not taken.
     if (uri.empty()) continue;
     const auto has = [&](auto scheme) { return uri.starts_with(scheme); };
     if (std::ranges::any_of(kClusterSchemes, has)) continue;
@@ -74,7 +75,8 @@ void CheckUris(const local::Component& root, const local::PayloadMap& given,
   }
 }
 
-// Kubeflow keeps every number as a double.
+// Whether `value` holds an integer that Kubeflow would round, since it keeps
+// every number as a double.
 bool WouldBeRounded(const local::Json& value) {
   if (value.is_structured()) {
     for (const local::Json& item : value) {

@@ -61,7 +61,8 @@ int Submit(const PipelineSource& source, const std::string& program,
       TurnOffCaching(component);
     }
   }
-  // The server ignores the root that the IR names.
+  // The server ignores the pipeline root that the IR names, so the request must
+  // repeat it.
   if (flags.start.pipeline_root.empty()) {
     flags.start.pipeline_root = document.spec.default_pipeline_root();
   }

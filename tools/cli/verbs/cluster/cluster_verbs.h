@@ -12,7 +12,8 @@
 
 namespace penstock::cli {
 
-// Compiles and checks in this process.
+// The verb `submit` compiles and checks the pipeline in this process, and
+// leaves the requests to the cluster program.
 Verb SubmitVerb(const PipelineSource& source, const std::string& program);
 
 Verb ClusterVerb(const std::string& program);

@@ -48,7 +48,7 @@ absl::Status ListRuns(Client& client, const ClusterFlags& flags) {
   if (!flags.state.empty()) {
     options.filter.push_back({.key = "state", .text = flags.state});
   }
-  // One more tells whether the list is whole.
+  // Asking for one item more than the limit tells whether the list goes on.
   const size_t limit = flags.limit;
   if (limit > 0) options.limit = limit + 1;
   PENSTOCK_ASSIGN_OR_RETURN(std::vector<client::Run> runs,
@@ -86,7 +86,8 @@ absl::Status RetryRun(Client& client, const ClusterFlags& flags) {
   PENSTOCK_RETURN_IF_ERROR(client.RetryRun(run.id));
   Say("Retrying run " + run.id);
   if (!flags.wait) return absl::OkStatus();
-  // What was found is the attempt that failed.
+  // `run` still describes the attempt that failed, so the new attempt starts
+  // from a fresh record.
   client::Run again = {.id = run.id, .state = "PENDING"};
   return Wait(client, flags.server, again);
 }

@@ -102,7 +102,8 @@ absl::Status StartFlags::Check() const {
     return invalid("--every takes whole seconds, such as 90s, 30m or 24h, not ",
                    Quoted(every.front()));
   }
-  // A crontab's five fields would be read with its minutes as seconds.
+  // Kubeflow's schedules start with seconds, so it would read the minutes of a
+  // five-field crontab line as seconds.
   const std::vector<std::string_view> fields =
       absl::StrSplit(cron.front(), absl::ByAnyChar(" \t"), absl::SkipEmpty());
   if (fields.size() == 6) return absl::OkStatus();

@@ -12,11 +12,11 @@
 
 namespace penstock::cli {
 
-// A flag's value shows in process lists and shell histories, so a token has
-// none.
+// The token comes from this variable and has no flag, since a flag's value
+// shows in process lists and shell histories.
 inline constexpr char kTokenVariable[] = "PENSTOCK_TOKEN";
 
-// What every such verb takes.
+// The flags of every verb that talks to a server.
 struct ServerFlags {
   std::string host;
   std::string name_space;
@@ -25,7 +25,8 @@ struct ServerFlags {
   int timeout_seconds = 60;
 
   void AddTo(std::vector<Flag>& flags);
-  // Takes what is unset from the environment. A failure is bad usage.
+  // Fills in what is unset from the environment. A failure is a mistake in the
+  // command line.
   absl::Status Complete();
 };
 
@@ -45,11 +46,12 @@ struct StartFlags {
   bool json = false;
 
   void AddTo(std::vector<Flag>& flags);
-  // A failure is bad usage.
+  // Checks that the flags fit together. A failure is a mistake in the command
+  // line.
   absl::Status Check() const;
 
   bool is_schedule() const { return !cron.empty() || !every.empty(); }
-  // Zero unless `every` is a duration.
+  // Returns `every` as a duration, or zero if it is not one.
   absl::Duration interval() const;
 };
 

@@ -24,7 +24,8 @@ void SetTime(Json& object, const char* key, std::optional<absl::Time> time) {
   if (time) object[key] = absl::FormatTime(*time, absl::UTCTimeZone());
 }
 
-// The keys are those of a local run.
+// Describes how a run or task ended, with the same JSON keys as a local run
+// uses.
 Json Outcome(const std::string& name, const std::string& state,
              const std::string& message, std::optional<absl::Time> start,
              std::optional<absl::Time> end) {
@@ -90,7 +91,8 @@ std::vector<client::Task> ShownTasks(const client::Run& run) {
   for (const client::Task& task : run.tasks) names.insert(task.name);
   std::vector<client::Task> tasks = run.tasks;
   std::erase_if(tasks, [&](const client::Task& task) {
-    // A user's task with such a name has a driver of its own.
+    // Kubeflow names its drivers "<task>-driver". A user's task may have such a
+    // name too, but then it has a driver of its own.
     return task.name.ends_with("-driver") && task.state != "FAILED" &&
            !names.contains(task.name + "-driver");
   });

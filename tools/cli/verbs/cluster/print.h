@@ -12,15 +12,16 @@
 
 namespace penstock::cli {
 
-// A line on standard error.
+// Prints a line on standard error.
 void Say(const std::string& line);
 
-// Empty unless there are both times.
+// Returns the time from `start` to `end` as text, which is empty unless both
+// are known.
 std::string Took(std::optional<absl::Time> start,
                  std::optional<absl::Time> end);
 
-// In the order of their starts, without the drivers that Kubeflow adds, unless
-// one failed.
+// Returns the tasks in the order of their starts. The drivers that Kubeflow
+// adds are left out, unless they failed.
 std::vector<client::Task> ShownTasks(const client::Run& run);
 
 // These write to standard output.

@@ -26,7 +26,8 @@ auto FindOrMake(const Find& find, const Make& make) {
       !absl::IsUnknown(made.status())) {
     return made;
   }
-  // Someone else was quicker, or the answer was lost.
+  // It may exist by now, if someone else made it first or the server's answer
+  // was lost.
   found = find();
   return found.ok() ? found : made;
 }

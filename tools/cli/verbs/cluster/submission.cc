@@ -21,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, server, start, pipeline,
                                    description, ir, parameters)
 
 absl::StatusOr<std::string> WriteSubmission(const Submission& submission) {
-  // CBOR, since a path need not be UTF-8.
+  // The encoding is CBOR and not JSON, since a path need not be UTF-8.
   const std::vector<uint8_t> bytes = nlohmann::json::to_cbor(submission);
   std::FILE* const file = std::tmpfile();
   if (file == nullptr ||

@@ -12,7 +12,8 @@
 
 namespace penstock::cli {
 
-// Has passed every check that needs no server.
+// A pipeline and its arguments, which have passed every check that needs no
+// server.
 struct Submission {
   ServerFlags server;
   StartFlags start;

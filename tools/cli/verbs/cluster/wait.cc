@@ -15,7 +15,8 @@
 namespace penstock::cli {
 namespace {
 
-// The pause between requests doubles, so a quick failure shows at once.
+// The pause between requests starts short, so that a quick failure shows at
+// once, and then doubles.
 constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
 constexpr absl::Duration kLongestPause = absl::Seconds(5);
 constexpr int kTimeoutsOfPatience = 5;
@@ -30,7 +31,8 @@ std::string After(const std::string& took) {
   return took.empty() ? "" : " after " + took;
 }
 
-// `states` has what was last said of each task.
+// Prints each task whose state has changed. `states` holds the state that was
+// last printed for each.
 void SayChanges(const client::Run& run,
                 std::map<std::string, std::string>& states) {
   for (const client::Task& task : ShownTasks(run)) {

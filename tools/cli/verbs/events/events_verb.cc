@@ -100,7 +100,8 @@ int Follow(const EventsFlags& flags) {
   absl::Status previous;
   bool caught_up = false;
   do {
-    // A writer says twice that it resumes.
+    // A writer records each resumption twice, so a note that repeats the last
+    // one is not printed.
     std::string last_note;
     const absl::Status status = reader.Read([&](const Value& value) {
       if (value.kind == ValueKind::kScalar && Selects(flags.tags, value.tag)) {

@@ -51,13 +51,13 @@ void AppendNumber(std::string& line, T number, RowFormat format) {
               std::to_chars(digits.begin(), digits.end(), number).ptr);
 }
 
-// A bar for each equal share of the points, as high as their mean, or "!" if
-// none of them is finite.
+// Draws the curve as a row of bars. Each stands for an equal share of the
+// points and is as high as their mean, or is "!" if none of them is finite.
 std::string Sparkline(const Curve& curve) {
   constexpr std::array kBars = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   const size_t count = curve.points.size();
   const size_t width = std::min<size_t>(count, 24);
-  // Halves, since the whole range may overflow.
+  // The values are halved, since the whole range may overflow a double.
   const double range = curve.max / 2 - curve.min / 2;
   std::string line;
   for (size_t bar = 0; bar < width; ++bar) {

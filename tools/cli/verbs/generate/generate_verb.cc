@@ -24,7 +24,8 @@ Verb GenerateVerb() {
         &flags->load.program_path}}};
   AddLoadFlags(flags->load, verb.flags);
   verb.run = [flags] {
-    // As a Bazel rule's name is both.
+    // The program is named after the generated files, as it is by the Bazel
+    // rule.
     flags->load.program_name = flags->generate.stem;
     return codegen::GenerateCommand(*flags);
   };

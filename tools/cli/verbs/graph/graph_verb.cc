@@ -14,7 +14,7 @@
 namespace penstock::cli {
 namespace {
 
-// Empty if the file's name does not say.
+// Returns the format that the file's extension stands for, or an empty string.
 std::string FormatOf(const std::filesystem::path& output) {
   const std::string ending = absl::AsciiStrToLower(output.extension().string());
   if (output.empty() || ending == ".dot" || ending == ".gv") return "dot";

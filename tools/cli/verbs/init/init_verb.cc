@@ -41,7 +41,8 @@ struct InitFlags {
   std::string commit;
 };
 
-// A relative path would mean another folder to the project's Bazel.
+// Makes a local path absolute, since Bazel would look for a relative one from
+// the new project's folder.
 absl::StatusOr<std::string> Remote(const std::string& url) {
   if (url.empty() || std::ranges::any_of(url, absl::ascii_iscntrl)) {
     return absl::InvalidArgumentError("--from needs a Git URL, not " +

@@ -72,7 +72,8 @@ void Progress::OnTask(const runner::TaskRecord& task) {
   if (task.state == State::kFailed)
     failed_logs_[absl::StrCat("task '", task.path, "' failed")] = task.log;
   if (task.state != State::kRetrying) ++ended_[task.state];
-  // A plan is a result, so it goes to standard output instead.
+  // A dry run's planned tasks are its result, so they are printed on standard
+  // output and not here.
   if (task.state != State::kPlanned || !task.message.empty()) {
     Write(EventText(task));
   }

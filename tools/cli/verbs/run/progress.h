@@ -16,7 +16,8 @@
 
 namespace penstock::cli {
 
-// Thread-safe.
+// Shows the progress of a run. On a terminal it keeps one live line, which it
+// rewrites. It is thread-safe.
 class Progress {
  public:
   explicit Progress(std::FILE* stream);
@@ -38,7 +39,8 @@ class Progress {
   const absl::Time start_time_;
   std::mutex mutex_;
   std::set<std::string> running_;
-  // The logs of failed tasks, by how the message of a run would start.
+  // The log of each failed task. The key is the text with which the run's
+  // message starts if it blames that task.
   std::map<std::string, std::string> failed_logs_;
   std::map<runner::State, size_t> ended_;
 };

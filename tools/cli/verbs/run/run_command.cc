@@ -38,14 +38,16 @@ class Interrupts {
     count_ = 0;
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
       Handle(signal, [](int) { ++count_; });
-      // As under nohup.
+      // A program that was started with hang-ups ignored, as by nohup, keeps
+      // ignoring them.
       if (signal == SIGHUP && previous_[signal].sa_handler == SIG_IGN) {
         std::signal(signal, SIG_IGN);
       }
     }
-    // Dying because a reader went away would leave the tasks running.
+    // SIGPIPE would end this program when its output is closed, and leave the
+    // tasks running.
     Handle(SIGPIPE, SIG_IGN);
-    // If it were ignored, the exit status of tasks would be lost.
+    // If SIGCHLD were ignored, the exit statuses of tasks would be lost.
     Handle(SIGCHLD, SIG_DFL);
   }
 
@@ -71,7 +73,7 @@ class Interrupts {
 
 void PrintErrors(std::string_view lines) {
   for (const std::string_view line : absl::StrSplit(lines, '\n')) {
-    // The verifier's lines have their severity already.
+    // The verifier's lines start with their severity already.
     const bool labelled = line.starts_with("error: ") || line.starts_with(' ');
     std::fprintf(stderr, "%s%s\n",
                  labelled ? "" : "error: ", Printable(line).c_str());

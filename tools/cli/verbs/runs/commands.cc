@@ -39,7 +39,8 @@ std::string Took(const RunInfo& run) {
   return run.end_time ? DurationText(*run.end_time - run.start_time) : "";
 }
 
-// Whether `wanted` is some whole parts of the path, with or without an index.
+// Whether `wanted` matches whole parts of the task's path, with or without
+// their loop indices.
 bool Matches(const TaskRecord& task, const std::string& wanted) {
   const std::string path = absl::StrCat("/", task.path, "/");
   return absl::StrContains(path, absl::StrCat("/", wanted, "/")) ||
@@ -84,7 +85,7 @@ absl::Status CopyLog(const std::string& path, bool end_line) {
   return absl::OkStatus();
 }
 
-// The "outputs" of `run --json`.
+// Returns the outputs in the form that `run --json` gives them.
 std::string OutputsJson(const runner::Ports& outputs) {
   return nlohmann::json::parse(RunJson("", {.outputs = outputs}, {}))
       .at("outputs")

@@ -17,7 +17,7 @@ struct RunsFlags {
   std::vector<std::string> runs;
   std::string task;
   std::string output;
-  // Negative if it was not given.
+  // The value of --keep, which is negative if the flag was not given.
   int keep = -1;
   bool failed = false;
   bool json = false;
