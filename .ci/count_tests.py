@@ -1,6 +1,7 @@
 """Prints the number of test cases that passed and failed, and exits 1 unless all is well.
 
 Whatever fails without a failing case (a build, a crash, the lint) counts as one failure.
+So does a skipped case, and a test program that ran no case, since neither has checked anything.
 """
 
 import argparse
@@ -13,11 +14,8 @@ from xml.etree import ElementTree
 
 
 def outcome(case: ElementTree.Element) -> str:
-    if case.find("failure") is not None or case.find("error") is not None:
-        return "failed"
-    if case.find("skipped") is not None or case.get("status") == "notrun":
-        return "skipped"
-    return "passed"
+    faulty = any(case.find(tag) is not None for tag in ("failure", "error", "skipped"))
+    return "failed" if faulty or case.get("status") == "notrun" else "passed"
 
 
 def count_cases(junit: Path) -> Counter[str]:
@@ -32,6 +30,10 @@ def with_verdict(counts: Counter[str], *, succeeded: bool) -> Counter[str]:
     return counts if succeeded else counts | Counter(failed=1)
 
 
+def of_tests(cases: Counter[str], *, succeeded: bool) -> Counter[str]:
+    return with_verdict(cases, succeeded=succeeded and cases.total() > 0)
+
+
 def count_bazel(build_events: Path) -> Counter[str]:
     counts: Counter[str] = Counter()
     if not build_events.exists():
@@ -44,7 +46,7 @@ def count_bazel(build_events: Path) -> Counter[str]:
             for file in result.get("testActionOutput", []):
                 if file["name"] == "test.xml":
                     cases += count_cases(Path(unquote(urlparse(file["uri"]).path)))
-            counts += with_verdict(cases, succeeded=result.get("status") == "PASSED")
+            counts += of_tests(cases, succeeded=result.get("status") == "PASSED")
     return counts
 
 
@@ -55,14 +57,11 @@ def main() -> int:
     parser.add_argument("--conformance", nargs=2, required=True, metavar=("STATUS", "JUNIT"))
     steps = parser.parse_args()
     counts = (
-        with_verdict(count_bazel(Path(steps.bazel[1])), succeeded=steps.bazel[0] == "0")
+        of_tests(count_bazel(Path(steps.bazel[1])), succeeded=steps.bazel[0] == "0")
         + with_verdict(Counter(), succeeded=steps.lint == "0")
-        + with_verdict(
-            count_cases(Path(steps.conformance[1])), succeeded=steps.conformance[0] == "0"
-        )
+        + of_tests(count_cases(Path(steps.conformance[1])), succeeded=steps.conformance[0] == "0")
     )
-    skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
-    print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}")
+    print(f"{counts['passed']} passed, {counts['failed']} failed")
     return 1 if counts["failed"] else 0
 
 

@@ -118,7 +118,9 @@ def applying(report: Report, program: Path, table: Path, folder: Path) -> None:
     # Polars writes the requests that both serve.
     theirs = min(polars("serve") for _ in range(ROUNDS))
     ours = min(cost(program, "serve", table, folder) for _ in range(ROUNDS))
-    if any(abs(a - b) > 1e-9 for a, b in zip(ours.results, theirs.results, strict=True)):
+    # No comparison with NaN is true, so the check asks for agreement and not for a difference.
+    agree = [abs(a - b) <= 1e-9 for a, b in zip(ours.results, theirs.results, strict=True)]
+    if not agree or not all(agree):
         sys.exit("the served rows differ from those of Polars")
     one_row = ours.seconds / SERVED_ROWS
     report.figure("one row", one_row * 1e6, "µs")

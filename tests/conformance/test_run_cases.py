@@ -42,7 +42,9 @@ def test_case_gives_its_expected_result(name, cases, expected, penstock, tmp_pat
     assert result["outputs"] == want.get("outputs", {})
     if "log" in want:
         assert log.read_text() == want["log"]
-    assert all(Path(task["log"]).is_file() for task in result["tasks"] if "attempts" in task)
+    logs = [Path(task["log"]) for task in result["tasks"] if "attempts" in task]
+    assert logs
+    assert all(file.is_file() for file in logs)
 
 
 def test_a_dry_run_lists_a_loop_of_unknown_length_once(cases, penstock, tmp_path):

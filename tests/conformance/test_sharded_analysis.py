@@ -113,6 +113,7 @@ def test_fewer_shards_stay_within_the_tolerances(in_shards, folder, programs, sh
 
     fares = read_table(shared / "data" / TABLE)["fare"].drop_null().to_numpy()
     (edges,) = programs.kept(outputs["fitted"], "quantiles").values()
+    assert np.size(edges) == 9
     for i, edge in enumerate(np.ravel(edges), start=1):
         assert np.mean(fares < edge) - 0.01 <= i / 10 <= np.mean(fares <= edge) + 0.01
 

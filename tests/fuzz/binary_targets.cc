@@ -25,21 +25,6 @@ namespace tb = tensorboard;
 using analysis::FittedTransform;
 using analysis::Kind;
 
-std::vector<std::string> EventSeeds() {
-  const std::string folder = Scratch() + "/seed";
-  tb::Writer writer(folder, {.resume_at_step = 1});
-  const uint8_t pixel[] = {1, 2, 3};
-  const float sample[] = {0.5};
-  writer.Scalar("loss", 2, 0.5);
-  writer.Histogram("weights", 2, {-1, 0, 3});
-  writer.Image("image", 3, {.width = 1, .height = 1, .bytes = pixel});
-  writer.Audio("sound", 3, {.frames_per_second = 8000, .samples = sample});
-  writer.Text("note", 4, "text");
-  writer.Hyperparameters({{"rate", 0.1}, {"loss", "l2"}, {"bias", true}});
-  Require(writer.Flush().ok(), folder);
-  return {Contents(std::filesystem::directory_iterator(folder)->path())};
-}
-
 // What follows the last whole record stays as it is, for the reader to call
 // damage.
 std::string WithGoodChecksums(std::string_view input) {
@@ -55,6 +40,24 @@ std::string WithGoodChecksums(std::string_view input) {
     input.remove_prefix(kFrame + length);
   }
   return file.append(input);
+}
+
+std::vector<std::string> EventSeeds() {
+  const std::string folder = Scratch() + "/seed";
+  tb::Writer writer(folder, {.resume_at_step = 1});
+  const uint8_t pixel[] = {1, 2, 3};
+  const float sample[] = {0.5};
+  writer.Scalar("loss", 2, 0.5);
+  writer.Histogram("weights", 2, {-1, 0, 3});
+  writer.Image("image", 3, {.width = 1, .height = 1, .bytes = pixel});
+  writer.Audio("sound", 3, {.frames_per_second = 8000, .samples = sample});
+  writer.Text("note", 4, "text");
+  writer.Hyperparameters({{"rate", 0.1}, {"loss", "l2"}, {"bias", true}});
+  Require(writer.Flush().ok(), folder);
+  const std::string file =
+      Contents(std::filesystem::directory_iterator(folder)->path());
+  Require(WithGoodChecksums(file) == file, "mending spoils a good file");
+  return {file};
 }
 
 void FeedEvents(std::string_view input) {
@@ -75,7 +78,11 @@ constexpr analysis::internal::Format kFitted = {"PENSTOCK-TRANSFORM\n", 1,
 
 std::vector<std::string> FittedSeeds() {
   const std::string file = Contents("tests/formats/testdata/v1/fitted");
-  return {std::string(Unseal(kFitted, file).value())};
+  const std::string seed(Unseal(kFitted, file).value());
+  // FeedFitted checks nothing about input that does not load.
+  const auto fitted = FittedTransform::FromBytes(Seal(kFitted, seed));
+  Require(fitted.ok(), fitted.status().message());
+  return {seed};
 }
 
 template <typename T>
@@ -93,6 +100,7 @@ void FeedFitted(std::string_view input) {
   if (!fitted.ok()) return;
   const auto again = FittedTransform::FromBytes(fitted->ToBytes());
   Require(again.ok(), again.status().message());
+  Require(again->ToBytes() == fitted->ToBytes(), "saving changes a transform");
   analysis::Row row(*fitted);
   for (const analysis::Field& field : fitted->inputs()) {
     const Kind kind = field.type.kind;
