@@ -15,6 +15,7 @@ penstock_cc_library(
         "argument.h",
         "call.h",
         "condition.h",
+        "internal/deleted.h",
         "internal/nodes.h",
         "internal/recorder.h",
         "internal/results.h",

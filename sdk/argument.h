@@ -10,20 +10,8 @@
 #include <concepts>
 
 #include "penstock/sdk/graph/expression.h"
+#include "penstock/sdk/internal/deleted.h"
 #include "penstock/sdk/value.h"
-
-// Deletes a function, with a reason for the message if the compiler takes one.
-#ifdef __cpp_deleted_function
-#define PENSTOCK_DELETE_BECAUSE(reason) delete (reason)
-#else
-#define PENSTOCK_DELETE_BECAUSE(reason) delete
-#endif
-
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wunknown-warning-option"
-#pragma clang diagnostic ignored "-Wc++26-extensions"
-#endif
 
 namespace penstock {
 
@@ -85,9 +73,5 @@ class OptionalArg {
 };
 
 }  // namespace penstock
-
-#ifdef __clang__
-#pragma clang diagnostic pop
-#endif
 
 #endif  // PENSTOCK_SDK_ARGUMENT_H_

@@ -11,11 +11,12 @@
 #include <utility>
 
 #include "penstock/sdk/graph/expression.h"
+#include "penstock/sdk/internal/deleted.h"
 #include "penstock/sdk/value.h"
 
 namespace penstock {
 
-// The name shows in the C++ compiler's message.
+// GCC prints a deleted function's parameters, so this one names the mistake.
 struct ConstantConditionNeedsOnlyAPlainIf {};
 
 // A test that is decided when the pipeline runs. Cheap to copy.
@@ -26,7 +27,8 @@ class Condition {
   Condition(const Value<T>& flag) : expr_(ExprOf(flag)) {}
 
   template <std::same_as<bool> T>
-  Condition(T, ConstantConditionNeedsOnlyAPlainIf = {}) = delete;
+  Condition(T, ConstantConditionNeedsOnlyAPlainIf = {}) =
+      PENSTOCK_DELETE_BECAUSE("a constant condition needs only a plain if");
 
   explicit Condition(internal::ExprPtr expr) : expr_(std::move(expr)) {}
 

@@ -87,8 +87,9 @@ class Branches : public StepHandle<Branches<R>> {
   }
 
  private:
+  // It returns `auto` for the reason that internal::Results gives.
   template <typename Body>
-  void Add(internal::ExprPtr condition, Body& body,
+  auto Add(internal::ExprPtr condition, Body& body,
            std::string_view display_name, internal::Site site) {
     internal::RecordBranch(
         NodeOf(*this), std::move(condition),

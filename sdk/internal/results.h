@@ -37,6 +37,9 @@ struct FromScope {
 };
 
 // R is what the body returns; for a chain of branches, what the first does.
+//
+// Functions that hold a static_assert return `auto`. That makes Clang check
+// them at once, while it still knows the user's line for its message.
 template <typename R>
 struct Results {
   static_assert(ValueType<Natural<R>>,
@@ -44,18 +47,18 @@ struct Results {
                 "std::tuple of them; for a task, return one of its outputs");
 
   template <typename U>
-  static BodyResult PackOne(const U& result) {
+  static auto PackOne(const U& result) {
     static_assert(ConvertsTo<U, Natural<R>>,
                   "every branch must return what the first one does");
-    return {ExprOf(Value<Natural<R>>(result)),
-            kIsCollected<R> || ArtifactList<Natural<R>>};
+    return BodyResult{ExprOf(Value<Natural<R>>(result)),
+                      kIsCollected<R> || ArtifactList<Natural<R>>};
   }
 
   template <typename F>
-  static std::vector<BodyResult> Pack(F&& body) {
+  static auto Pack(F&& body) {
     static_assert(!std::is_void_v<decltype(body())>,
                   "every branch must return what the first one does");
-    return {PackOne(body())};
+    return std::vector<BodyResult>{PackOne(body())};
   }
 
   template <template <typename> class From>
@@ -67,11 +70,11 @@ struct Results {
 template <>
 struct Results<void> {
   template <typename F>
-  static std::vector<BodyResult> Pack(F&& body) {
+  static auto Pack(F&& body) {
     static_assert(std::is_void_v<decltype(body())>,
                   "the first branch returns nothing, so no other may");
     body();
-    return {};
+    return std::vector<BodyResult>();
   }
 
   template <template <typename> class From>
@@ -83,7 +86,7 @@ struct Results<void> {
 template <typename... Rs>
 struct Results<std::tuple<Rs...>> {
   template <typename F>
-  static std::vector<BodyResult> Pack(F&& body) {
+  static auto Pack(F&& body) {
     static_assert(std::tuple_size_v<decltype(body())> == sizeof...(Rs),
                   "every branch must return what the first one does");
     return std::apply(

@@ -10,6 +10,7 @@ set -euo pipefail
 
 awk -F: -v compiler="$1" -v source="$2" '
   function blame(line) {
+    last_line = line
     id = case_at[line] + 0
     if (!(id in first)) first[id] = error
     error = ""
@@ -20,17 +21,18 @@ awk -F: -v compiler="$1" -v source="$2" '
     case_at[FNR] = current
     next
   }
-  # For an error in a header, GCC names the line of the case before it, and Clang after it.
+  # For an error in a header, GCC names the line of the case before it, and Clang after it,
+  # unless it is the same as for the error before.
   $1 == source && / required from here$/ { required_from = $2 }
   /: (fatal )?error: / {
-    if (error != "") blame(0)
+    if (error != "") blame(last_line)
     error = $0
     if ($1 == source) blame($2)
     else if (compiler == "gcc") blame(required_from)
   }
   error != "" && $1 == source { blame($2) }
   END {
-    if (error != "") blame(0)
+    if (error != "") blame(last_line)
     if (!current) { print source ": no cases"; failed = 1 }
     if (0 in first) { print "outside any case: " first[0]; failed = 1 }
     for (id in pattern) {

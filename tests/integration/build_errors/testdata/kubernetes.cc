@@ -32,19 +32,25 @@ void OnAPipeline() { inner.With(k8s::ImagePullPolicy::kAlways); }
 void OnAClaim() { p.Add(k8s::DeletePvc{"a"}).With(k8s::PodLabel{"a", "b"}); }
 
 // error: no matching function for call to .*With
+// clang: no matching member function for call to 'With'
 void NoSetting() { train.With(k8s::DeletePvc{"a"}); }
 
 // error: could not convert 'count'
+// clang: from 'const Value<int64_t>' to 'Value<std::string>'
 void NumberForAName() { train.With(k8s::ImagePullSecret{count}); }
 
 // error: could not convert 'text'
+// clang: no viable conversion from 'const Value<std::string>'
 void TextForJson() { train.With(k8s::NodeSelectorJson{text}); }
 
 // error: could not convert 'text'
+// clang: no viable conversion from 'const Value<std::string>'
 void RunTimeLabel() { train.With(k8s::PodLabel{"team", text}); }
 
 // error: could not convert '60'
+// clang: from 'int' to 'std::chrono::seconds'
 void TimeoutWithNoUnit() { train.With(k8s::Timeout{60}); }
 
 // error: MissingRequiredInput.*CreatePvc::Input::size
+// clang: Input::size.*this required input is missing
 void ClaimWithNoSize() { p.Add(k8s::CreatePvc{.name = "data"}); }

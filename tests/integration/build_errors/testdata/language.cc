@@ -45,9 +45,11 @@ void TaskAsOutput() { p.Output("out", train); }
 void ImportedParameter() { p.Import<std::string>("uri"); }
 
 // error: ConstantConditionNeedsOnlyAPlainIf
+// clang: a constant condition needs only a plain if
 void ConstantCondition() { p.If(1 < 2, Body); }
 
 // error: could not convert .* from 'penstock::Condition' to 'bool'
+// clang: 'Condition' is not contextually convertible to 'bool'
 void PlainIf() {
   if (count == 1) Body();
 }
@@ -74,6 +76,7 @@ void ElseIfWithoutIf() { p.ElseIf(flag, Body); }
 void ElseAfterElse() { p.If(flag, Body).Else(Body).Else(Body); }
 
 // error: cannot convert 'penstock::Branches<.*Value<
+// clang: no viable conversion from 'Branches<
 void MergeWithoutElse() {
   train.Image(p.If(flag, [] { return text; }));
 }
@@ -122,15 +125,19 @@ void LoopOverArtifact() {
 void FieldOfText() { Field<double>(text, "rate"); }
 
 // error: no match for 'operator\+'.*Model
+// clang: invalid operands.*Model
 void ArtifactInText() { "at " + model; }
 
 // error: no match for 'operator\+'.*long
+// clang: invalid operands.*long
 void Arithmetic() { count + 1; }
 
 // error: no matching function for call to .*Add\(const penstock::Value<.*Model
+// clang: no matching member function for call to 'Add'
 void ImporterAsExitTask() { p.WithExitTask(model, Body); }
 
 // error: cannot convert .*Value<.* to 'const penstock::Step&'
+// clang: from 'const Value<.* to 'const Step'
 void AfterAValue() { train.After(count); }
 
 // error: no member named 'CpuLimit'
@@ -140,7 +147,9 @@ void ResourcesOnAPipeline(penstock::SubPipeline::Task t) { t.CpuLimit("1"); }
 void VariableOnAnImporter() { p.Import<Model>("uri").Env("A", "b"); }
 
 // error: cannot convert 'double' to 'const penstock::Value<long
+// clang: Value<int64_t>.*could not bind.*'double'
 void FractionOfAnAccelerator() { train.Accelerator("gpu", 0.5); }
 
 // error: (could not|cannot) convert .*(milliseconds|Backoff)
+// clang: from 'int' to 'std::chrono::milliseconds'
 void DurationWithoutUnit() { train.Retry(1, {.initial = 500}); }
