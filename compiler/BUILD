@@ -9,6 +9,7 @@ penstock_cc_library(
         "//compiler/ir/verify",
         "//compiler/lowering",
         "//compiler/passes",
+        "//compiler/plan",
         "//sdk/base",
     ],
     visibility = ["//visibility:public"],
@@ -43,7 +44,10 @@ penstock_cc_library(
         "@abseil-cpp//absl/strings",
         "@googletest//:gtest",
     ],
-    visibility = ["//:above_compiler"],
+    visibility = [
+        "//:above_compiler",
+        "//compiler:__subpackages__",
+    ],
     deps = [
         "//compiler/spec",
         "//sdk",

@@ -11,20 +11,25 @@
 #include "penstock/compiler/ir/writer.h"
 #include "penstock/compiler/lowering/lower.h"
 #include "penstock/compiler/passes/passes.h"
+#include "penstock/compiler/plan/dump.h"
 #include "penstock/sdk/base/runfiles.h"
 
 namespace penstock {
 namespace {
 
-using internal::Plan;
+using internal::PipelinePlan;
 
-// The passes should leave nothing for the verifier to find.
-void VerifyResult(const Plan& plan, const ir::Document& document) {
+// The passes and lowering report every mistake that a user can make. So
+// whatever the verifier finds in their result is a fault of the compiler.
+void VerifyResult(const PipelinePlan& plan, const ir::Document& document) {
   Diagnostics found;
   ir::Verify(document, found);
   for (const Diagnostic& error : found.Sorted(Severity::kError)) {
-    plan.Error(plan.graph.site,
-               "the compiled IR is not valid: " + error.message);
+    Diagnostic& fault = plan.Error(
+        plan.graph.site,
+        "internal error: the IR is not valid after lowering: " + error.message);
+    fault.is_internal = true;
+    fault.AddNote("this is a fault of Penstock; please report it");
   }
 }
 
@@ -35,9 +40,11 @@ std::optional<CompiledPipeline> CompileGraph(const internal::Graph& graph,
   Diagnostics found;
   auto document = std::make_shared<ir::Document>();
   auto host_access = std::make_shared<ir::HostAccess>();
-  Plan plan(graph, found);
+  PipelinePlan plan(graph, found);
   plan.file = file;
-  internal::RunPasses(plan);
+  internal::RunPasses(plan, [&](const internal::NamedPass& pass) {
+    if (options.after_pass) options.after_pass(pass.name, DumpPlan(plan));
+  });
   if (!found.has_errors()) {
     internal::Lower(plan, options.image, *document, *host_access);
   }
@@ -53,7 +60,8 @@ std::optional<CompiledPipeline> CompileGraph(const internal::Graph& graph,
   return CompiledPipeline(std::move(document), std::move(host_access));
 }
 
-// The input of a lone component's pipeline that feeds `port`.
+// A component that is compiled alone becomes a pipeline of one task. This
+// returns the input of that pipeline which feeds the component's input `port`.
 Port RootInputFor(Port port) {
   using Delivery = Port::Delivery;
   const bool is_value =
@@ -110,9 +118,9 @@ std::optional<CompiledPipeline> CompileComponent(
   }
   const internal::NodeRef task =
       internal::RecordTask(graph, component, std::move(arguments), site);
-  for (int i = 0; std::cmp_less(i, component->outputs.size()); ++i) {
-    const Port& port = component->outputs[i];
-    internal::ExprPtr value = internal::OutputOf(task, i);
+  for (const internal::OutputId output : internal::OutputIds(*component)) {
+    const Port& port = internal::PortAt(*component, output);
+    internal::ExprPtr value = internal::OutputOf(task, output);
     if (port.delivery == Port::Delivery::kFile && port.type.is_parameter()) {
       value = internal::MakeCast(value, internal::TypeOf<Artifact>());
     }

@@ -10,9 +10,11 @@
 #ifndef PENSTOCK_COMPILER_COMPILER_H_
 #define PENSTOCK_COMPILER_COMPILER_H_
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -30,6 +32,10 @@ struct CompileOptions {
   // The image that holds the programs of C++ components. Without one, the IR
   // can run only on this machine.
   std::string image;
+  // For work on the compiler: if it is set, this is called after each pass with
+  // the name of the pass and a dump of the plan. It is no part of the API.
+  std::function<void(std::string_view pass, std::string_view plan)> after_pass =
+      {};
 };
 
 // Immutable and cheap to copy.

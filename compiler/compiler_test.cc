@@ -3,12 +3,16 @@
 
 #include "penstock/compiler/compiler.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "gmock/gmock.h"
@@ -17,6 +21,7 @@
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/outline.h"
 #include "penstock/compiler/test_components.h"
+#include "penstock/sdk/graph/implementation.h"
 
 namespace penstock {
 namespace {
@@ -242,6 +247,107 @@ TEST_F(CompilerTest, LastTasksOfWatchedGroupsAreNotCachedOnACluster) {
   EXPECT_TRUE(Task("echo").caching_options().enable_cache());
   EXPECT_FALSE(Task("echo-2").caching_options().enable_cache());
   EXPECT_EQ(Task("echo-2").caching_options().cache_key(), ir::kLocalCacheKey);
+}
+
+TEST_F(CompilerTest, WritesACacheKeyUnlessCachingIsOff) {
+  p.Add(Call{Exit(0, "keyed")}).CacheKey("v1");
+  p.Add(Call{Exit(0, "off")}).CacheKey("v1").Caching(false);
+  EXPECT_TRUE(Task("keyed").caching_options().enable_cache());
+  EXPECT_EQ(Task("keyed").caching_options().cache_key(), "v1");
+  EXPECT_FALSE(Task("off").caching_options().enable_cache());
+  EXPECT_EQ(Task("off").caching_options().cache_key(), "");
+}
+
+TEST_F(CompilerTest, DebugPauseSetsAVariableOfArgo) {
+  p.Add(Call{Exit(0, "before")}).DebugPause(Pause::kBefore);
+  p.Add(Call{Exit(0, "after")}).DebugPause(Pause::kAfter);
+  p.Add(Call{Exit(0, "error")}).DebugPause(Pause::kOnError);
+  for (const auto& [task, name] :
+       {std::pair{"before", "ARGO_DEBUG_PAUSE_BEFORE"},
+        {"after", "ARGO_DEBUG_PAUSE_AFTER"},
+        {"error", "ARGO_DEBUG_PAUSE_ON_ERROR"}}) {
+    ASSERT_EQ(Container(task).env_size(), 1);
+    EXPECT_EQ(Container(task).env(0).name(), name);
+    EXPECT_EQ(Container(task).env(0).value(), "true");
+  }
+}
+
+TEST_F(CompilerTest, WritesACpuRequestAsAConstantOrAPlaceholder) {
+  p.Add(Call{Exit(0, "fixed")}).CpuRequest("250m");
+  p.Add(Call{Exit(0, "given")}).CpuRequest(p.Input<std::string>("cores"));
+  const auto& fixed = Container("fixed").resources();
+  EXPECT_EQ(fixed.resource_cpu_request(), "250m");
+  EXPECT_EQ(fixed.cpu_request(), 0.25);
+  EXPECT_EQ(fixed.resource_cpu_limit(), "");
+  const auto& given = Container("given").resources();
+  EXPECT_EQ(given.resource_cpu_request(),
+            "{{$.inputs.parameters['cpu_request']}}");
+  EXPECT_EQ(given.cpu_request(), 0);
+  EXPECT_EQ(Task("given")
+                .inputs()
+                .parameters()
+                .at("cpu_request")
+                .component_input_parameter(),
+            "cores");
+}
+
+TEST_F(CompilerTest, WritesEachFactOfTheRunAsItsPlaceholder) {
+  const std::pair<Value<std::string>, std::string> facts[] = {
+      {RunId(), "pipeline_job_uuid"},
+      {RunName(), "pipeline_job_name"},
+      {RunResourceName(), "pipeline_job_resource_name"},
+      {RunCreateTime(), "pipeline_job_create_time_utc"},
+      {RunScheduleTime(), "pipeline_job_schedule_time_utc"},
+      {TaskId(), "pipeline_task_uuid"},
+      {TaskName(), "pipeline_task_name"}};
+  for (const auto& [fact, word] : facts) {
+    p.Add(Call{Echo("String", word), {{"in", fact}}});
+  }
+  for (const auto& [fact, word] : facts) {
+    std::string task = word;
+    std::ranges::replace(task, '_', '-');
+    EXPECT_EQ(Task(task)
+                  .inputs()
+                  .parameters()
+                  .at("in")
+                  .runtime_value()
+                  .constant()
+                  .string_value(),
+              "{{$." + word + "}}");
+  }
+}
+
+TEST_F(CompilerTest, ShowsThePlanAfterEachPass) {
+  Pass(p, "x");
+  std::map<std::string, std::string> dumps;
+  Diagnostics diagnostics;
+  Compile(p, diagnostics, {.after_pass = [&](auto pass, auto plan) {
+            dumps.emplace(pass, plan);
+          }});
+  EXPECT_EQ(dumps.at("BuildScopes"), "pipeline\n  task echo\n");
+  EXPECT_EQ(dumps.at("ResolveValues"),
+            "pipeline\n  task echo\n    input in = \"x\"\n");
+}
+
+// This stands in for a fault of the compiler with a component that the loader
+// would never make: its CPU limit reads an input that does not exist.
+TEST_F(CompilerTest, IrThatFailsTheVerifierIsAnInternalError) {
+  Component broken = *Exit(0, "broken");
+  internal::Implementation implementation = *broken.implementation;
+  implementation.container.resources["cpu_limit"] =
+      "{{$.inputs.parameters['none']}}";
+  broken.implementation =
+      std::make_shared<internal::Implementation>(implementation);
+  p.Add(Call{std::make_shared<Component>(broken)});
+
+  Diagnostics diagnostics;
+  EXPECT_FALSE(Compile(p, diagnostics));
+  const std::vector<Diagnostic> errors = diagnostics.Sorted(Severity::kError);
+  ASSERT_EQ(errors.size(), 1u);
+  EXPECT_TRUE(errors[0].is_internal);
+  EXPECT_THAT(errors[0].message,
+              testing::StartsWith(
+                  "internal error: the IR is not valid after lowering: "));
 }
 
 TEST_F(CompilerTest, EnvironmentReachesTheClustersCacheKey) {

@@ -45,12 +45,60 @@ class MistakesTest : public testing::Test {
     for (size_t i = 0; i < parts.size(); ++i) {
       EXPECT_THAT(found[i].ToString(), HasSubstr(parts[i]));
       EXPECT_EQ(found[i].location.file, "compiler/mistakes_test.cc");
+      EXPECT_FALSE(found[i].is_internal);
     }
     return found;
   }
 
   Pipeline p{"test"};
 };
+
+TEST_F(MistakesTest, PlaceholderThatNamesNoPort) {
+  const std::string unknown = "{{$.inputs.parameters['zz']}}";
+  const auto spec = [](const std::string& inputs, const std::string& command) {
+    return test::Load("{name: spec, inputs: [" + inputs +
+                      "], implementation: {container: {image: i, command: [" +
+                      command + "]}}}");
+  };
+  Add("a").Image(unknown);
+  Add("b").Accelerator(unknown);
+  p.Import<Dataset>(unknown);
+  p.Import<Dataset>("uri", {.metadata = {{"key", List{unknown}}}});
+  p.Add(
+      Call{spec("", R"({concat: ["{{$.outputs.", "artifacts['zz'].uri}}"]})")});
+  p.Add(Call{spec("", R"({concat: ['{"IfPresent"', ': 1']})")});
+  const auto with_default =
+      spec("{name: in, type: String, default: \"" + unknown + "\"}", "x");
+  p.Add(Call{with_default, {{"in", "given"}}});
+  p.Add(Call{with_default});
+  Expect(
+      {"the image has a placeholder for 'zz', but task 'a' has no such input "
+       "parameter",
+       "the accelerator's type has a placeholder for 'zz'",
+       "the URI has a placeholder for 'zz'",
+       "the metadata has a placeholder for 'zz'",
+       "the command has a placeholder for 'zz', but task 'spec' has no such "
+       "output artifact",
+       "in the command of task 'spec-2', IfPresent is not valid JSON",
+       "a default has a placeholder for 'zz', but task 'spec-4'"});
+}
+
+TEST_F(MistakesTest, TheDeepestConditionFitsTheIr) {
+  const auto n = p.Input<int64_t>("n");
+  Condition deep = n == 0;
+  while (ExprOf(deep)->nesting < internal::kMaxExpressionNesting) {
+    deep = ExprOf(deep)->text == "&&" ? (n == 1 || deep) : (n == 2 && deep);
+  }
+  Condition negated = n == 0;
+  while (ExprOf(negated)->nesting < internal::kMaxExpressionNesting)
+    negated = !negated;
+  for (const Condition& condition : {deep, negated}) {
+    p.If(condition, [&] { Add("a"); })
+        .ElseIf(condition, [&] { Add("b"); })
+        .Else([&] { Add("c"); });
+  }
+  Expect({}, Severity::kWarning);
+}
 
 TEST_F(MistakesTest, ValueFromInsideABranchShowsBothLines) {
   std::optional<Text> leaked;

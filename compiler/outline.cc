@@ -15,7 +15,9 @@
 namespace penstock {
 namespace {
 
+using internal::ChannelId;
 using internal::Node;
+using internal::StepId;
 
 Outline::Kind KindOf(Node::Kind kind) {
   switch (kind) {
@@ -40,15 +42,15 @@ Outline::Kind KindOf(Node::Kind kind) {
   return Outline::Kind::kGroup;
 }
 
-void ListValues(const internal::Plan& plan, const internal::PlanStep& step,
-                Outline::Step& result) {
+void ListValues(const internal::PipelinePlan& plan,
+                const internal::PlanStep& step, Outline::Step& result) {
   std::set<std::string> inputs;
   std::set<std::string> tested;
-  for (const int channel : step.passed)
+  for (const ChannelId channel : step.passed)
     inputs.insert(plan.ChannelName(channel));
   for (const auto& [key, binding] : step.inputs) {
-    if (binding.channel == internal::kNone) continue;
-    const std::string name = plan.ChannelName(binding.channel);
+    if (!binding.channel) continue;
+    const std::string name = plan.ChannelName(*binding.channel);
     inputs.insert(name);
     if (absl::StrContains(step.condition, absl::StrCat("['", key, "']"))) {
       tested.insert(name);
@@ -87,19 +89,20 @@ std::vector<std::string> Outline::ConditionInputs(int step) const {
 std::optional<Outline> OutlineOf(const Pipeline& pipeline,
                                  Diagnostics& diagnostics) {
   Diagnostics found;
-  internal::Plan plan(*GraphOf(pipeline), found);
+  internal::PipelinePlan plan(*GraphOf(pipeline), found);
   internal::RunPasses(plan);
   for (Diagnostic& diagnostic : found.Sorted()) {
     diagnostics.Add(std::move(diagnostic));
   }
   if (found.has_errors()) return std::nullopt;
 
-  // The plan's ids have gaps, where it left a step out.
-  plan.steps[internal::kRootStep].name = plan.graph.name;
-  std::vector<int> index;
+  // The outline has only the steps that have a name, so it numbers them afresh.
+  plan.steps[internal::kRootScope].name = plan.graph.name;
+  internal::IdVector<StepId, int> index;
   int count = 0;
   for (const internal::PlanStep& step : plan.steps) {
-    index.push_back(step.name.empty() ? -1 : count++);
+    index.Add(count);
+    if (!step.name.empty()) ++count;
   }
   Outline outline;
   for (const internal::PlanStep& step : plan.steps) {
@@ -110,9 +113,9 @@ std::optional<Outline> OutlineOf(const Pipeline& pipeline,
                       .location = plan.Locate(step.site),
                       .component = step.component,
                       .is_added = step.node == nullptr,
-                      .parent = step.parent < 0 ? -1 : index[step.parent],
                       .condition = step.condition});
-    for (const int child : step.children)
+    if (step.parent) result.parent = index[*step.parent];
+    for (const StepId child : step.children)
       result.children.push_back(index[child]);
     for (const internal::Dependency& dependency : step.dependencies) {
       result.dependencies.push_back(index[dependency.step]);

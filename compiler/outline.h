@@ -35,22 +35,23 @@ struct Outline {
 
   struct Step {
     Kind kind;
-    // As in the IR, and unique.
+    // The step's name in the IR, which no other step has.
     std::string name;
     Location location;
-    // Of a task.
+    // This is null unless the step is a task.
     std::shared_ptr<const Component> component;
     // Whether the compiler added it.
     bool is_added = false;
 
-    // -1 for the pipeline.
+    // The pipeline has no parent, and has -1 here.
     int parent = -1;
     std::vector<int> children;
     // The siblings that it waits for.
     std::vector<int> dependencies;
     // The values that it reads or passes down, sorted.
     std::vector<std::string> inputs;
-    // In CEL, or empty; and the values that it reads, sorted.
+    // When the step runs, in CEL, or empty if it always does. The values that
+    // the condition reads are sorted.
     std::string condition;
     std::vector<std::string> condition_inputs;
   };

@@ -170,7 +170,7 @@ class Pipeline {
     return Value<T>(internal::OutputOf(
         internal::RecordImporter(graph_, ExprOf(uri), internal::TypeOf<T>(),
                                  std::move(options), site),
-        0));
+        internal::kSoleOutput));
   }
 
   // What the branches return is merged by the Else that ends the chain.

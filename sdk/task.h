@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "penstock/sdk/graph/expression.h"
+#include "penstock/sdk/graph/ids.h"
 #include "penstock/sdk/settings.h"
 #include "penstock/sdk/value.h"
 
@@ -22,12 +23,12 @@ struct Graph;
 
 struct NodeRef {
   std::shared_ptr<Graph> graph;
-  int id = 0;
+  StepId id = kRootScope;
 };
 
 void AddSetting(const NodeRef& node, Setting setting);
 void AddWait(const NodeRef& node, const NodeRef& earlier, Site site);
-ExprPtr OutputOf(const NodeRef& node, int index);
+ExprPtr OutputOf(const NodeRef& node, OutputId output);
 ExprPtr OutputOf(const NodeRef& node, std::string_view name, const Type& type,
                  Site site);
 
@@ -104,7 +105,8 @@ class TaskHandle : public StepHandle<Self> {
  protected:
   template <typename T>
   Value<T> OutputAt(int index) const {
-    return Value<T>(internal::OutputOf(NodeOf(*this), index));
+    return Value<T>(
+        internal::OutputOf(NodeOf(*this), internal::OutputId(index)));
   }
 };
 

@@ -41,6 +41,8 @@ struct Diagnostic {
   Location location;
   std::string message;
   std::vector<Note> notes;
+  // Whether it reports a fault of Penstock, and no mistake of the user.
+  bool is_internal = false;
 
   // An empty message adds nothing, so DidYouMean() can be passed as it is.
   Diagnostic& AddNote(std::string text);

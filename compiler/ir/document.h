@@ -12,7 +12,8 @@ inline constexpr char kSchemaVersion[] = "2.1.0";
 inline constexpr char kKubernetesPlatform[] = "kubernetes";
 
 struct Document {
-  // Its `deployment_spec`, an untyped Struct, stays empty.
+  // The field `deployment_spec` of this stays empty: `deployment` has it,
+  // typed.
   ml_pipelines::PipelineSpec spec;
   // What a file has under `deploymentSpec`.
   ml_pipelines::PipelineDeploymentConfig deployment;

@@ -159,7 +159,7 @@ absl::StatusOr<Placeholder> FromJson(const json& form, int depth) {
 absl::StatusOr<Placeholder> FromText(std::string_view element, int depth) {
   const bool if_present = OpensObjectWith(element, "\"IfPresent\"");
   if (if_present || OpensObjectWith(element, "\"Concat\"")) {
-    // One level of IfPresent is two objects and a list.
+    // Each level of IfPresent takes three of JSON: two objects and a list.
     if (NestsPast(element, 3 * kMaxPlaceholderDepth)) return TooDeep();
     const json form = json::parse(element, nullptr, /*allow_exceptions=*/false);
     if (if_present && form.is_discarded()) {
@@ -175,6 +175,27 @@ absl::StatusOr<Placeholder> FromText(std::string_view element, int depth) {
 
 }  // namespace
 
+std::optional<PortSort> PortSortOf(const Placeholder& placeholder) {
+  switch (placeholder.kind) {
+    case Kind::kInputParameter:
+      return PortSort{.is_input = true, .is_artifact = false};
+    case Kind::kInputArtifacts:
+    case Kind::kInputUri:
+    case Kind::kInputPath:
+    case Kind::kInputMetadata:
+      return PortSort{.is_input = true, .is_artifact = true};
+    case Kind::kOutputParameterFile:
+      return PortSort{.is_input = false, .is_artifact = false};
+    case Kind::kOutputArtifacts:
+    case Kind::kOutputUri:
+    case Kind::kOutputPath:
+    case Kind::kOutputMetadata:
+      return PortSort{.is_input = false, .is_artifact = true};
+    default:
+      return std::nullopt;
+  }
+}
+
 std::vector<Placeholder> ParseText(std::string_view text) {
   std::vector<Placeholder> parts;
   size_t done = 0;
@@ -186,7 +207,8 @@ std::vector<Placeholder> ParseText(std::string_view text) {
   while (open != text.npos) {
     const size_t close = text.find(kClose, open);
     if (close == text.npos) break;
-    open = text.rfind(kOpen, close);  // The innermost.
+    // In "{{$a {{$b}}", the braces close the later placeholder.
+    open = text.rfind(kOpen, close);
     const size_t end = close + kClose.size();
     if (auto placeholder = Recognize(text.substr(open, end - open))) {
       add_text_up_to(open);

@@ -60,6 +60,16 @@ struct Placeholder {
   bool operator==(const Placeholder&) const = default;
 };
 
+// The sort of port that a placeholder names.
+struct PortSort {
+  bool is_input;
+  bool is_artifact;
+};
+
+// Returns nothing if the placeholder itself, apart from its items, reads or
+// writes no port.
+std::optional<PortSort> PortSortOf(const Placeholder& placeholder);
+
 // Splits text, such as a constant's, into literal parts and {{$...}}
 // placeholders. Their `text`s, joined, are `text` again.
 std::vector<Placeholder> ParseText(std::string_view text);

@@ -22,7 +22,7 @@ using Field = pb::FieldDescriptor;
 using Kind = YamlNode::Kind;
 using ml_pipelines::PipelineSpec;
 
-// The keys of the form that REST bodies use.
+// The body of a REST request wraps the two documents in these keys.
 constexpr char kWrappedPipeline[] = "pipeline_spec";
 constexpr char kWrappedPlatform[] = "platform_spec";
 
@@ -73,8 +73,8 @@ class Reader {
   }
 
  private:
-  // A node, with what messages call it and its entry in the source map.
-  struct Source {
+  // A YAML node, with its name for messages and its entry in the source map.
+  struct NamedNode {
     const YamlNode& node;
     std::string_view name;
     SourceMap::Id id;
@@ -103,33 +103,33 @@ class Reader {
     ReadMessage({node, name, SourceMap::kTop}, message);
   }
 
-  void ReadMessage(const Source& source, pb::Message& message) {
+  void ReadMessage(const NamedNode& named, pb::Message& message) {
     switch (message.GetDescriptor()->well_known_type()) {
       case pb::Descriptor::WELLKNOWNTYPE_VALUE:
-        return ReadValue(source.node, static_cast<pb::Value&>(message));
+        return ReadValue(named.node, static_cast<pb::Value&>(message));
       case pb::Descriptor::WELLKNOWNTYPE_STRUCT:
-        if (Expect(source, Kind::kMap)) {
-          ReadStruct(source.node, static_cast<pb::Struct&>(message));
+        if (Expect(named, Kind::kMap)) {
+          ReadStruct(named.node, static_cast<pb::Struct&>(message));
         }
         return;
       case pb::Descriptor::WELLKNOWNTYPE_DURATION:
-        return ReadDuration(source, static_cast<pb::Duration&>(message));
+        return ReadDuration(named, static_cast<pb::Duration&>(message));
       default:
-        if (Expect(source, Kind::kMap)) ReadFields(source, message);
+        if (Expect(named, Kind::kMap)) ReadFields(named, message);
     }
   }
 
-  void ReadFields(const Source& source, pb::Message& message) {
+  void ReadFields(const NamedNode& named, pb::Message& message) {
     const pb::Descriptor& type = *message.GetDescriptor();
     std::vector<std::pair<const Field*, const YamlNode*>> seen;
-    for (const auto& [key, value] : source.node.entries) {
+    for (const auto& [key, value] : named.node.entries) {
       const Field* field = FindField(type, key.text);
       if (field == nullptr) {
         std::vector<std::string> choices;
         for (int i = 0; i < type.field_count(); ++i) {
           choices.emplace_back(type.field(i)->json_name());
         }
-        UnknownKey(key, source.name, choices);
+        UnknownKey(key, named.name, choices);
         continue;
       }
       // Null leaves a field out, unless the field can hold null.
@@ -144,113 +144,112 @@ class Reader {
                 field->containing_oneof() == other.first->containing_oneof());
       });
       if (rival != seen.end()) {
-        Error(key, absl::StrCat(Quoted(source.name), " cannot have both ",
+        Error(key, absl::StrCat(Quoted(named.name), " cannot have both ",
                                 Quoted(rival->second->text), " and ",
                                 Quoted(key.text)));
         continue;
       }
       seen.emplace_back(field, &key);
-      ReadField({value, key.text, Record(source, field->json_name(), key)},
+      ReadField({value, key.text, Record(named, field->json_name(), key)},
                 message, *field);
     }
   }
 
-  void ReadField(const Source& source, pb::Message& message,
+  void ReadField(const NamedNode& named, pb::Message& message,
                  const Field& field) {
     if (&message == &document_.spec &&
         field.number() == PipelineSpec::kDeploymentSpecFieldNumber) {
-      ReadMessage(source, document_.deployment);
+      ReadMessage(named, document_.deployment);
     } else if (field.is_map()) {
-      if (!Expect(source, Kind::kMap)) return;
-      for (const auto& [key, value] : source.node.entries) {
-        ReadEntry({value, key.text, Record(source, key.text, key)}, message,
+      if (!Expect(named, Kind::kMap)) return;
+      for (const auto& [key, value] : named.node.entries) {
+        ReadEntry({value, key.text, Record(named, key.text, key)}, message,
                   field);
       }
     } else if (field.is_repeated()) {
-      if (!Expect(source, Kind::kList)) return;
+      if (!Expect(named, Kind::kList)) return;
       int index = 0;
-      for (const YamlNode& item : source.node.items) {
-        const std::string name = absl::StrCat(source.name, "[", index, "]");
-        ReadItem({item, name, Record(source, absl::StrCat(index++), item)},
+      for (const YamlNode& item : named.node.items) {
+        const std::string name = absl::StrCat(named.name, "[", index, "]");
+        ReadItem({item, name, Record(named, absl::StrCat(index++), item)},
                  message, field);
       }
     } else {
-      ReadSingle(source, message, field);
+      ReadSingle(named, message, field);
     }
   }
 
-  void ReadEntry(const Source& source, pb::Message& message,
+  void ReadEntry(const NamedNode& named, pb::Message& message,
                  const Field& field) {
     // Only Kubernetes settings have maps of strings, and they are only checked.
     if (field.message_type()->map_value()->message_type() == nullptr) {
-      Expect(source, Kind::kScalar);
+      Expect(named, Kind::kScalar);
       return;
     }
-    if (&message == &document_.platform) platform_name_ = source.name;
+    if (&message == &document_.platform) platform_name_ = named.name;
     if (platform_name_ == kKubernetesPlatform &&
         field.containing_type() ==
             ml_pipelines::PlatformDeploymentConfig::descriptor()) {
       const int errors = diagnostics_.error_count();
       kfp_kubernetes::KubernetesExecutorConfig config;
-      ReadMessage(source, config);
+      ReadMessage(named, config);
       if (diagnostics_.error_count() > errors) return;
     }
-    ReadMessage(source,
-                internal::AddEntry(message, field, std::string(source.name)));
+    ReadMessage(named,
+                internal::AddEntry(message, field, std::string(named.name)));
     if (&message == &document_.platform) platform_name_ = "";
   }
 
   // The schema repeats only messages and strings.
-  void ReadItem(const Source& source, pb::Message& message,
+  void ReadItem(const NamedNode& named, pb::Message& message,
                 const Field& field) {
     const pb::Reflection& reflection = *message.GetReflection();
     if (field.message_type() != nullptr) {
-      ReadMessage(source, *reflection.AddMessage(&message, &field));
-    } else if (Expect(source, Kind::kScalar)) {
-      reflection.AddString(&message, &field, source.node.text);
+      ReadMessage(named, *reflection.AddMessage(&message, &field));
+    } else if (Expect(named, Kind::kScalar)) {
+      reflection.AddString(&message, &field, named.node.text);
     }
   }
 
-  void ReadSingle(const Source& source, pb::Message& message,
+  void ReadSingle(const NamedNode& named, pb::Message& message,
                   const Field& field) {
     const pb::Reflection& reflection = *message.GetReflection();
-    const YamlNode& node = source.node;
+    const YamlNode& node = named.node;
     switch (field.cpp_type()) {
       case Field::CPPTYPE_MESSAGE:
-        return ReadMessage(source,
-                           *reflection.MutableMessage(&message, &field));
+        return ReadMessage(named, *reflection.MutableMessage(&message, &field));
       case Field::CPPTYPE_BOOL:
         if (const auto value = internal::ParseBool(node.text)) {
           return reflection.SetBool(&message, &field, *value);
         }
-        Mismatch(source, "true or false");
+        Mismatch(named, "true or false");
         return;
       case Field::CPPTYPE_DOUBLE:
         if (const auto number = internal::ParseNumber(node.text)) {
           return reflection.SetDouble(&message, &field, Checked(node, *number));
         }
-        Mismatch(source, "a number");
+        Mismatch(named, "a number");
         return;
       case Field::CPPTYPE_INT32:
         return reflection.SetInt32(&message, &field,
-                                   ReadInteger<int32_t>(source));
+                                   ReadInteger<int32_t>(named));
       case Field::CPPTYPE_INT64:
         return reflection.SetInt64(&message, &field,
-                                   ReadInteger<int64_t>(source));
+                                   ReadInteger<int64_t>(named));
       case Field::CPPTYPE_ENUM:
         return reflection.SetEnumValue(&message, &field,
-                                       ReadEnum(source, *field.enum_type()));
+                                       ReadEnum(named, *field.enum_type()));
       default:
-        if (Expect(source, Kind::kScalar))
+        if (Expect(named, Kind::kScalar))
           reflection.SetString(&message, &field, node.text);
     }
   }
 
   // Integers that have been through a Struct are spelt like 50.0.
   template <typename Integer>
-  Integer ReadInteger(const Source& source) {
-    const std::string& text = source.node.text;
-    const bool octal = !source.node.quoted && text.starts_with('0');
+  Integer ReadInteger(const NamedNode& named) {
+    const std::string& text = named.node.text;
+    const bool octal = !named.node.quoted && text.starts_with('0');
     if (Integer value = 0; !octal && absl::SimpleAtoi(text, &value))
       return value;
     const auto number = internal::ParseNumber(text);
@@ -259,30 +258,30 @@ class Reader {
         number->value < -kLeast && number->value == std::trunc(number->value)) {
       return static_cast<Integer>(number->value);
     }
-    Mismatch(source, absl::StrCat("a ", 8 * sizeof(Integer), "-bit integer"));
+    Mismatch(named, absl::StrCat("a ", 8 * sizeof(Integer), "-bit integer"));
     return 0;
   }
 
-  int ReadEnum(const Source& source, const pb::EnumDescriptor& type) {
-    const auto* value = type.FindValueByName(source.node.text);
-    if (int number = 0; absl::SimpleAtoi(source.node.text, &number)) {
+  int ReadEnum(const NamedNode& named, const pb::EnumDescriptor& type) {
+    const auto* value = type.FindValueByName(named.node.text);
+    if (int number = 0; absl::SimpleAtoi(named.node.text, &number)) {
       value = type.FindValueByNumber(number);
     }
     if (value != nullptr) return value->number();
     std::vector<std::string> choices;
     for (int i = 1; i < type.value_count(); ++i)
       choices.emplace_back(type.value(i)->name());
-    Error(source.node, absl::StrCat(Quoted(source.name), " cannot be ",
-                                    Describe(source.node)))
-        .AddNote(DidYouMean(source.node.text, choices));
+    Error(named.node,
+          absl::StrCat(Quoted(named.name), " cannot be ", Describe(named.node)))
+        .AddNote(DidYouMean(named.node.text, choices));
     return 0;
   }
 
-  void ReadDuration(const Source& source, pb::Duration& duration) {
+  void ReadDuration(const NamedNode& named, pb::Duration& duration) {
     static const LazyRE2 kForm = {R"(-?\d{1,11}(\.\d{1,9})?s)"};
-    if (!RE2::FullMatch(source.node.text, *kForm) ||
-        !pb::util::TimeUtil::FromString(source.node.text, &duration)) {
-      Mismatch(source, "a time in seconds, such as '90s'");
+    if (!RE2::FullMatch(named.node.text, *kForm) ||
+        !pb::util::TimeUtil::FromString(named.node.text, &duration)) {
+      Mismatch(named, "a time in seconds, such as '90s'");
     }
   }
 
@@ -326,22 +325,22 @@ class Reader {
     return number.value;
   }
 
-  SourceMap::Id Record(const Source& parent, std::string_view step,
+  SourceMap::Id Record(const NamedNode& parent, std::string_view step,
                        const YamlNode& node) {
     return map_ == nullptr ? SourceMap::kTop
                            : map_->Add(parent.id, step, node.line, node.column);
   }
 
-  bool Expect(const Source& source, Kind kind) {
-    if (source.node.kind == kind) return true;
-    Mismatch(source, kind == Kind::kMap    ? "a map"
-                     : kind == Kind::kList ? "a list"
-                                           : "text");
+  bool Expect(const NamedNode& named, Kind kind) {
+    if (named.node.kind == kind) return true;
+    Mismatch(named, kind == Kind::kMap    ? "a map"
+                    : kind == Kind::kList ? "a list"
+                                          : "text");
     return false;
   }
-  void Mismatch(const Source& source, std::string_view wanted) {
-    Error(source.node, absl::StrCat(Quoted(source.name), " must be ", wanted,
-                                    ", not ", Describe(source.node)));
+  void Mismatch(const NamedNode& named, std::string_view wanted) {
+    Error(named.node, absl::StrCat(Quoted(named.name), " must be ", wanted,
+                                   ", not ", Describe(named.node)));
   }
   void UnknownKey(const YamlNode& key, std::string_view owner,
                   const std::vector<std::string>& choices) {
@@ -362,7 +361,8 @@ class Reader {
   Document document_;
   const YamlNode* pipeline_ = nullptr;
   const YamlNode* platform_ = nullptr;
-  std::string_view platform_name_;  // While its settings are read.
+  // The platform whose settings are being read.
+  std::string_view platform_name_;
 };
 
 }  // namespace

@@ -27,7 +27,8 @@ json Number(double value) {
 
 void AppendJson(const json& value, std::string& out) {
   if (value.is_number_float() && std::isfinite(value.get<double>())) {
-    char digits[400];  // The longest, a subnormal, takes 327.
+    // Without an exponent, the longest double is a subnormal of 327 characters.
+    char digits[400];
     out.append(digits,
                std::to_chars(digits, std::end(digits), value.get<double>(),
                              std::chars_format::fixed)

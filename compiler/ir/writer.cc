@@ -90,7 +90,8 @@ class YamlEmitter final : public Emitter {
 
   std::string& out_;
   std::vector<Level> open_;
-  bool line_started_ = false;  // By the dash of a list item.
+  // Whether the dash of a list item has started the current line.
+  bool line_started_ = false;
 };
 
 class JsonEmitter final : public Emitter {

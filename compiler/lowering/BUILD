@@ -7,6 +7,7 @@ package(default_visibility = ["//compiler:__subpackages__"])
 penstock_cc_library(
     name = "lowering",
     srcs = [
+        "check_placeholders.cc",
         "command.cc",
         "component_table.cc",
         "ir_types.cc",
@@ -15,6 +16,7 @@ penstock_cc_library(
         "lower_leaves.cc",
     ],
     hdrs = [
+        "check_placeholders.h",
         "command.h",
         "component_table.h",
         "ir_types.h",
@@ -26,6 +28,7 @@ penstock_cc_library(
         "//sdk/base",
         "//sdk/base:digest",
         "//sdk/graph",
+        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@protobuf",
     ],

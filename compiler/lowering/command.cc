@@ -17,7 +17,8 @@
 namespace penstock::internal {
 namespace {
 
-// One element of a command has a form for each way that these can be present.
+// An element of a command is written once for each combination of its optional
+// inputs being present or absent, so their number is limited.
 constexpr size_t kMaxUndecidedInputs = 8;
 
 enum class Presence : char { kAbsent = 'a', kPresent = 'p', kUndecided = 'u' };
@@ -27,17 +28,19 @@ const Binding* FindBinding(const PlanStep& step, const Port& input) {
   return found == step.inputs.end() ? nullptr : &found->second;
 }
 
-Presence PresenceOf(const Plan& plan, const PlanStep& step, const Port& input) {
+Presence PresenceOf(const PipelinePlan& plan, const PlanStep& step,
+                    const Port& input) {
   const Binding* binding = FindBinding(step, input);
   if (binding == nullptr) {
-    // The cluster fills these, and so may whoever loads a lone component.
+    // A cluster fills in a task's configuration. A final status is unbound only
+    // in a component that is compiled alone, whose user will bind it.
     return input.type.kind == Type::Kind::kTaskConfig ||
                    input.type.kind == Type::Kind::kFinalStatus
                ? Presence::kPresent
                : Presence::kAbsent;
   }
-  if (binding->channel == kNone || !input.optional) return Presence::kPresent;
-  const Channel& channel = plan.channels[binding->channel];
+  if (!binding->channel || !input.optional) return Presence::kPresent;
+  const Channel& channel = plan.channels[*binding->channel];
   const bool producer_may_fail = step.runs_after_failure &&
                                  channel.kind == Channel::Kind::kOutput &&
                                  plan.Home(channel) == step.parent;
@@ -47,13 +50,13 @@ Presence PresenceOf(const Plan& plan, const PlanStep& step, const Port& input) {
 
 bool IsTrue(const PlanStep& step, const Port& input) {
   const Binding* binding = FindBinding(step, input);
-  return binding != nullptr && binding->channel == kNone &&
+  return binding != nullptr && !binding->channel &&
          TruthOf(binding->constant).value_or(false);
 }
 
 class CommandBuilder {
  public:
-  CommandBuilder(const Plan& plan, int id)
+  CommandBuilder(const PipelinePlan& plan, StepId id)
       : plan_(plan),
         id_(id),
         step_(plan.steps[id]),
@@ -80,7 +83,8 @@ class CommandBuilder {
     return elements;
   }
 
-  // Strings, or one IfPresent if the run decides.
+  // Returns the strings that `word` expands to. If they depend on whether a run
+  // gives an input, returns one IfPresent that has the strings for both cases.
   List Decide(const Word& word) {
     std::vector<std::string> texts;
     undecided_.reset();
@@ -93,8 +97,8 @@ class CommandBuilder {
                                " inputs that a run may leave out"));
       return {};
     }
-    const int port = *undecided_;
-    Dict choice = {{"InputName", component_.inputs[port].key}};
+    const InputId port = *undecided_;
+    Dict choice = {{"InputName", PortAt(component_, port).key}};
     assumed_[port] = true;
     choice["Then"] = Decide(word);
     assumed_[port] = false;
@@ -102,7 +106,7 @@ class CommandBuilder {
       choice["Else"] = std::move(otherwise);
     }
     assumed_.erase(port);
-    if (TakesFile(plan_, step_, component_.inputs[port])) tests_file_ = true;
+    if (TakesFile(plan_, step_, PortAt(component_, port))) tests_file_ = true;
     return {Dict{{"IfPresent", std::move(choice)}}};
   }
 
@@ -119,8 +123,9 @@ class CommandBuilder {
     }
   }
 
-  bool IsGiven(int port) {
-    const Presence presence = PresenceOf(plan_, step_, component_.inputs[port]);
+  bool IsGiven(InputId port) {
+    const Presence presence =
+        PresenceOf(plan_, step_, PortAt(component_, port));
     if (presence != Presence::kUndecided) return presence == Presence::kPresent;
     if (auto known = assumed_.find(port); known != assumed_.end()) {
       return known->second;
@@ -134,15 +139,16 @@ class CommandBuilder {
   }
 
   void Expand(const Word& word, std::vector<std::string>& texts) {
-    const auto input = [&]() -> const Port& {
-      return component_.inputs[word.port];
-    };
+    // The word's kind says which of the two its port is, if it has one.
+    const InputId in(word.port);
+    const OutputId out(word.port);
+    const auto input = [&]() -> const Port& { return PortAt(component_, in); };
     switch (word.kind) {
       case Word::Kind::kText:
         texts.push_back(word.text);
         break;
       case Word::Kind::kInputValue:
-        if (IsGiven(word.port)) {
+        if (IsGiven(in)) {
           texts.push_back(ParameterPlaceholder(input().key));
         } else if (const std::optional<Json>& value = input().default_value) {
           texts.push_back(value->kind() == Json::Kind::kString
@@ -152,18 +158,17 @@ class CommandBuilder {
         break;
       case Word::Kind::kInputPath:
       case Word::Kind::kInputUri:
-        if (!IsGiven(word.port)) break;
+        if (!IsGiven(in)) break;
         texts.push_back(absl::StrCat(
             "{{$.inputs.artifacts['", FileKey(input()), "'].",
             word.kind == Word::Kind::kInputUri ? "uri" : "path", "}}"));
         break;
       case Word::Kind::kOutputPath:
-        texts.push_back(OutputPath(word.port));
+        texts.push_back(OutputPath(out));
         break;
       case Word::Kind::kOutputUri:
         texts.push_back(absl::StrCat("{{$.outputs.artifacts['",
-                                     component_.outputs[word.port].key,
-                                     "'].uri}}"));
+                                     PortAt(component_, out).key, "'].uri}}"));
         break;
       case Word::Kind::kConcat: {
         std::vector<std::string> parts;
@@ -172,9 +177,9 @@ class CommandBuilder {
         break;
       }
       case Word::Kind::kIfPresent:
-        Expand(input().default_value || IsGiven(word.port) ? word.items
-                                                           : word.else_items,
-               texts);
+        Expand(
+            input().default_value || IsGiven(in) ? word.items : word.else_items,
+            texts);
         break;
       case Word::Kind::kIfTrue:
         Expand(IsTrue(step_, input()) ? word.items : word.else_items, texts);
@@ -182,15 +187,16 @@ class CommandBuilder {
     }
   }
 
-  std::string OutputPath(int port) const {
-    const std::string& key = component_.outputs[port].key;
+  std::string OutputPath(OutputId port) const {
+    const std::string& key = PortAt(component_, port).key;
     return step_.OutputType(port).is_artifact()
                ? absl::StrCat("{{$.outputs.artifacts['", key, "'].path}}")
                : absl::StrCat("{{$.outputs.parameters['", key,
                               "'].output_file}}");
   }
 
-  // A cluster expands nothing in a container's `env`.
+  // Passes the variables whose values only a run knows on the command line,
+  // because a cluster expands nothing in a container's `env`.
   void AddRunTimeVariables(Command& result) const {
     std::vector<std::string> prefix = {"env"};
     for (const Setting* setting : step_.settings) {
@@ -230,7 +236,7 @@ class CommandBuilder {
     for (const auto& [port, path] : container_.file_outputs) {
       const std::string from = variable_for(path);
       absl::StrAppend(&afterwards, "cp -RH -- ", from, " ",
-                      variable_for(OutputPath(port)), "\n");
+                      variable_for(OutputPath(OutputId(port))), "\n");
     }
     for (const auto& [port, type] : step_.settled_outputs) {
       if (type.kind != Type::Kind::kString ||
@@ -251,24 +257,27 @@ class CommandBuilder {
     result.command.insert(result.command.begin(), paths.begin(), paths.end());
   }
 
-  const Plan& plan_;
-  const int id_;
+  const PipelinePlan& plan_;
+  const StepId id_;
   const PlanStep& step_;
   const Component& component_;
   const Container& container_;
 
-  std::map<int, bool> assumed_;
-  std::optional<int> undecided_;
+  // While Decide tries both cases, whether it takes each input to be present.
+  std::map<InputId, bool> assumed_;
+  // The first input that Expand met whose presence is neither known nor
+  // assumed.
+  std::optional<InputId> undecided_;
   bool tests_file_ = false;
 };
 
 }  // namespace
 
-Command BuildCommand(const Plan& plan, int step) {
+Command BuildCommand(const PipelinePlan& plan, StepId step) {
   return CommandBuilder(plan, step).Build();
 }
 
-std::string CommandSignature(const Plan& plan, int id) {
+std::string CommandSignature(const PipelinePlan& plan, StepId id) {
   const PlanStep& step = plan.steps[id];
   std::string signature;
   const auto tests_truth = [](const auto& self,
@@ -287,19 +296,20 @@ std::string CommandSignature(const Plan& plan, int id) {
     if (has_tests && IsTrue(step, input)) signature += 't';
   }
   for (const auto& [port, type] : step.settled_outputs) {
-    absl::StrAppend(&signature, port, type.ToString());
+    absl::StrAppend(&signature, port.index(), type.ToString());
   }
   return signature;
 }
 
-bool TakesFile(const Plan& plan, const PlanStep& step, const Port& input) {
+bool TakesFile(const PipelinePlan& plan, const PlanStep& step,
+               const Port& input) {
   if (input.delivery != Port::Delivery::kEither) {
     return input.delivery != Port::Delivery::kValue;
   }
   const Binding* binding = FindBinding(step, input);
   return binding == nullptr ||
-         (binding->channel != kNone &&
-          plan.channels[binding->channel].type.is_artifact());
+         (binding->channel &&
+          plan.channels[*binding->channel].type.is_artifact());
 }
 
 }  // namespace penstock::internal

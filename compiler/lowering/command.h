@@ -16,15 +16,16 @@ struct Command {
   std::vector<std::string> args;
 };
 
-// `step` is a container task.
-Command BuildCommand(const Plan& plan, int step);
+// `step` must be a container task.
+Command BuildCommand(const PipelinePlan& plan, StepId step);
 
-// Two tasks of a component have the same command if these are equal, unless
-// their settings differ.
-std::string CommandSignature(const Plan& plan, int step);
+// Returns a text that is cheaper to make than the command. Two tasks with the
+// same component, settings and signature have the same command.
+std::string CommandSignature(const PipelinePlan& plan, StepId step);
 
 // Whether the task gets the input as a file, or would if it got it.
-bool TakesFile(const Plan& plan, const PlanStep& step, const Port& input);
+bool TakesFile(const PipelinePlan& plan, const PlanStep& step,
+               const Port& input);
 
 }  // namespace penstock::internal
 

@@ -59,7 +59,8 @@ std::string ComponentTable::AddLeaf(const std::string& name, Leaf leaf) {
   const std::string unique = names_.Claim(name);
   const std::string label = "exec-" + unique;
   component = "comp-" + unique;
-  // A cluster takes components with equal containers to be one and the same.
+  // A cluster takes components with equal containers to be one and the same, so
+  // a variable makes the later container differ.
   if (leaf.executor.has_container() && !containers_.insert(executor).second) {
     auto& variable = *leaf.executor.mutable_container()->add_env();
     variable.set_name("PENSTOCK_COMPONENT");
@@ -80,7 +81,8 @@ std::string ComponentTable::AddLeaf(const std::string& name, Leaf leaf) {
 std::string ComponentTable::AddPipeline(const std::string& name,
                                         const ir::Document& pipeline,
                                         bool on_host, bool caching) {
-  // In sorted order, so that the new names do not depend on a map's.
+  // The components are renamed in sorted order, so that the new names do not
+  // depend on the order of a hash map.
   std::map<std::string, const ml_pipelines::ComponentSpec*> components = {
       {"", &pipeline.spec.root()}};
   for (const auto& [old_name, component] : pipeline.spec.components()) {

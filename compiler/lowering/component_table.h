@@ -49,8 +49,9 @@ class ComponentTable {
   ir::Document& document_;
   ir::HostAccess& host_access_;
   UniqueNames names_;
-  // By their bytes.
+  // The name of each leaf so far, by the leaf's serialized bytes.
   std::unordered_map<std::string, std::string> leaves_;
+  // The serialized bytes of each container so far.
   std::unordered_set<std::string> containers_;
 };
 

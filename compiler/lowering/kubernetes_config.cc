@@ -7,14 +7,15 @@
 namespace penstock::internal {
 namespace {
 
-// As an InputParameterSpec.
-Dict SourceFields(const Source& source) {
-  if (source.producer.empty())
-    return {{"componentInputParameter", source.name}};
-  return {{"taskOutputParameter", Dict{{"producerTask", source.producer},
-                                       {"outputParameterKey", source.name}}}};
+// Returns `ref` as the JSON form of an InputParameterSpec.
+Dict SourceFields(const ChannelRef& ref) {
+  if (ref.producer.empty()) return {{"componentInputParameter", ref.name}};
+  return {{"taskOutputParameter", Dict{{"producerTask", ref.producer},
+                                       {"outputParameterKey", ref.name}}}};
 }
 
+// Puts `source` in the place of each null of `part`. KubernetesSetting::config
+// describes the form.
 Json Fill(const Json& part, const Dict& source) {
   if (part.kind() == Json::Kind::kList) {
     List items;
@@ -47,15 +48,15 @@ Json Merge(const Json& earlier, const Json& later) {
 
 }  // namespace
 
-Dict KubernetesConfig(const Plan& plan, const PlanStep& step) {
+Dict KubernetesConfig(const PipelinePlan& plan, const PlanStep& step) {
   Json config = Dict();
   for (const Setting* setting : step.settings) {
     if (setting->kubernetes == nullptr) continue;
     Json part = setting->kubernetes->config;
     if (const auto input = step.setting_inputs.find(setting);
         input != step.setting_inputs.end()) {
-      const int channel = step.inputs.at(input->second).channel;
-      part = Fill(part, SourceFields(plan.SourceOf(channel, step.parent)));
+      const ChannelId channel = step.inputs.at(input->second).channel.value();
+      part = Fill(part, SourceFields(plan.RefTo(channel, step.scope())));
     }
     config = Merge(config, part);
   }

@@ -7,10 +7,11 @@
 
 namespace penstock::internal {
 
-// The JSON form of its KubernetesExecutorConfig; empty if it needs none.
-Dict KubernetesConfig(const Plan& plan, const PlanStep& step);
+// Returns the JSON form of the step's KubernetesExecutorConfig, which is empty
+// if the step needs none.
+Dict KubernetesConfig(const PipelinePlan& plan, const PlanStep& step);
 
-// What is constant in those of its settings that can change its result.
+// Returns the constant parts of the settings that can change the step's result.
 List ResultChangingSettings(const PlanStep& step);
 
 }  // namespace penstock::internal

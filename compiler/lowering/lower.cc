@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/reader.h"
+#include "penstock/compiler/lowering/check_placeholders.h"
 #include "penstock/compiler/lowering/command.h"
 #include "penstock/compiler/lowering/component_table.h"
 #include "penstock/compiler/lowering/ir_types.h"
@@ -24,7 +25,11 @@ namespace {
 using ml_pipelines::ComponentSpec;
 using ml_pipelines::PipelineTaskSpec;
 
-// One process argument holds all of a task's parameters.
+// When a component is compiled alone, this is the task that runs it.
+constexpr StepId kFirstTask(1);
+
+// A cluster passes all of a task's parameters in one process argument, which
+// Linux limits to 128 KiB.
 constexpr size_t kLargeInputsBytes = 100 << 10;
 // The workflow that a cluster makes is one Kubernetes object, of at most 1.5
 // MB.
@@ -100,7 +105,7 @@ void WriteConfig(const PipelineConfig& config, ir::Document& document) {
 
 class Lowering {
  public:
-  Lowering(const Plan& plan, const std::string& program_image,
+  Lowering(const PipelinePlan& plan, const std::string& program_image,
            ir::Document& document, ir::HostAccess& host_access)
       : plan_(plan),
         program_image_(program_image),
@@ -115,7 +120,7 @@ class Lowering {
     document_.spec.set_sdk_version(absl::StrCat("penstock-", kVersion));
     WriteConfig(graph.config, document_);
     // Python takes a file with an executor of this name for a lone component.
-    if (!IsLoneContainer(1)) table_.Reserve(graph.name);
+    if (!IsLoneContainer(kFirstTask)) table_.Reserve(graph.name);
 
     ComponentSpec& root = *document_.spec.mutable_root();
     for (const auto& [port, site] : graph.inputs) {
@@ -123,7 +128,7 @@ class Lowering {
       DeclareInput(port->key, is_uri ? TypeOf<std::string>() : port->type,
                    *port, root);
     }
-    for (dags_.emplace_back(kRootStep, &root); !dags_.empty();
+    for (dags_.emplace_back(kRootScope, &root); !dags_.empty();
          dags_.pop_front()) {
       WriteDag(dags_.front().first, *dags_.front().second);
     }
@@ -141,28 +146,31 @@ class Lowering {
  private:
   struct Lowered {
     std::string component;
-    // Of its variables, secrets and the like. Empty if it has none.
+    // A digest of the container's variables, secrets and the like. It is empty
+    // if the container has none.
     std::string env_digest;
   };
 
-  // Python cannot use a lone container that has variables, but can a pipeline.
-  bool IsLoneContainer(int id) const {
-    return plan_.graph.is_component && id == 1 &&
+  // Whether the step is written in the form that the Python SDK loads as one
+  // container. That fails for a container with variables, so such a component
+  // is written as a pipeline of one task.
+  bool IsLoneContainer(StepId id) const {
+    return plan_.graph.is_component && id == kFirstTask &&
            plan_.steps[id].is_container() &&
            plan_.steps[id].component->implementation->container.env.empty();
   }
 
-  void WriteDag(int id, ComponentSpec& component) {
+  void WriteDag(ScopeId id, ComponentSpec& component) {
     const PlanStep& group = plan_.steps[id];
     for (const auto* channels : {&group.passed, &group.own_channels}) {
-      for (const int passed : *channels) {
+      for (const ChannelId passed : *channels) {
         const Channel& channel = plan_.channels[passed];
         DeclareInput(channel.key, channel.type,
                      {.optional = channel.may_be_absent}, component);
       }
     }
     ml_pipelines::DagSpec& dag = *component.mutable_dag();
-    for (const int child : group.children) {
+    for (const StepId child : group.children) {
       WriteTask(child, (*dag.mutable_tasks())[plan_.steps[child].name]);
     }
     for (const Export& output : group.exports) {
@@ -173,7 +181,7 @@ class Lowering {
 
   void WriteExport(const Export& output,
                    ml_pipelines::DagOutputsSpec& outputs) {
-    for (const int id : output.channels) {
+    for (const ChannelId id : output.channels) {
       const Channel& channel = plan_.channels[id];
       const std::string& producer = plan_.steps[channel.step].name;
       if (output.type.is_artifact()) {
@@ -193,13 +201,13 @@ class Lowering {
     }
   }
 
-  void WriteTask(int id, PipelineTaskSpec& task) {
+  void WriteTask(StepId id, PipelineTaskSpec& task) {
     const PlanStep& step = plan_.steps[id];
     WriteSettings(step, task);
     for (const auto& [key, binding] : step.inputs) {
       if (!binding.is_for_setting) WriteInput(step, key, binding, task);
     }
-    for (const int channel : step.passed) {
+    for (const ChannelId channel : step.passed) {
       WriteInput(step, plan_.channels[channel].key, {.channel = channel}, task);
     }
     for (const Dependency& dependency : step.dependencies) {
@@ -209,8 +217,8 @@ class Lowering {
               task.mutable_dependent_tasks()->end());
     if (step.kind == Node::Kind::kLoop) WriteIterator(step, task);
     if (step.kind == Node::Kind::kImporter && step.source_input.empty()) {
-      WriteInput(step, "uri", {.constant = step.node->arguments[0]->constant},
-                 task);
+      WriteInput(step, "uri",
+                 {.constant = step.node->sole_argument()->constant}, task);
     }
     task.mutable_component_ref()->set_name(ComponentFor(id, task));
 
@@ -229,7 +237,7 @@ class Lowering {
   void WriteInput(const PlanStep& step, const std::string& key,
                   const Binding& binding, PipelineTaskSpec& task) {
     ml_pipelines::TaskInputsSpec& inputs = *task.mutable_inputs();
-    if (binding.channel == kNone) {
+    if (!binding.channel) {
       auto& input = (*inputs.mutable_parameters())[key];
       if (binding.is_status) {
         input.mutable_task_final_status()->set_producer_task(
@@ -241,8 +249,8 @@ class Lowering {
       return;
     }
 
-    const Channel& channel = plan_.channels[binding.channel];
-    const auto [producer, name] = plan_.SourceOf(binding.channel, step.parent);
+    const Channel& channel = plan_.channels[*binding.channel];
+    const auto [producer, name] = plan_.RefTo(*binding.channel, step.scope());
     const bool is_sibling = !producer.empty();
     if (channel.type.is_artifact()) {
       auto& input = (*inputs.mutable_artifacts())[key];
@@ -280,7 +288,7 @@ class Lowering {
       iterator.set_item_input(item.key);
       if (loop.source_input.empty()) {
         iterator.mutable_items()->set_raw(
-            loop.node->arguments[0]->constant.ToString());
+            loop.node->sole_argument()->constant.ToString());
       } else {
         iterator.mutable_items()->set_input_parameter(loop.source_input);
       }
@@ -291,21 +299,25 @@ class Lowering {
     }
   }
 
-  std::string ComponentFor(int id, PipelineTaskSpec& task) {
+  std::string ComponentFor(StepId id, PipelineTaskSpec& task) {
     const PlanStep& step = plan_.steps[id];
     if (step.kind == Node::Kind::kImporter) {
       return table_.AddLeaf(step.name, LowerImporter(plan_, id));
     }
     if (step.is_group()) {
       std::string name = table_.AddDag(step.name);
-      dags_.emplace_back(id, &table_.At(name));
+      dags_.emplace_back(ScopeId(id), &table_.At(name));
       return name;
     }
     Lowered& lowered = lowered_[{step.component.get(), VariantOf(id)}];
     if (lowered.component.empty()) {
       lowered = step.is_container() ? AddContainer(id) : AddPipeline(id);
     }
-    // A cluster leaves the environment out of its cache key, but no input.
+    if (step.is_container()) {
+      CheckDefaultPlaceholders(plan_, id, table_.At(lowered.component));
+    }
+    // A cluster's cache key covers the inputs and not the environment, so a
+    // digest of the environment becomes an input.
     if (task.caching_options().enable_cache() && !lowered.env_digest.empty()) {
       WriteInput(step, "penstock-env-digest", {.constant = lowered.env_digest},
                  task);
@@ -313,8 +325,9 @@ class Lowering {
     return lowered.component;
   }
 
-  // Tasks of one component with equal variants share a component in the IR.
-  std::string VariantOf(int id) const {
+  // Returns a text for all that a task's arguments and settings change in its
+  // component. Tasks with the same component and text share one in the IR.
+  std::string VariantOf(StepId id) const {
     const PlanStep& step = plan_.steps[id];
     if (!step.is_container()) return step.caching ? "" : "uncached";
     std::string variant = CommandSignature(plan_, id);
@@ -333,7 +346,7 @@ class Lowering {
     return variant + Json(KubernetesConfig(plan_, step)).ToString();
   }
 
-  Lowered AddContainer(int id) {
+  Lowered AddContainer(StepId id) {
     const PlanStep& step = plan_.steps[id];
     AddProgram(step);
     Leaf leaf = LowerContainer(plan_, id, program_image_);
@@ -369,7 +382,7 @@ class Lowering {
         .AddNote("rename one of the two penstock_component rules");
   }
 
-  Lowered AddPipeline(int id) {
+  Lowered AddPipeline(StepId id) {
     const PlanStep& step = plan_.steps[id];
     const Implementation& implementation = *step.component->implementation;
     const std::optional<ir::Document> pipeline = ir::ParseDocument(
@@ -389,21 +402,21 @@ class Lowering {
                 step.name, *pipeline, implementation.on_host, step.caching)};
   }
 
-  const Plan& plan_;
+  const PipelinePlan& plan_;
   const std::string& program_image_;
   ir::Document& document_;
   ir::HostAccess& host_access_;
   ComponentTable table_;
   // Groups whose components are still to be filled. A protobuf map keeps its
   // values in place.
-  std::deque<std::pair<int, ComponentSpec*>> dags_;
+  std::deque<std::pair<ScopeId, ComponentSpec*>> dags_;
   std::map<std::pair<const Component*, std::string>, Lowered> lowered_;
   size_t workflow_bytes_ = 0;
 };
 
 }  // namespace
 
-void Lower(const Plan& plan, const std::string& program_image,
+void Lower(const PipelinePlan& plan, const std::string& program_image,
            ir::Document& document, ir::HostAccess& host_access) {
   Lowering(plan, program_image, document, host_access).Run();
 }

@@ -11,9 +11,10 @@
 
 namespace penstock::internal {
 
-// The plan has no errors, but this may add some. `program_image` is the image
-// of bodies in C++, unless it is empty.
-void Lower(const Plan& plan, const std::string& program_image,
+// The plan must have no errors. Lowering adds those that show only in the
+// finished components. `program_image` is the image of bodies in C++, unless it
+// is empty.
+void Lower(const PipelinePlan& plan, const std::string& program_image,
            ir::Document& document, ir::HostAccess& host_access);
 
 }  // namespace penstock::internal

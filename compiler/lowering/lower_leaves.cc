@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/lowering/check_placeholders.h"
 #include "penstock/compiler/lowering/command.h"
 #include "penstock/compiler/lowering/ir_types.h"
 #include "penstock/compiler/lowering/kubernetes_config.h"
@@ -22,7 +23,7 @@ using ContainerSpec =
 // Some specs leave the image to their users, but the IR must name one.
 constexpr char kNoImage[] = "penstock.invalid/no-image";
 
-void DeclarePorts(const Plan& plan, const PlanStep& step,
+void DeclarePorts(const PipelinePlan& plan, const PlanStep& step,
                   ml_pipelines::ComponentSpec& spec) {
   const Component& component = *step.component;
   for (const Port& input : component.inputs) {
@@ -41,9 +42,9 @@ void DeclarePorts(const Plan& plan, const PlanStep& step,
     DeclareInput(key, TypeOf<std::string>(),
                  {.optional = setting->kubernetes != nullptr}, spec);
   }
-  for (int i = 0; std::cmp_less(i, component.outputs.size()); ++i) {
-    DeclareOutput(component.outputs[i].key, step.OutputType(i),
-                  component.outputs[i].description, spec);
+  for (const OutputId output : OutputIds(component)) {
+    const Port& port = PortAt(component, output);
+    DeclareOutput(port.key, step.OutputType(output), port.description, spec);
   }
 }
 
@@ -108,7 +109,7 @@ void WriteContainerSettings(const PlanStep& step, ContainerSpec& spec) {
 
 }  // namespace
 
-Leaf LowerContainer(const Plan& plan, int id,
+Leaf LowerContainer(const PipelinePlan& plan, StepId id,
                     const std::string& program_image) {
   const PlanStep& step = plan.steps[id];
   const Implementation& implementation = *step.component->implementation;
@@ -150,12 +151,13 @@ Leaf LowerContainer(const Plan& plan, int id,
       }
     }
   }
+  CheckPlaceholders(plan, id, leaf);
   return leaf;
 }
 
-Leaf LowerImporter(const Plan& plan, int id) {
+Leaf LowerImporter(const PipelinePlan& plan, StepId id) {
   const PlanStep& step = plan.steps[id];
-  const Type type = step.OutputType(0);
+  const Type type = step.OutputType(kSoleOutput);
   Leaf leaf;
   DeclareInput("uri", TypeOf<std::string>(), {}, leaf.component);
   DeclareOutput("artifact", type, "", leaf.component);
@@ -163,7 +165,7 @@ Leaf LowerImporter(const Plan& plan, int id) {
   auto& importer = *leaf.executor.mutable_importer();
   WriteSchema(type, *importer.mutable_type_schema());
   if (step.source_input.empty()) {
-    WriteValue(step.node->arguments[0]->constant,
+    WriteValue(step.node->sole_argument()->constant,
                *importer.mutable_artifact_uri()->mutable_constant());
   } else {
     importer.mutable_artifact_uri()->set_runtime_parameter(step.source_input);
@@ -175,6 +177,7 @@ Leaf LowerImporter(const Plan& plan, int id) {
   for (const auto& [key, value] : options.metadata) {
     WriteValue(value, (*importer.mutable_metadata()->mutable_fields())[key]);
   }
+  CheckPlaceholders(plan, id, leaf);
   return leaf;
 }
 

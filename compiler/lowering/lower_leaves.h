@@ -11,10 +11,10 @@
 namespace penstock::internal {
 
 // `program_image` is the image of bodies in C++, unless it is empty.
-Leaf LowerContainer(const Plan& plan, int step,
+Leaf LowerContainer(const PipelinePlan& plan, StepId step,
                     const std::string& program_image);
 
-Leaf LowerImporter(const Plan& plan, int step);
+Leaf LowerImporter(const PipelinePlan& plan, StepId step);
 
 }  // namespace penstock::internal
 

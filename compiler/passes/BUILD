@@ -1,6 +1,6 @@
 # The passes from a recorded graph to a finished plan.
 
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = ["//compiler:__subpackages__"])
 
@@ -15,6 +15,7 @@ penstock_cc_library(
         "fit_to_cluster.cc",
         "order_steps.cc",
         "passes.cc",
+        "report_recorded_mistakes.cc",
         "resolve/bindings.cc",
         "resolve/channels.cc",
         "resolve/conditions.cc",
@@ -34,4 +35,42 @@ penstock_cc_library(
         "@re2",
     ],
     deps = ["//compiler/plan"],
+)
+
+# The tests of all passes are one program, which saves the time of linking many.
+penstock_cc_test(
+    name = "passes_test",
+    srcs = [
+        "build_scopes_test.cc",
+        "check_arguments_test.cc",
+        "check_interface_test.cc",
+        "check_kubernetes_test.cc",
+        "check_settings_test.cc",
+        "fit_to_cluster_test.cc",
+        "order_steps_test.cc",
+        "passes_test.cc",
+        "report_recorded_mistakes_test.cc",
+        "resolve/resolve_values_test.cc",
+        "route_channels_test.cc",
+    ],
+    deps = [
+        ":pass_fixture",
+        ":passes",
+        "//sdk:kubernetes",
+    ],
+)
+
+penstock_cc_library(
+    name = "pass_fixture",
+    testonly = True,
+    srcs = ["pass_fixture.cc"],
+    hdrs = ["pass_fixture.h"],
+    implementation_deps = [":passes"],
+    deps = [
+        "//compiler:test_components",
+        "//compiler/diagnostics",
+        "//compiler/plan",
+        "//sdk",
+        "@googletest//:gtest",
+    ],
 )

@@ -10,8 +10,10 @@
 namespace penstock::internal {
 namespace {
 
+using StepFlags = IdVector<StepId, bool>;
+
 void TakeSettings(PlanStep& step, const PlanStep* parent) {
-  // The settings of a scope are for pods.
+  // A claim step starts no pod, so the settings of WithSettings pass it by.
   const int skipped = step.is_claim_step() ? step.node->scope_settings : 0;
   for (const Setting& setting :
        std::span(step.node->settings).subspan(skipped)) {
@@ -31,14 +33,15 @@ void TakeSettings(PlanStep& step, const PlanStep* parent) {
        step.kind != Node::Kind::kGuarded);
 }
 
-// A cluster skips what depends on a skipped task, so an If keeps the group
-// around its one branch only if something waits for it.
-std::vector<bool> FindNeedlessChoices(const Graph& graph) {
-  std::vector<bool> needless;
+// Marks each If that needs no group around its only branch. An If that a step
+// waits for keeps the group, because a cluster skips whatever waits for a
+// skipped branch.
+StepFlags FindNeedlessChoices(const Graph& graph) {
+  StepFlags needless;
   for (const Node& node : graph.nodes) {
-    needless.push_back(node.kind == Node::Kind::kChoice &&
-                       node.children.size() == 1 && node.waits.empty() &&
-                       node.settings.empty());
+    needless.Add(node.kind == Node::Kind::kChoice &&
+                 node.children.size() == 1 && node.waits.empty() &&
+                 node.settings.empty());
   }
   for (const Node& node : graph.nodes) {
     for (const Wait& wait : node.waits) needless[wait.node] = false;
@@ -52,19 +55,19 @@ std::vector<bool> FindNeedlessChoices(const Graph& graph) {
 bool NeedsWrapper(const Node& node) {
   if (node.kind != Node::Kind::kLoop && node.kind != Node::Kind::kImporter)
     return false;
-  const Expr::Kind source = Uncast(*node.arguments[0]).kind;
+  const Expr::Kind source = Uncast(*node.sole_argument()).kind;
   if (node.kind == Node::Kind::kLoop) return source == Expr::Kind::kField;
   return source != Expr::Kind::kConstant && source != Expr::Kind::kInput &&
          source != Expr::Kind::kItem;
 }
 
-void NameSteps(Plan& plan, const std::vector<bool>& needless) {
+void NameSteps(PipelinePlan& plan, const StepFlags& needless) {
   int groups = 0;
   const auto numbered = [&](const char* word) {
     return absl::StrCat(word, "-", ++groups);
   };
-  for (size_t id = 1; id < plan.steps.size(); ++id) {
-    if (needless[id]) continue;
+  for (const StepId id : plan.steps.ids()) {
+    if (id == kRootScope || needless[id]) continue;
     PlanStep& step = plan.steps[id];
     step.name = plan.step_names.Claim(
         step.kind == Node::Kind::kLoop        ? numbered("for-loop")
@@ -76,29 +79,32 @@ void NameSteps(Plan& plan, const std::vector<bool>& needless) {
   }
 }
 
-void LinkSteps(Plan& plan, const std::vector<bool>& needless) {
-  const int count = static_cast<int>(plan.steps.size());
-  for (int id = 1; id < count; ++id) {
+// Sets the parents and children, without needless groups and with wrappers.
+void LinkSteps(PipelinePlan& plan, const StepFlags& needless) {
+  for (const StepId id : plan.graph.nodes.ids()) {
+    if (id == kRootScope) continue;
     PlanStep& step = plan.steps[id];
     step.parent = step.node->parent;
     if (needless[id]) continue;
-    if (needless[step.parent]) step.parent = plan.steps[step.parent].parent;
+    if (needless[step.scope()]) step.parent = plan.steps[step.scope()].parent;
     if (NeedsWrapper(*step.node)) {
-      step.wrapper = static_cast<int>(plan.steps.size());
-      plan.steps.push_back({.kind = Node::Kind::kGroup,
-                            .site = step.site,
-                            .name = plan.step_names.Claim(step.name + "-scope"),
-                            .parent = step.parent});
-      plan.steps[step.parent].children.push_back(step.wrapper);
-      step.parent = step.wrapper;
+      const ScopeId wrapper(
+          plan.steps.Add({.kind = Node::Kind::kGroup,
+                          .site = step.site,
+                          .name = plan.step_names.Claim(step.name + "-scope"),
+                          .parent = step.parent}));
+      plan.steps[step.scope()].children.push_back(wrapper);
+      step.wrapper = wrapper;
+      step.parent = wrapper;
     }
-    plan.steps[step.parent].children.push_back(id);
+    plan.steps[step.scope()].children.push_back(id);
   }
 }
 
-void NumberSteps(Plan& plan) {
+// Sets `first` and `last` of each step, for PipelinePlan::Contains.
+void NumberSteps(PipelinePlan& plan) {
   int next = 0;
-  std::vector<std::pair<int, size_t>> path = {{kRootStep, 0}};
+  std::vector<std::pair<StepId, size_t>> path = {{kRootScope, 0}};
   while (!path.empty()) {
     auto& [id, visited] = path.back();
     PlanStep& step = plan.steps[id];
@@ -114,15 +120,14 @@ void NumberSteps(Plan& plan) {
 
 }  // namespace
 
-void BuildScopes(Plan& plan) {
+void BuildScopes(PipelinePlan& plan) {
   for (const Node& node : plan.graph.nodes) {
-    PlanStep& step = plan.steps.emplace_back(
-        PlanStep{.kind = node.kind, .site = node.site, .node = &node});
+    PlanStep& step = plan.steps[plan.steps.Add(
+        {.kind = node.kind, .site = node.site, .node = &node})];
     if (node.kind == Node::Kind::kTask) step.component = node.component;
-    TakeSettings(step,
-                 node.parent == kNone ? nullptr : &plan.steps[node.parent]);
+    TakeSettings(step, node.parent ? &plan.steps[*node.parent] : nullptr);
   }
-  const std::vector<bool> needless = FindNeedlessChoices(plan.graph);
+  const StepFlags needless = FindNeedlessChoices(plan.graph);
   NameSteps(plan, needless);
   LinkSteps(plan, needless);
   NumberSteps(plan);

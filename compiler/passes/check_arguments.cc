@@ -10,11 +10,11 @@
 namespace penstock::internal {
 namespace {
 
-std::string InputOf(const Plan& plan, int step, const Port& port) {
+std::string InputOf(const PipelinePlan& plan, StepId step, const Port& port) {
   return absl::StrCat("input ", Quoted(port.name), " of ", plan.Describe(step));
 }
 
-void CheckArgument(const Plan& plan, int step, const Port& port,
+void CheckArgument(const PipelinePlan& plan, StepId step, const Port& port,
                    const Expr& value) {
   if (value.kind == Expr::Kind::kInvalid) return;
   const Site site = plan.steps[step].site;
@@ -35,7 +35,7 @@ void CheckArgument(const Plan& plan, int step, const Port& port,
                                   DescribeConstant(value.constant)))
         .AddNote("its choices are " + Json(port.choices).ToString());
   } else if (!port.optional && MayBeAbsent(plan.graph, value)) {
-    const PipelineInputSpec& input = plan.graph.inputs[Uncast(value).index];
+    const PipelineInputSpec& input = plan.graph.inputs[Uncast(value).input];
     plan.Error(site, absl::StrCat(InputOf(plan, step, port),
                                   " is required, but a run may leave ",
                                   Quoted(input.port->name), " out"))
@@ -51,15 +51,40 @@ void CheckArgument(const Plan& plan, int step, const Port& port,
   }
 }
 
-// The IR can test only whether an input is present, not whether it is true.
-void CheckTests(const Plan& plan, int step, const std::vector<Word>& words) {
+// Checks the default of an input that the task leaves out. IR from other
+// compilers can have one of the wrong type, such as "3" for an integer.
+void CheckDefault(const PipelinePlan& plan, StepId step, const Port& port) {
+  const Json& value = *port.default_value;
+  if (value.depth() > kMaxExpressionNesting) {
+    plan.Error(
+        plan.steps[step].site,
+        absl::StrCat("the default of ", InputOf(plan, step, port),
+                     " is nested more than ", kMaxExpressionNesting, " deep"));
+    return;
+  }
+  const bool is_placeholder = value.kind() == Json::Kind::kString &&
+                              absl::StrContains(value.string(), "{{$");
+  if (is_placeholder || ClusterAccepts(port.type, TypeOfConstant(value)))
+    return;
+  plan.Error(plan.steps[step].site,
+             absl::StrCat(InputOf(plan, step, port), " takes ",
+                          port.type.ToString(), ", but its default is ",
+                          DescribeConstant(value)))
+      .AddNote("give that input a value");
+}
+
+// Checks that each input which the command tests for truth is a constant. The
+// IR can test only whether an input is present.
+void CheckTests(const PipelinePlan& plan, StepId step,
+                const std::vector<Word>& words) {
   const Node& node = *plan.steps[step].node;
   for (const Word& word : words) {
     CheckTests(plan, step, word.items);
     CheckTests(plan, step, word.else_items);
     if (word.kind != Word::Kind::kIfTrue) continue;
-    const Port& port = node.component->inputs[word.port];
-    const ExprPtr& value = node.arguments[word.port];
+    const InputId input(word.port);
+    const Port& port = PortAt(*node.component, input);
+    const ExprPtr& value = node.arguments[input];
     if (value == nullptr || value->kind == Expr::Kind::kInvalid) continue;
     if (value->kind != Expr::Kind::kConstant) {
       plan.Error(
@@ -75,8 +100,9 @@ void CheckTests(const Plan& plan, int step, const std::vector<Word>& words) {
   }
 }
 
-// Returns the suggestions that it made.
-std::string ReportUnknownArguments(const Plan& plan, int step) {
+// Returns the text of its "did you mean" notes, so that the caller does not
+// also report those inputs as missing.
+std::string ReportUnknownArguments(const PipelinePlan& plan, StepId step) {
   const Node& node = *plan.steps[step].node;
   std::string suggestions;
   for (const std::string& name : node.unknown_arguments) {
@@ -91,15 +117,17 @@ std::string ReportUnknownArguments(const Plan& plan, int step) {
   return suggestions;
 }
 
-void CheckStep(const Plan& plan, int step) {
+void CheckStep(const PipelinePlan& plan, StepId step) {
   const Node& node = *plan.steps[step].node;
   const Component& component = *node.component;
   const std::string suggestions = ReportUnknownArguments(plan, step);
-  for (size_t i = 0; i < component.inputs.size(); ++i) {
-    const Port& port = component.inputs[i];
-    const ExprPtr& value = node.arguments[i];
+  for (const InputId input : InputIds(component)) {
+    const Port& port = PortAt(component, input);
+    const ExprPtr& value = node.arguments[input];
     if (value != nullptr && value->kind != Expr::Kind::kAbsent) {
       CheckArgument(plan, step, port, *value);
+    } else if (port.default_value) {
+      if (node.kind == Node::Kind::kTask) CheckDefault(plan, step, port);
     } else if (!port.optional && port.type.kind != Type::Kind::kFinalStatus &&
                port.type.kind != Type::Kind::kTaskConfig &&
                !absl::StrContains(suggestions, Quoted(port.name))) {
@@ -114,9 +142,9 @@ void CheckStep(const Plan& plan, int step) {
 
 }  // namespace
 
-void CheckArguments(Plan& plan) {
-  for (size_t id = 0; id < plan.graph.nodes.size(); ++id) {
-    if (plan.graph.nodes[id].component) CheckStep(plan, static_cast<int>(id));
+void CheckArguments(PipelinePlan& plan) {
+  for (const StepId id : plan.graph.nodes.ids()) {
+    if (plan.graph.nodes[id].component) CheckStep(plan, id);
   }
 }
 

@@ -16,7 +16,8 @@ namespace {
 
 class PortNames {
  public:
-  PortNames(const Plan& plan, const char* what) : plan_(plan), what_(what) {}
+  PortNames(const PipelinePlan& plan, const char* what)
+      : plan_(plan), what_(what) {}
 
   void Check(const std::string& name, Site site) {
     static const LazyRE2 kName = {"[A-Za-z][A-Za-z0-9 _-]*"};
@@ -36,13 +37,14 @@ class PortNames {
   }
 
  private:
-  const Plan& plan_;
+  const PipelinePlan& plan_;
   const char* what_;
   std::unordered_map<std::string, Site> sites_;
 };
 
-void CheckInput(const Plan& plan, const Port& port, Site site) {
+void CheckInput(const PipelinePlan& plan, const Port& port, Site site) {
   const std::string input = "input " + Quoted(port.name);
+  CheckUtf8(plan, "the description of " + input, port.description, site);
   if (port.default_value) CheckConstant(plan, *port.default_value, site);
   for (const Json& choice : port.choices) CheckConstant(plan, choice, site);
   if (port.default_value && !port.choices.empty() &&
@@ -64,7 +66,7 @@ void CheckInput(const Plan& plan, const Port& port, Site site) {
   }
 }
 
-void CheckConfig(const Plan& plan) {
+void CheckConfig(const PipelinePlan& plan) {
   const PipelineConfig& config = plan.graph.config;
   const Site site = plan.graph.config_site.value_or(plan.graph.site);
   for (const auto& [name, time] : {std::pair{"deadline", config.deadline},
@@ -77,12 +79,19 @@ void CheckConfig(const Plan& plan) {
                  absl::StrCat("'", name, "' must be from 0 to 2^31-1 seconds"));
     }
   }
+  for (const auto& [name, text] :
+       {std::pair{"'display_name'", &config.display_name},
+        {"'description'", &config.description},
+        {"'pipeline_root'", &config.pipeline_root},
+        {"'shell_image'", &config.shell_image}}) {
+    CheckUtf8(plan, name, *text, site);
+  }
   if (config.shell_image.empty()) plan.Error(site, "'shell_image' is empty");
 }
 
 }  // namespace
 
-void CheckInterface(Plan& plan) {
+void CheckInterface(PipelinePlan& plan) {
   const Graph& graph = plan.graph;
   static const LazyRE2 kPipelineName = {"[a-z0-9][a-z0-9-]{0,127}"};
   if (!RE2::FullMatch(graph.name, *kPipelineName)) {
@@ -109,6 +118,8 @@ void CheckInterface(Plan& plan) {
     PortNames outputs(plan, "output");
     for (const Returned& result : node.results) {
       outputs.Check(result.name, result.site);
+      CheckUtf8(plan, "the description of output " + Quoted(result.name),
+                result.description, result.site);
     }
   }
   CheckConfig(plan);

@@ -14,10 +14,11 @@ namespace {
 
 using Claim = KubernetesSetting::Claim;
 
-// The names that one pod's settings take.
+// Collects the names that the settings of one pod take, such as variables and
+// mount paths, and reports a name that is taken twice.
 class Claims {
  public:
-  Claims(const Plan& plan, int step) : plan_(plan), step_(step) {}
+  Claims(const PipelinePlan& plan, StepId step) : plan_(plan), step_(step) {}
 
   void Add(const Claim& claim, Site site) {
     const auto [entry, is_new] =
@@ -27,7 +28,7 @@ class Claims {
         (!owner.empty() && owner == claim.owner)) {
       return;
     }
-    // In the order of Claim::Kind.
+    // The nouns are in the order of Claim::Kind.
     constexpr const char* kNouns[] = {"a container ", "a mount at ", "",
                                       "a variable ", "a volume "};
     plan_
@@ -40,7 +41,8 @@ class Claims {
         .AddNote(plan_.Locate(first), "the first is here");
   }
 
-  // Only a warning, since a cluster's own rules can add volumes to a pod.
+  // Warns if the pod has no volume `name`. That is no error, since a cluster's
+  // own rules can add volumes to a pod.
   void ExpectVolume(const std::string& name, Site site) const {
     std::vector<std::string> volumes;
     for (const auto& [key, holder] : taken_) {
@@ -55,13 +57,13 @@ class Claims {
   }
 
  private:
-  const Plan& plan_;
-  int step_;
+  const PipelinePlan& plan_;
+  StepId step_;
   std::map<std::pair<Claim::Kind, std::string>, std::pair<std::string, Site>>
       taken_;
 };
 
-void CheckPod(const Plan& plan, int id) {
+void CheckPod(const PipelinePlan& plan, StepId id) {
   Claims claims(plan, id);
   for (const Setting* setting : plan.steps[id].settings) {
     const Site site = setting->site;
@@ -87,7 +89,7 @@ void CheckPod(const Plan& plan, int id) {
   }
 }
 
-void CheckClaimInput(const Plan& plan, const std::string& key,
+void CheckClaimInput(const PipelinePlan& plan, const std::string& key,
                      const Json& value, Site site) {
   const auto check = [&](Form form, const char* what, const Json& text) {
     CheckForm(plan, form, what, ConstantText(text), site);
@@ -125,13 +127,14 @@ void CheckClaimInput(const Plan& plan, const std::string& key,
   }
 }
 
-void CheckClaimStep(const Plan& plan, const PlanStep& step) {
+void CheckClaimStep(const PipelinePlan& plan, const PlanStep& step) {
   int names = 0;
-  for (size_t i = 0; i < step.component->inputs.size(); ++i) {
-    const ExprPtr& value = step.node->arguments[i];
+  for (const InputId input : InputIds(*step.component)) {
+    const ExprPtr& value = step.node->arguments[input];
     if (value == nullptr || value->kind != Expr::Kind::kConstant) continue;
-    const Port& port = step.component->inputs[i];
-    if (!Holds(port.type, value->constant)) continue;  // Said already.
+    const Port& port = PortAt(*step.component, input);
+    // CheckArguments has reported a constant of the wrong type.
+    if (!Holds(port.type, value->constant)) continue;
     CheckClaimInput(plan, port.key, value->constant, step.site);
     if (!port.key.starts_with("pvc_name")) continue;
     if (value->constant != Json("")) {
@@ -145,7 +148,8 @@ void CheckClaimStep(const Plan& plan, const PlanStep& step) {
   }
 }
 
-void CheckWorkspace(const Plan& plan, const Workspace& workspace, Site site) {
+void CheckWorkspace(const PipelinePlan& plan, const Workspace& workspace,
+                    Site site) {
   CheckForm(plan, Form::kSize, "workspace size", workspace.size, site);
   for (const std::string& mode : workspace.access_modes) {
     CheckForm(plan, Form::kAccessMode, "access mode", mode, site);
@@ -156,8 +160,8 @@ void CheckWorkspace(const Plan& plan, const Workspace& workspace, Site site) {
 
 }  // namespace
 
-void CheckKubernetes(Plan& plan) {
-  for (int id = 0; std::cmp_less(id, plan.graph.nodes.size()); ++id) {
+void CheckKubernetes(PipelinePlan& plan) {
+  for (const StepId id : plan.graph.nodes.ids()) {
     const PlanStep& step = plan.steps[id];
     if (step.is_claim_step()) {
       CheckClaimStep(plan, step);

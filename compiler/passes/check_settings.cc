@@ -11,7 +11,7 @@
 namespace penstock::internal {
 namespace {
 
-void CheckRetry(const Plan& plan, const Setting& setting) {
+void CheckRetry(const PipelinePlan& plan, const Setting& setting) {
   const RetryPolicy retry = RetryOf(setting);
   if (retry.count < 0) {
     plan.Error(setting.site, "the number of retries is negative");
@@ -29,8 +29,10 @@ void CheckRetry(const Plan& plan, const Setting& setting) {
   }
 }
 
-// Returns the amount, if it is a quantity.
-std::optional<double> CheckResource(const Plan& plan, const Setting& setting) {
+// Checks a constant resource. Returns its cores or bytes, if it is a valid
+// amount of CPU or memory.
+std::optional<double> CheckResource(const PipelinePlan& plan,
+                                    const Setting& setting) {
   const Json& value = setting.value->constant;
   if (setting.name == "accelerator_count") {
     if (value.number() < 0) {
@@ -55,7 +57,7 @@ std::optional<double> CheckResource(const Plan& plan, const Setting& setting) {
 }
 
 // Returns false if the setting cannot apply to the step at all.
-bool CheckFit(const Plan& plan, int id, const Setting& setting) {
+bool CheckFit(const PipelinePlan& plan, StepId id, const Setting& setting) {
   const PlanStep& step = plan.steps[id];
   if (setting.kind < Setting::Kind::kCacheKey) return true;
   if (!step.is_container()) {
@@ -87,7 +89,7 @@ bool CheckFit(const Plan& plan, int id, const Setting& setting) {
   return true;
 }
 
-void CheckStepSettings(const Plan& plan, int id) {
+void CheckStepSettings(const PipelinePlan& plan, StepId id) {
   std::map<std::string, double> amounts;
   for (const Setting* setting : plan.steps[id].settings) {
     if (!CheckFit(plan, id, *setting) || setting->kubernetes) continue;
@@ -97,6 +99,10 @@ void CheckStepSettings(const Plan& plan, int id) {
     }
     const Json& constant = setting->value->constant;
     if (setting->value->kind != Expr::Kind::kConstant) continue;
+    if (setting->kind != Setting::Kind::kEnv &&
+        constant.kind() == Json::Kind::kString) {
+      CheckUtf8(plan, "this setting", constant.string(), setting->site);
+    }
     if (setting->kind == Setting::Kind::kRetry) {
       CheckRetry(plan, *setting);
     } else if (setting->kind == Setting::Kind::kResource) {
@@ -123,10 +129,10 @@ void CheckStepSettings(const Plan& plan, int id) {
 
 }  // namespace
 
-void CheckSettings(Plan& plan) {
-  for (size_t id = 0; id < plan.graph.nodes.size(); ++id) {
+void CheckSettings(PipelinePlan& plan) {
+  for (const StepId id : plan.graph.nodes.ids()) {
     const Node& node = plan.graph.nodes[id];
-    if (!node.settings.empty()) CheckStepSettings(plan, static_cast<int>(id));
+    if (!node.settings.empty()) CheckStepSettings(plan, id);
     if (node.import_options && node.import_options->download_to_workspace &&
         !plan.graph.config.workspace) {
       plan.Error(node.site, "download_to_workspace needs a workspace");

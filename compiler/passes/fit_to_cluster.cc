@@ -14,18 +14,21 @@
 namespace penstock::internal {
 namespace {
 
-void CheckPassedValues(const Plan& plan, int id) {
+// Reports the values that a cluster fails to pass into a group or an embedded
+// pipeline.
+void CheckPassedValues(const PipelinePlan& plan, StepId id) {
   const PlanStep& step = plan.steps[id];
-  std::vector<int> channels = step.passed;
+  std::vector<ChannelId> channels = step.passed;
   if (step.kind == Node::Kind::kTask && !step.is_container()) {
     for (const auto& [key, binding] : step.inputs) {
-      if (binding.channel != kNone) channels.push_back(binding.channel);
+      if (binding.channel) channels.push_back(*binding.channel);
     }
   }
-  std::set<int> artifacts;
-  for (const int passed : channels) {
+  std::set<ChannelId> artifacts;
+  for (const ChannelId passed : channels) {
     const Channel& channel = plan.channels[passed];
-    if (plan.Home(channel) != step.parent) continue;  // Said further out.
+    // Only the outermost group that takes a channel gets a diagnostic for it.
+    if (plan.Home(channel) != step.parent) continue;
     const auto name = [&] { return Quoted(plan.ChannelName(passed)); };
     if (channel.type.kind == Type::Kind::kArtifactList) {
       plan.Warning(step.site, absl::StrCat("a cluster passes only one artifact "
@@ -45,9 +48,9 @@ void CheckPassedValues(const Plan& plan, int id) {
   }
 }
 
-void CheckLoop(const Plan& plan, int id) {
+void CheckLoop(const PipelinePlan& plan, StepId id) {
   const PlanStep& step = plan.steps[id];
-  const Expr& items = *step.node->arguments[0];
+  const Expr& items = *step.node->sole_argument();
   if (items.type.kind == Type::Kind::kArtifactList) {
     plan.Warning(step.site, "a cluster refuses a loop over artifacts")
         .AddNote("collect their UriOf(), loop over that, and Import each");
@@ -72,10 +75,11 @@ void CheckLoop(const Plan& plan, int id) {
   }
 }
 
-// A cluster makes such a task a hook on the end of the step before it.
-void CheckIgnoredFailures(const Plan& plan) {
-  std::vector<bool> has_hook(plan.steps.size());
-  for (int id = 0; std::cmp_less(id, plan.steps.size()); ++id) {
+// A cluster runs a task that ignores upstream failure as a hook on the end of
+// the step before it. This warns of what such a hook cannot do.
+void CheckIgnoredFailures(const PipelinePlan& plan) {
+  IdVector<StepId, bool> has_hook(plan.steps.size());
+  for (const StepId id : plan.steps.ids()) {
     const PlanStep& step = plan.steps[id];
     const auto warn = [&](const std::string& problem) {
       plan.Warning(step.site, "on a cluster, " + problem)
@@ -100,9 +104,10 @@ void CheckIgnoredFailures(const Plan& plan) {
   }
 }
 
-// The groups whose state a cluster reads: to merge branches, or for a status.
-std::vector<int> WatchedGroups(const Plan& plan) {
-  std::vector<int> groups;
+// Returns the steps whose state a cluster reads, either to merge the results of
+// branches or to give a task a final status.
+std::vector<StepId> WatchedGroups(const PipelinePlan& plan) {
+  std::vector<StepId> groups;
   for (const PlanStep& step : plan.steps) {
     if (step.kind == Node::Kind::kChoice && !step.exports.empty()) {
       groups.insert(groups.end(), step.children.begin(), step.children.end());
@@ -116,25 +121,26 @@ std::vector<int> WatchedGroups(const Plan& plan) {
 
 // A cluster marks a group as complete only when a container in it ends, so
 // whatever can end last in a watched group must really run.
-void KeepStatesCurrent(Plan& plan) {
-  std::vector<bool> is_awaited(plan.steps.size());
+void KeepStatesCurrent(PipelinePlan& plan) {
+  IdVector<StepId, bool> is_awaited(plan.steps.size());
   for (const PlanStep& step : plan.steps) {
     for (const Dependency& earlier : step.dependencies) {
       is_awaited[earlier.step] = true;
     }
   }
   Adapters adapters(plan.graph.config.shell_image);
-  std::vector<bool> is_done(plan.steps.size());
-  for (std::vector<int> groups = WatchedGroups(plan); !groups.empty();) {
-    const int group = groups.back();
+  IdVector<StepId, bool> is_done(plan.steps.size());
+  for (std::vector<StepId> groups = WatchedGroups(plan); !groups.empty();) {
+    const ScopeId group(groups.back());
     groups.pop_back();
     if (is_done[group]) continue;
     is_done[group] = true;
-    for (const int id : std::vector<int>(plan.steps[group].children)) {
+    for (const StepId id : std::vector<StepId>(plan.steps[group].children)) {
       if (is_awaited[id]) continue;
       PlanStep& step = plan.steps[id];
       if (step.is_claim_step() && step.runs_after_failure) {
-        // Nothing can follow it.
+        // A cluster lets no step wait for a task that ignores upstream failure,
+        // so no container can be added after this one.
         plan.Warning(step.site,
                      absl::StrCat("a cluster takes the scope that ends with ",
                                   plan.Describe(id), " to be still running"))
@@ -165,7 +171,7 @@ void KeepStatesCurrent(Plan& plan) {
   }
 }
 
-void CheckContainers(const Plan& plan) {
+void CheckContainers(const PipelinePlan& plan) {
   std::set<const Component*> seen;
   bool noted_tag = false;
   for (const PlanStep& step : plan.steps) {
@@ -205,10 +211,11 @@ void CheckContainers(const Plan& plan) {
 
 }  // namespace
 
-void FitToCluster(Plan& plan) {
-  // This needs a whole plan, and would only distract from an error.
+void FitToCluster(PipelinePlan& plan) {
+  // After an error the plan has gaps, and warnings would only distract.
   if (plan.diagnostics.has_errors()) return;
-  for (int id = 1; std::cmp_less(id, plan.steps.size()); ++id) {
+  for (const StepId id : plan.steps.ids()) {
+    if (id == kRootScope) continue;
     CheckPassedValues(plan, id);
     if (plan.steps[id].kind == Node::Kind::kLoop) CheckLoop(plan, id);
   }

@@ -9,8 +9,10 @@
 namespace penstock::internal {
 namespace {
 
-// Joins the two siblings that lie under the lowest common ancestor.
-void AddWait(Plan& plan, int id, const Wait& wait) {
+// Makes step `id` wait for `wait.node`. In the IR only siblings can wait for
+// one another, so the dependency joins the two ancestors that are siblings: a
+// task that waits for a task inside a loop waits for the whole loop.
+void AddWait(PipelinePlan& plan, StepId id, const Wait& wait) {
   const std::string problem =
       absl::StrCat(plan.Describe(id), " cannot wait for ",
                    id == wait.node ? "itself" : plan.Describe(wait.node));
@@ -19,9 +21,9 @@ void AddWait(Plan& plan, int id, const Wait& wait) {
                problem + (id == wait.node ? "" : ": one holds the other"));
     return;
   }
-  int earlier = wait.node;
-  while (!plan.Contains(plan.steps[earlier].parent, id)) {
-    earlier = plan.steps[earlier].parent;
+  StepId earlier = wait.node;
+  while (!plan.Contains(plan.steps[earlier].scope(), id)) {
+    earlier = plan.steps[earlier].scope();
     const PlanStep& group = plan.steps[earlier];
     if (group.kind != Node::Kind::kBranch && group.kind != Node::Kind::kGuarded)
       continue;
@@ -36,32 +38,32 @@ void AddWait(Plan& plan, int id, const Wait& wait) {
                      " returns to After"));
     return;
   }
-  int later = id;
+  StepId later = id;
   while (plan.steps[later].parent != plan.steps[earlier].parent) {
-    later = plan.steps[later].parent;
+    later = plan.steps[later].scope();
   }
   plan.steps[later].dependencies.push_back({earlier, wait.site});
 }
 
 // A sub-pipeline waits for the producers of its arguments, as a task does, even
 // if nothing inside reads them.
-void WaitForProducers(Plan& plan, int id, const Expr& value) {
+void WaitForProducers(PipelinePlan& plan, StepId id, const Expr& value) {
   for (const ExprPtr& part : value.parts) WaitForProducers(plan, id, *part);
   if (value.kind == Expr::Kind::kOutput && value.graph == plan.graph.identity &&
-      plan.Contains(plan.steps[plan.Outer(value.node)].parent, id)) {
+      plan.Contains(plan.steps[plan.Outer(value.node)].scope(), id)) {
     AddWait(plan, id, {value.node, plan.steps[id].site});
   }
 }
 
-// Each step of `cycle` has the dependency on the next one beside it.
-void ReportCycle(const Plan& plan,
-                 std::vector<std::pair<int, Dependency>> cycle) {
+// `cycle` lists each step of the cycle with its dependency on the next one.
+void ReportCycle(const PipelinePlan& plan,
+                 std::vector<std::pair<StepId, Dependency>> cycle) {
   constexpr size_t kMaxNotes = 8;
   // Data flows only from earlier steps, so the edge to a later one is to blame.
   std::ranges::rotate(
       cycle, std::ranges::min_element(cycle, {},
                                       [](auto& link) { return link.first; }));
-  const auto describe = [&](const std::pair<int, Dependency>& link) {
+  const auto describe = [&](const std::pair<StepId, Dependency>& link) {
     return absl::StrCat(plan.Describe(link.first), " waits for ",
                         plan.Describe(link.second.step));
   };
@@ -72,12 +74,12 @@ void ReportCycle(const Plan& plan,
   }
 }
 
-void FindCycles(const Plan& plan) {
+void FindCycles(const PipelinePlan& plan) {
   enum class State { kNew, kOnPath, kReported, kDone };
-  std::vector<State> states(plan.steps.size(), State::kNew);
+  IdVector<StepId, State> states(plan.steps.size());
   // Each step on the path, and how many of its dependencies were followed.
-  std::vector<std::pair<int, size_t>> path;
-  for (size_t start = 0; start < states.size(); ++start) {
+  std::vector<std::pair<StepId, size_t>> path;
+  for (const StepId start : states.ids()) {
     if (states[start] != State::kNew) continue;
     states[start] = State::kOnPath;
     path.emplace_back(start, 0);
@@ -88,12 +90,12 @@ void FindCycles(const Plan& plan) {
         path.pop_back();
         continue;
       }
-      const int next = plan.steps[id].dependencies[followed++].step;
+      const StepId next = plan.steps[id].dependencies[followed++].step;
       if (states[next] == State::kNew) {
         states[next] = State::kOnPath;
         path.emplace_back(next, 0);
       } else if (states[next] == State::kOnPath) {
-        std::vector<std::pair<int, Dependency>> cycle;
+        std::vector<std::pair<StepId, Dependency>> cycle;
         for (size_t i = path.size(); cycle.empty() || path[i].first != next;) {
           const auto [member, count] = path[--i];
           states[member] = State::kReported;
@@ -107,7 +109,8 @@ void FindCycles(const Plan& plan) {
   }
 }
 
-void CheckIgnoredFailure(const Plan& plan, int id, const Setting& setting) {
+void CheckIgnoredFailure(const PipelinePlan& plan, StepId id,
+                         const Setting& setting) {
   const PlanStep& step = plan.steps[id];
   const bool reads_status = std::ranges::any_of(
       step.inputs, [](const auto& input) { return input.second.is_status; });
@@ -126,12 +129,11 @@ void CheckIgnoredFailure(const Plan& plan, int id, const Setting& setting) {
             "to ignore");
   }
 
-  const auto is_upstream = [&](int channel) {
-    return channel != kNone &&
-           plan.channels[channel].kind == Channel::Kind::kOutput &&
+  const auto is_upstream = [&](ChannelId channel) {
+    return plan.channels[channel].kind == Channel::Kind::kOutput &&
            plan.Home(plan.channels[channel]) == step.parent;
   };
-  const auto report = [&](int channel) {
+  const auto report = [&](ChannelId channel) {
     plan.Error(setting.site,
                absl::StrCat(plan.Describe(id),
                             " ignores upstream failure, but cannot do without ",
@@ -142,21 +144,21 @@ void CheckIgnoredFailure(const Plan& plan, int id, const Setting& setting) {
     const auto takes_it = [&](const Port& port) {
       return port.optional && (port.key == key || FileKey(port) == key);
     };
-    if (is_upstream(binding.channel) &&
+    if (binding.channel && is_upstream(*binding.channel) &&
         (step.is_group() ||
          std::ranges::none_of(step.component->inputs, takes_it))) {
-      report(binding.channel);
+      report(*binding.channel);
     }
   }
-  for (const int channel : step.passed) {
+  for (const ChannelId channel : step.passed) {
     if (is_upstream(channel)) report(channel);
   }
 }
 
 }  // namespace
 
-void OrderSteps(Plan& plan) {
-  for (int id = 0; std::cmp_less(id, plan.graph.nodes.size()); ++id) {
+void OrderSteps(PipelinePlan& plan) {
+  for (const StepId id : plan.graph.nodes.ids()) {
     const Node& node = plan.graph.nodes[id];
     for (const Wait& wait : node.waits) AddWait(plan, id, wait);
     for (const ExprPtr& argument : node.arguments) {
@@ -168,7 +170,7 @@ void OrderSteps(Plan& plan) {
           {node.children[0], node.site});
     }
   }
-  for (int id = 0; std::cmp_less(id, plan.steps.size()); ++id) {
+  for (const StepId id : plan.steps.ids()) {
     PlanStep& step = plan.steps[id];
     std::vector<Dependency>& dependencies = step.dependencies;
     if (dependencies.size() > 1) {

@@ -5,17 +5,20 @@
 
 namespace penstock::internal {
 
-void RouteChannels(Plan& plan) {
-  // Each pair of a group and a channel that it passes down.
-  std::unordered_set<int64_t> routed;
-  const auto route = [&](int reader, int id) {
+void RouteChannels(PipelinePlan& plan) {
+  // Holds each pair of a group and a channel that the group already passes
+  // down.
+  std::unordered_set<uint64_t> routed;
+  const auto route = [&](StepId reader, ChannelId id) {
     const Channel& channel = plan.channels[id];
-    const int home = plan.Home(channel);
-    int step = reader;
+    const ScopeId home = plan.Home(channel);
+    StepId step = reader;
     while (plan.steps[step].parent != home) {
-      step = plan.steps[step].parent;
-      // An earlier reader has laid the rest of the way.
-      if (!routed.insert(int64_t{step} << 32 | id).second) return;
+      step = plan.steps[step].scope();
+      // If this group has the channel for an earlier reader, so do all the
+      // groups around it.
+      if (!routed.insert(uint64_t{step.index()} << 32 | id.index()).second)
+        return;
       plan.steps[step].passed.push_back(id);
     }
     if (channel.kind == Channel::Kind::kOutput) {
@@ -23,10 +26,9 @@ void RouteChannels(Plan& plan) {
           {channel.step, plan.steps[reader].site});
     }
   };
-  for (size_t id = 0; id < plan.steps.size(); ++id) {
+  for (const StepId id : plan.steps.ids()) {
     for (const auto& [key, binding] : plan.steps[id].inputs) {
-      if (binding.channel != kNone)
-        route(static_cast<int>(id), binding.channel);
+      if (binding.channel) route(id, *binding.channel);
     }
   }
 }

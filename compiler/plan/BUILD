@@ -9,6 +9,7 @@ penstock_cc_library(
     srcs = [
         "adapters.cc",
         "constants.cc",
+        "dump.cc",
         "kubernetes_forms.cc",
         "names.cc",
         "plan.cc",
@@ -16,6 +17,7 @@ penstock_cc_library(
     hdrs = [
         "adapters.h",
         "constants.h",
+        "dump.h",
         "kubernetes_forms.h",
         "names.h",
         "plan.h",
@@ -30,6 +32,7 @@ penstock_cc_library(
         "//sdk",
         "//sdk/graph",
         "//sdk/graph:definition",
+        "//sdk/graph:expression",
         "@abseil-cpp//absl/container:flat_hash_map",
     ],
 )

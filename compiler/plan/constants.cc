@@ -16,7 +16,7 @@
 namespace penstock::internal {
 namespace {
 
-void CheckText(const Plan& plan, const std::string& text, Site site) {
+void CheckText(const PipelinePlan& plan, const std::string& text, Site site) {
   if (!IsUtf8(text) || text.find('\0') != std::string::npos) {
     plan.Error(site, "a string is not UTF-8 text, or holds a NUL")
         .AddNote("pass binary data as a file");
@@ -37,7 +37,7 @@ void CheckText(const Plan& plan, const std::string& text, Site site) {
   }
 }
 
-void CheckParts(const Plan& plan, const Json& constant, Site site) {
+void CheckParts(const PipelinePlan& plan, const Json& constant, Site site) {
   switch (constant.kind()) {
     case Json::Kind::kInteger:
       if (!IsExactAsDouble(constant.integer())) {
@@ -71,7 +71,7 @@ void CheckParts(const Plan& plan, const Json& constant, Site site) {
 
 }  // namespace
 
-void CheckConstant(const Plan& plan, const Json& constant, Site site) {
+void CheckConstant(const PipelinePlan& plan, const Json& constant, Site site) {
   if (constant.kind() == Json::Kind::kNull) {
     plan.Error(site, "a value cannot be null")
         .AddNote("to leave an optional input out, pass kAbsent");
@@ -81,6 +81,24 @@ void CheckConstant(const Plan& plan, const Json& constant, Site site) {
   } else {
     CheckParts(plan, constant, site);
   }
+}
+
+void CheckUtf8(const PipelinePlan& plan, std::string_view what,
+               std::string_view text, Site site) {
+  if (IsUtf8(text)) return;
+  plan.Error(site, absl::StrCat(what, " is not UTF-8 text"));
+}
+
+bool ClusterAccepts(const Type& wanted, const Type& given) {
+  using Kind = Type::Kind;
+  const auto json_kind = [](const Type& type) {
+    return type.kind == Kind::kInteger ? Kind::kDouble : type.kind;
+  };
+  const bool takes_anything = !wanted.is_parameter() ||
+                              wanted.kind == Kind::kString ||
+                              wanted.kind == Kind::kJson;
+  return takes_anything || given.kind == Kind::kJson ||
+         json_kind(wanted) == json_kind(given);
 }
 
 std::optional<double> ParseCpu(std::string_view text) {

@@ -24,7 +24,7 @@ struct Rule {
 
 constexpr char kNothing[] = "[^\\s\\S]";
 
-// In the order of Form.
+// The rules are in the order of the enum Form.
 const Rule kRules[] = {
     {{"ReadWriteOnce|ReadOnlyMany|ReadWriteMany|ReadWriteOncePod"},
      {kNothing},
@@ -56,7 +56,8 @@ const Rule kRules[] = {
      {kNothing},
      "it is 'Memory' or 'HugePages', or empty for the node's disk"},
     {{"/[^:]*"}, {"[/.]*"}, "it is an absolute path below '/', and has no ':'"},
-    // With a UUID before it, it must make a volume's name.
+    // A cluster puts a UUID before the suffix, and uses that as a volume's
+    // name.
     {{"[-a-z0-9]{0,26}[a-z0-9]"},
      {kNothing},
      "it has up to 27 lower-case letters, digits and dashes, and does not end "
@@ -85,7 +86,7 @@ static_assert(std::size(kRules) == static_cast<int>(Form::kVolumeName) + 1);
 
 }  // namespace
 
-void CheckForm(const Plan& plan, Form form, std::string_view what,
+void CheckForm(const PipelinePlan& plan, Form form, std::string_view what,
                std::string_view text, Site site) {
   const Rule& rule = kRules[static_cast<int>(form)];
   if (RE2::FullMatch(text, *rule.wanted) &&

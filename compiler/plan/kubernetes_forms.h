@@ -11,7 +11,7 @@
 namespace penstock::internal {
 
 // Reports "bad WHAT 'TEXT'", and the rule, unless `text` has the form.
-void CheckForm(const Plan& plan, Form form, std::string_view what,
+void CheckForm(const PipelinePlan& plan, Form form, std::string_view what,
                std::string_view text, Site site);
 
 }  // namespace penstock::internal

@@ -10,10 +10,12 @@
 
 namespace penstock::internal {
 
-// Lower-case letters and digits, with one dash for each run of anything else.
+// Returns `name` in lower-case letters and digits, with one dash for each run
+// of anything else.
 std::string Dashed(std::string_view name);
 
-// Dashed, starting with a letter, and short enough for a cluster's suffixes.
+// Is like Dashed, but the result starts with a letter, and is short enough for
+// a cluster to add its suffixes.
 std::string TaskNameFor(std::string_view name);
 
 // The placeholder for the value of a task's input.
@@ -21,7 +23,7 @@ std::string ParameterPlaceholder(std::string_view input);
 
 class UniqueNames {
  public:
-  // `name` the first time, then "name-2", "name-3" and so on.
+  // Returns `name` the first time, then "name-2", "name-3" and so on.
   std::string Claim(const std::string& name);
 
  private:

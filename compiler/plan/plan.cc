@@ -31,12 +31,12 @@ const Setting* PlanStep::FindSetting(Setting::Kind setting_kind) const {
   return nullptr;
 }
 
-Type PlanStep::OutputType(int port) const {
+Type PlanStep::OutputType(OutputId port) const {
   if (auto settled = settled_outputs.find(port);
       settled != settled_outputs.end()) {
     return settled->second;
   }
-  const Port& output = component->outputs[port];
+  const Port& output = PortAt(*component, port);
   if (output.delivery == Port::Delivery::kValue) {
     return output.type.kind == Type::Kind::kOpen ? TypeOf<std::string>()
                                                  : output.type;
@@ -44,25 +44,24 @@ Type PlanStep::OutputType(int port) const {
   return output.type.is_artifact() ? output.type : TypeOf<Artifact>();
 }
 
-int Plan::AddTask(std::shared_ptr<const Component> component, int scope,
-                  Site site) {
-  const int id = static_cast<int>(steps.size());
+StepId PipelinePlan::AddTask(std::shared_ptr<const Component> component,
+                             ScopeId scope, Site site) {
   std::string name = step_names.Claim(TaskNameFor(component->name));
-  steps.push_back({.kind = Node::Kind::kTask,
-                   .site = site,
-                   .component = std::move(component),
-                   .name = std::move(name),
-                   .parent = scope});
+  const StepId id = steps.Add({.kind = Node::Kind::kTask,
+                               .site = site,
+                               .component = std::move(component),
+                               .name = std::move(name),
+                               .parent = scope});
   steps[scope].children.push_back(id);
   return id;
 }
 
-int Plan::Home(const Channel& channel) const {
-  return channel.kind == Channel::Kind::kOutput ? steps[channel.step].parent
-                                                : channel.step;
+ScopeId PipelinePlan::Home(const Channel& channel) const {
+  return channel.kind == Channel::Kind::kOutput ? steps[channel.step].scope()
+                                                : ScopeId(channel.step);
 }
 
-Source Plan::SourceOf(int id, int scope) const {
+ChannelRef PipelinePlan::RefTo(ChannelId id, ScopeId scope) const {
   const Channel& channel = channels[id];
   if (Home(channel) != scope || channel.kind == Channel::Kind::kOwn) {
     return {.name = channel.key};
@@ -71,7 +70,7 @@ Source Plan::SourceOf(int id, int scope) const {
   return {is_sibling ? steps[channel.step].name : "", channel.port};
 }
 
-std::string Plan::Describe(int step) const {
+std::string PipelinePlan::Describe(StepId step) const {
   const std::string name = Quoted(steps[step].name);
   switch (steps[step].kind) {
     case Node::Kind::kRoot:
@@ -93,28 +92,28 @@ std::string Plan::Describe(int step) const {
   return "exit scope " + name;
 }
 
-std::string Plan::ChannelName(int id) const {
+std::string PipelinePlan::ChannelName(ChannelId id) const {
   const Channel& channel = channels[id];
   if (channel.kind == Channel::Kind::kPipelineInput) return channel.port;
   return absl::StrCat(steps[channel.step].name, ".", channel.port);
 }
 
-Location Plan::Locate(Site site) const {
+Location PipelinePlan::Locate(Site site) const {
   if (!file.empty()) return {.file = file};
   return {.file = site.location.file_name(),
           .line = static_cast<int>(site.location.line()),
           .column = static_cast<int>(site.location.column())};
 }
 
-Diagnostic& Plan::Error(Site site, std::string message) const {
+Diagnostic& PipelinePlan::Error(Site site, std::string message) const {
   return diagnostics.Error(Locate(site), std::move(message));
 }
 
-Diagnostic& Plan::Warning(Site site, std::string message) const {
+Diagnostic& PipelinePlan::Warning(Site site, std::string message) const {
   return diagnostics.Warning(Locate(site), std::move(message));
 }
 
-Diagnostic& Plan::Note(Site site, std::string message) const {
+Diagnostic& PipelinePlan::Note(Site site, std::string message) const {
   return diagnostics.Note(Locate(site), std::move(message));
 }
 

@@ -3,7 +3,6 @@
 #ifndef PENSTOCK_COMPILER_PLAN_PLAN_H_
 #define PENSTOCK_COMPILER_PLAN_PLAN_H_
 
-#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,48 +13,59 @@
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/plan/names.h"
 #include "penstock/sdk/graph/graph.h"
+#include "penstock/sdk/graph/id_list.h"
+#include "penstock/sdk/graph/ids.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::internal {
 
-inline constexpr int kNone = -1;
-inline constexpr int kRootStep = 0;
-// With a number, the input for a Kubernetes setting's run-time value.
+// The input that carries the run-time value of a Kubernetes setting is named
+// with this prefix and a number.
 inline constexpr char kSettingInputPrefix[] = "penstock-setting-";
+
+using ChannelId = Id<struct ChannelTag>;
 
 // A value that the IR can name and pass into groups.
 struct Channel {
   enum class Kind {
     kPipelineInput,
-    kOutput,  // Of `step`, for its siblings and what they hold.
-    kOwn,     // An input of `step`, for what it holds: a loop's item, for one.
+    // An output of `step`. Its siblings can read it, and so can what they hold.
+    kOutput,
+    // A value that the group `step` defines for what it holds, such as the item
+    // of a loop.
+    kOwn,
   };
 
   Kind kind;
-  int step = kRootStep;
-  // Its name at its source, and its name as an input of any group on its way.
+  StepId step = kRootScope;
+  // The value's name where it is made, such as "model".
   std::string port;
+  // The value's name as an input of any group that it passes through, such as
+  // "pipelinechannel--train-model". No two channels have the same key.
   std::string key;
   Type type;
+  // Whether it is a pipeline input that a run may leave out.
   bool may_be_absent = false;
 };
 
-// What one input of a step receives.
+// What one input of a step receives: a channel, a final status or a constant.
 struct Binding {
-  // If there is no channel. Its strings may name the step's other inputs.
+  // The strings of a constant may hold placeholders for the step's other
+  // inputs.
   Json constant;
-  int channel = kNone;
-  // The path to a part of the channel's value.
+  std::optional<ChannelId> channel;
+  // If the input gets only a part of the channel's value, the path to that
+  // part.
   std::vector<std::string> fields;
-  // The final status of the one step that this one depends on.
+  // Whether it is the final status of the one step that this step waits for.
   bool is_status = false;
   // Whether only a Kubernetes setting reads it, so that the IR has no input.
   bool is_for_setting = false;
 };
 
-// How a task names a value: as an output of its sibling `producer`, or if that
-// is empty, as an input of its group.
-struct Source {
+// How a task refers to a channel in the IR: as the output `name` of its sibling
+// `producer`, or if `producer` is empty, as the input `name` of its group.
+struct ChannelRef {
   std::string producer;
   std::string name;
 };
@@ -65,12 +75,13 @@ struct Export {
   std::string key;
   Type type;
   std::string description;
-  // Outputs of its children: one, or one for each branch.
-  std::vector<int> channels;
+  // The output of a child that gives the value. An If has one for each branch.
+  std::vector<ChannelId> channels;
 };
 
+// A sibling that a step waits for, and the call that made it wait.
 struct Dependency {
-  int step;
+  StepId step;
   Site site;
 };
 
@@ -80,50 +91,67 @@ struct RetryPolicy {
 };
 RetryPolicy RetryOf(const Setting& retry);
 
-// A task of the IR. Its id is its node's, unless the compiler added it.
+// A task of the IR, which may be a group. A step has the id of the node that it
+// was made from. The steps that the compiler adds come after those.
 struct PlanStep {
   Node::Kind kind;
   Site site;
-  // Null if the compiler added it.
+  // This is null if the compiler added the step.
   const Node* node = nullptr;
-  // Of a task.
+  // This is null unless the step is a task.
   std::shared_ptr<const Component> component;
 
-  // BuildScopes. A step that is left out of the IR has no name.
+  // ---- Set by BuildScopes ----
+
+  // The name in the IR. The root, and a step that the IR leaves out, have none.
   std::string name;
-  int parent = kNone;
-  std::vector<int> children;
-  // A group around this step alone, which stands for it among its siblings.
-  int wrapper = kNone;
-  // The range of pre-order numbers of a node and all that it holds.
+  // Only the root has no parent.
+  std::optional<ScopeId> parent;
+  std::vector<StepId> children;
+  // A group that the compiler put around this step alone. It takes the place of
+  // the step among its siblings.
+  std::optional<ScopeId> wrapper;
+  // A walk of the tree numbers each step before its children. This step has the
+  // number `first`, and those that it holds have the numbers up to `last`.
   int first = 0;
   int last = 0;
-  // The last setting of each kind and name.
+  // The settings that apply: the last one given of each kind and name.
   std::vector<const Setting*> settings;
   bool caching = true;
   // Whether it is an exit task, or ignores upstream failure.
   bool runs_after_failure = false;
 
-  // ResolveValues.
+  // ---- Set by ResolveValues ----
+
   std::map<std::string, Binding> inputs;
+  // When the step runs, in CEL. It is empty if the step always runs.
   std::string condition;
-  std::vector<int> own_channels;
+  // The channels of kind kOwn that this group defines.
+  std::vector<ChannelId> own_channels;
   std::vector<Export> exports;
-  // The open outputs, by index, that turned out to be parameters.
-  std::map<int, Type> settled_outputs;
+  // The types of the outputs that no component states: that of an importer, and
+  // the open outputs that turned out to be parameters.
+  std::map<OutputId, Type> settled_outputs;
   // The input that carries each setting that is known only at run time.
   std::map<const Setting*, std::string> setting_inputs;
-  // The input that has a loop's items, or an importer's URI.
+  // The input that has a loop's items or an importer's URI, unless that is a
+  // constant.
   std::string source_input;
 
-  // RouteChannels: what it takes only to pass down.
-  std::vector<int> passed;
-  // RouteChannels and OrderSteps: siblings, sorted by id, each once.
+  // ---- Set by RouteChannels ----
+
+  // The channels that this group takes only to pass them to the steps inside.
+  std::vector<ChannelId> passed;
+  // OrderSteps adds to these, sorts them by id and removes repeats.
   std::vector<Dependency> dependencies;
 
-  // FitToCluster.
+  // ---- Set by FitToCluster ----
+
+  // Whether a cluster must run the task even when a local run may reuse it.
   bool caches_only_locally = false;
 
+  // The parent of a step that is not the root.
+  ScopeId scope() const { return parent.value(); }
   bool is_group() const {
     return kind != Node::Kind::kTask && kind != Node::Kind::kImporter;
   }
@@ -134,46 +162,53 @@ struct PlanStep {
   // Whether it creates or deletes a volume claim. A cluster starts no pod for
   // such a container.
   bool is_claim_step() const;
-  // Null if it has none.
+  // Returns null if the step has no setting of that kind.
   const Setting* FindSetting(Setting::Kind setting_kind) const;
-  // The type in the IR of a task's output.
-  Type OutputType(int port) const;
+  // The type in the IR of an output of a task or an importer.
+  Type OutputType(OutputId port) const;
 };
 
-struct Plan {
-  Plan(const Graph& recorded, Diagnostics& sink)
+// The state of one compilation. The passes fill it in, one after another, and
+// lowering writes it as IR. It must not outlive its graph or its diagnostics.
+struct PipelinePlan {
+  PipelinePlan(const Graph& recorded, Diagnostics& sink)
       : graph(recorded), diagnostics(sink) {}
 
   const Graph& graph;
   Diagnostics& diagnostics;
-  // If not empty, the place of everything: the file of a lone component.
+  // When a component is compiled alone, this is its file, and every diagnostic
+  // points there instead of at a line of C++.
   std::string file;
 
-  std::deque<PlanStep> steps;
-  std::deque<Channel> channels;
+  IdDeque<StepId, PlanStep> steps;
+  IdDeque<ChannelId, Channel> channels;
   UniqueNames step_names;
 
   // Adds a task of the compiler's own to `scope`.
-  int AddTask(std::shared_ptr<const Component> component, int scope, Site site);
+  StepId AddTask(std::shared_ptr<const Component> component, ScopeId scope,
+                 Site site);
 
-  // The step that stands for `step` among its siblings.
-  int Outer(int step) const {
-    return steps[step].wrapper == kNone ? step : steps[step].wrapper;
+  // The step that stands for `step` among its siblings: its wrapper, or itself.
+  StepId Outer(StepId step) const {
+    const std::optional<ScopeId>& wrapper = steps[step].wrapper;
+    return wrapper ? StepId(*wrapper) : step;
   }
-  // Whether `inner` is `outer` or lies in it. Not for tasks that were added.
-  bool Contains(int outer, int inner) const {
+  // Whether `inner` is `outer` or lies in it. Both must be from BuildScopes,
+  // since the steps that later passes add are not numbered.
+  bool Contains(StepId outer, StepId inner) const {
     return steps[outer].first <= steps[inner].first &&
            steps[inner].first <= steps[outer].last;
   }
-  // The outermost group in which the channel can be read.
-  int Home(const Channel& channel) const;
-  // For a task of the group `scope`.
-  Source SourceOf(int channel, int scope) const;
+  // The outermost scope in which the channel can be read.
+  ScopeId Home(const Channel& channel) const;
+  // How a child of `scope` refers to the channel.
+  ChannelRef RefTo(ChannelId id, ScopeId scope) const;
 
-  // For messages, such as "task 'train'" or "the loop 'for-loop-2'".
-  std::string Describe(int step) const;
-  // As a user would say it: "rate", "train.model" or "for-loop-2.item".
-  std::string ChannelName(int channel) const;
+  // Names a step for a message, such as "task 'train'" or "loop 'for-loop-2'".
+  std::string Describe(StepId step) const;
+  // Names a channel as a user would: "rate", "train.model" or
+  // "for-loop-2.item".
+  std::string ChannelName(ChannelId id) const;
 
   Location Locate(Site site) const;
   Diagnostic& Error(Site site, std::string message) const;

@@ -69,11 +69,13 @@ class Loader {
  private:
   struct Child {
     ComponentPtr component;
-    size_t bytes = 0;  // With those of its own children.
+    // The size of its file, and of the files that it names.
+    size_t bytes = 0;
     bool loading = true;
   };
 
-  // Null if there are more errors than `errors`.
+  // Returns the finished component, or null if reading it added an error.
+  // `errors` is how many there were before.
   ComponentPtr Finish(const SpecReader& reader, Component component,
                       Implementation implementation, int errors) const {
     CheckPortKeys(reader, component);
@@ -98,7 +100,8 @@ class Loader {
                            "outputs", "implementation", "version"})) {
       return {};
     }
-    // An unknown key may be `implementation`, misspelt.
+    // A spec without `implementation` has a body in C++, unless it has an
+    // unknown key, which may be that word misspelt.
     const YamlNode* implementation = spec.Find("implementation");
     const bool has_body =
         implementation == nullptr && diagnostics_.error_count() == errors;
@@ -209,7 +212,7 @@ class Loader {
         child_bytes_ += text->size();
         if (child_bytes_ <= kMaxChildBytes) {
           child.component = Parse(*text, path);
-          // One of its own children has reported it.
+          // If the limit was passed inside the child, it was reported there.
           if (child_bytes_ > kMaxChildBytes) return nullptr;
         }
       } else {

@@ -34,12 +34,13 @@ struct LoadOptions {
   std::string program_path;
 };
 
-// Null if it adds an error.
+// Returns null if it adds an error to `diagnostics`.
 std::shared_ptr<const Component> LoadComponent(const std::string& path,
                                                Diagnostics& diagnostics,
                                                const LoadOptions& options = {});
 
-// The same from text. `file` is for diagnostics, and names a nameless spec.
+// Does the same for a text. `file` is for diagnostics, and names a nameless
+// spec.
 std::shared_ptr<const Component> ParseComponent(
     std::string_view text, const std::string& file, Diagnostics& diagnostics,
     const LoadOptions& options = {});

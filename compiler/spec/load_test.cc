@@ -137,6 +137,32 @@ TEST(LoadTest, FoldsConstantConditionsAndRenamesRawPlaceholders) {
   EXPECT_EQ(args[2].text, "-{{$.inputs.artifacts['my_x_file'].path}}");
 }
 
+TEST(LoadTest, RefusesABadPlaceholderAtItsPlace) {
+  EXPECT_EQ(Errors(Spec("", "\"{{$.inputs.parameters['zz']}}\"")),
+            "c.yaml:2:47: error: the placeholder for 'zz' names no input\n");
+  EXPECT_HAS(Errors(Spec("", "\"{{$.outputs.artifacts['zz'].uri}}\"")),
+             "the placeholder for 'zz' names no output");
+  EXPECT_HAS(Errors(Spec("", R"('{"IfPresent": {}}')")),
+             "2:47: error: IfPresent needs an 'InputName' string");
+}
+
+TEST(LoadTest, OnlyWarnsOfABadPlaceholderInAVariable) {
+  Diagnostics diagnostics;
+  EXPECT_NE(
+      ParseComponent(
+          R"(implementation: {container: {image: i, env: {A: "{{$.inputs.parameters['zz']}}"}}})",
+          "c.yaml", diagnostics),
+      nullptr);
+  EXPECT_HAS(diagnostics.ToString(), "warning: the placeholder for 'zz'");
+}
+
+TEST(LoadTest, RefusesADefaultThatNoFileOfIrCanHold) {
+  const std::string deep = std::string(194, '[') + std::string(194, ']');
+  EXPECT_HAS(Errors(Spec(
+                 "inputs: [{name: x, type: List, default: " + deep + "}]", "")),
+             "the default of input 'x' nests more than 193 deep");
+}
+
 TEST(LoadTest, ReadsVariantsLikeTheCleanFile) {
   const auto clean = Load(
       Spec("inputs:\n- {name: a, type: Float}\n- {name: b, type: Float}", ""));

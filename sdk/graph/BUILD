@@ -11,6 +11,7 @@ penstock_cc_library(
     name = "graph",
     hdrs = [
         "graph.h",
+        "id_list.h",
         "kubernetes_setting.h",
     ],
     deps = [
@@ -23,7 +24,10 @@ penstock_cc_library(
 penstock_cc_library(
     name = "expression",
     srcs = ["expression.cc"],
-    hdrs = ["expression.h"],
+    hdrs = [
+        "expression.h",
+        "ids.h",
+    ],
     deps = ["//sdk:types"],
 )
 

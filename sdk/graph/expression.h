@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "penstock/sdk/graph/ids.h"
 #include "penstock/sdk/json.h"
 #include "penstock/sdk/types.h"
 
@@ -35,8 +36,8 @@ struct Expr {
     kInvalid,  // `text` says why, or is empty if that was already said.
     kAbsent,   // The optional input `text` of a sub-pipeline, left out.
     kConstant,
-    kInput,        // Input `index` of the pipeline.
-    kOutput,       // Output `index` of `node`, a task or a group.
+    kInput,        // The pipeline's `input`.
+    kOutput,       // The `output` of `node`, a task or a group.
     kItem,         // The current item of the loop `node`.
     kRunValue,     // The placeholder `text`.
     kFinalStatus,  // Of the scope that the consuming task watches over.
@@ -54,8 +55,9 @@ struct Expr {
   Type type;
   Json constant;
   std::string text;
-  int node = 0;
-  int index = 0;
+  StepId node = kRootScope;
+  InputId input{0};
+  OutputId output{0};
   std::vector<ExprPtr> parts;
   std::vector<std::string> keys;
 

@@ -3,7 +3,6 @@
 #ifndef PENSTOCK_SDK_GRAPH_GRAPH_H_
 #define PENSTOCK_SDK_GRAPH_GRAPH_H_
 
-#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -12,30 +11,36 @@
 
 #include "penstock/sdk/component.h"
 #include "penstock/sdk/graph/expression.h"
+#include "penstock/sdk/graph/id_list.h"
+#include "penstock/sdk/graph/ids.h"
 #include "penstock/sdk/options.h"
 #include "penstock/sdk/settings.h"
 
 namespace penstock::internal {
 
-// Each level is also a few frames of the caller's stack.
+// Scopes nest only this deep, because each level takes a few frames of the
+// stack of the program that records them.
 inline constexpr int kMaxScopeDepth = 4096;
 
 // What a group gives to the scope around it.
 struct Returned {
   ExprPtr value;
   Site site;
-  // Empty unless it is an output of a pipeline.
+  // These two are empty unless the value is an output of a pipeline.
   std::string name;
   std::string description;
-  // In a loop: a collected list, whose items join those of other iterations.
+  // Whether a loop returns a collected list, whose items then join those of the
+  // other iterations in one list.
   bool flatten = false;
 };
 
+// A call of After: the step to wait for, and the place of the call.
 struct Wait {
-  int node;
+  StepId node;
   Site site;
 };
 
+// A task, an importer or a scope, as the user added it.
 struct Node {
   enum class Kind {
     kRoot,
@@ -51,31 +56,37 @@ struct Node {
 
   Kind kind;
   Site site;
-  int parent = -1;
+  // Only the root has no parent.
+  std::optional<ScopeId> parent;
   int depth = 0;
-  // What its name in the IR is made from, if not its kind.
+  // The compiler makes the name in the IR from this. Loops, branches and exit
+  // scopes have none, and are named for their kind.
   std::string name;
-  std::vector<int> children;
+  std::vector<StepId> children;
 
-  // Of a task, or the interface of a pipeline that a group stands for.
+  // What a task runs. A group that stands for a sub-pipeline or a graph
+  // component has its interface here.
   std::shared_ptr<const Component> component;
-  // One for each input of the component, null if left out. An importer has its
-  // URI here, and a loop its items.
-  std::vector<ExprPtr> arguments;
+  // The argument for each input of the component, or null if it was left out.
+  IdVector<InputId, ExprPtr> arguments;
   // The names of arguments that fit no input.
   std::vector<std::string> unknown_arguments;
-  // Of a branch but Else, or of a task of a graph component.
+  // When a branch, or a task of a graph component, runs. An Else has none.
   ExprPtr condition;
-  std::vector<Returned> results;
+  IdVector<OutputId, Returned> results;
   std::vector<Wait> waits;
-  // Those of its scopes come first, and there are `scope_settings` of them.
+  // The first `scope_settings` of these come from WithSettings, and the rest
+  // from the handle of the node.
   std::vector<Setting> settings;
   int scope_settings = 0;
 
   int parallelism = 0;
-  // Of what an importer makes, or of a loop's item.
+  // The type of the artifact that an importer makes, or of a loop's item.
   Type type;
   std::shared_ptr<const ImportOptions> import_options;
+
+  // An importer has one argument, its URI, and a loop has one, its items.
+  const ExprPtr& sole_argument() const { return arguments[InputId(0)]; }
 };
 
 struct PipelineInputSpec {
@@ -83,7 +94,8 @@ struct PipelineInputSpec {
   Site site;
 };
 
-// One that shows while recording. The compiler turns it into a diagnostic.
+// A mistake that was found while recording. The compiler turns it into a
+// diagnostic.
 struct Mistake {
   Site site;
   std::string message;
@@ -95,16 +107,16 @@ struct Mistake {
 struct Graph {
   // A sub-pipeline whose function is running.
   struct Caller {
-    int node;
+    StepId node;
     std::map<std::string, ExprPtr> unread_arguments;
     std::vector<std::shared_ptr<Port>> inputs;
   };
 
   std::string name;
   Site site;
-  // A parent comes before its children. Node 0 is the root.
-  std::deque<Node> nodes;
-  std::vector<PipelineInputSpec> inputs;
+  // A parent comes before its children, so the root is first.
+  IdDeque<StepId, Node> nodes;
+  IdVector<InputId, PipelineInputSpec> inputs;
   PipelineConfig config;
   std::optional<Site> config_site;
   std::vector<Mistake> mistakes;
@@ -114,14 +126,29 @@ struct Graph {
   // Its artifact inputs then stay artifacts.
   bool is_component = false;
 
-  // Expressions hold this and not the graph, which holds them.
+  // Tells this graph from any other. An expression points to this and not to
+  // the graph, because the graph owns the expression.
   std::shared_ptr<const void> identity = std::make_shared<char>();
 
-  // The state of recording.
-  int scope = 0;
+  // The rest matters only while recording. New nodes go into `scope`.
+  ScopeId scope = kRootScope;
   std::vector<Setting> scope_settings;
   std::vector<Caller> callers;
 };
+
+// A component's ports, by their ids.
+inline IdRange<InputId> InputIds(const Component& component) {
+  return IdRange<InputId>(component.inputs.size());
+}
+inline IdRange<OutputId> OutputIds(const Component& component) {
+  return IdRange<OutputId>(component.outputs.size());
+}
+inline const Port& PortAt(const Component& component, InputId input) {
+  return component.inputs[input.index()];
+}
+inline const Port& PortAt(const Component& component, OutputId output) {
+  return component.outputs[output.index()];
+}
 
 // Whether `value` is an input that has no default and that a run may leave out.
 bool MayBeAbsent(const Graph& graph, const Expr& value);

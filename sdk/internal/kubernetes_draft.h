@@ -16,9 +16,10 @@ class Draft : public KubernetesSetting {
  public:
   explicit Draft(Site site) : site_(site) {}
 
-  // Returns `text`, which must have the form.
+  // Returns `text`, and has the compiler check that it has the form.
   std::string Checked(Form form, std::string what, std::string text);
-  // Each returns its argument, which nothing else in the pod may have.
+  // Each returns its argument, and has the compiler check that no other setting
+  // of the pod takes the same name or path.
   std::string Variable(std::string name);
   std::string MountPath(std::string path, std::string_view container = {});
 
@@ -26,7 +27,7 @@ class Draft : public KubernetesSetting {
 
   // Takes the setting's one value. Returns it if it is a constant of its type.
   const Json* Take(const ExprPtr& value, Type wanted, const std::string& what);
-  // Where that value comes from, as an InputParameterSpec.
+  // Returns where the setting's value comes from, as an InputParameterSpec.
   Json Source() const;
 
   // The fields of `object` that `kinds` allows. Any other is a mistake.

@@ -202,7 +202,8 @@ Setting Tolerations(const internal::ExprPtr& value, const Type& type,
   for (const Json& toleration : constant->kind() == Kind::kList
                                     ? constant->list()
                                     : List(1, *constant)) {
-    // A cluster skips an empty one that a run gives, too.
+    // An empty toleration is left out, as a cluster does with one that a run
+    // gives.
     if (toleration == Json(Dict())) continue;
     entries.emplace_back(TolerationEntry(draft, toleration));
   }

@@ -149,7 +149,8 @@ Setting ToSetting(const PvcMount& setting, Site site) {
   // Older servers read the source from the entry itself.
   if (!entry.contains(Pvc().old_field)) entry[""] = draft.Source();
   if (!setting.sub_path.empty()) {
-    // A cluster's cache sees the claim's name, but not this.
+    // A cluster's cache key covers the claim's name, but not the path inside
+    // it.
     draft.changes_result = true;
     entry["subPath"] =
         draft.Checked(Form::kSubPath, "sub-path", setting.sub_path);

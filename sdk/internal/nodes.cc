@@ -11,7 +11,7 @@
 namespace penstock::internal {
 namespace {
 
-// A type that both can take, if there is one.
+// Returns a type that values of both `a` and `b` can take, if there is one.
 std::optional<Type> CommonType(const Type& a, const Type& b) {
   using Kind = Type::Kind;
   if (a == b) return a;
@@ -24,20 +24,22 @@ std::optional<Type> CommonType(const Type& a, const Type& b) {
   return a.kind == Kind::kJson || b.kind == Kind::kDouble ? b : a;
 }
 
-// Nothing if a branch was too deep to record, or the types differ.
-std::optional<Type> MergedType(Graph& graph, const Node& choice, size_t index) {
+// Returns the type that fits what every branch of `choice` returns as `output`.
+// There is none if the types differ, or a branch was too deep to record.
+std::optional<Type> MergedType(Graph& graph, const Node& choice,
+                               OutputId output) {
   std::optional<Type> merged;
-  for (const int branch : choice.children) {
-    const std::vector<Returned>& results = graph.nodes[branch].results;
-    if (index >= results.size()) return std::nullopt;
-    const Type& type = results[index].value->type;
+  for (const StepId branch : choice.children) {
+    const auto& results = graph.nodes[branch].results;
+    if (!results.contains(output)) return std::nullopt;
+    const Type& type = results[output].value->type;
     const Type earlier = merged.value_or(type);
     merged = CommonType(earlier, type);
     if (!merged) {
       graph.mistakes.push_back(
-          {results[index].site, "this branch returns " + type.ToString() +
-                                    ", but an earlier one returns " +
-                                    earlier.ToString()});
+          {results[output].site, "this branch returns " + type.ToString() +
+                                     ", but an earlier one returns " +
+                                     earlier.ToString()});
       break;
     }
   }
@@ -47,19 +49,18 @@ std::optional<Type> MergedType(Graph& graph, const Node& choice, size_t index) {
 }  // namespace
 
 NodeRef AddNode(const GraphPtr& graph, Node::Kind kind, Site site) {
-  const int id = static_cast<int>(graph->nodes.size());
   Node& parent = graph->nodes[graph->scope];
+  const StepId id = graph->nodes.Add({.kind = kind,
+                                      .site = site,
+                                      .parent = graph->scope,
+                                      .depth = parent.depth + 1});
   parent.children.push_back(id);
-  graph->nodes.push_back({.kind = kind,
-                          .site = site,
-                          .parent = graph->scope,
-                          .depth = parent.depth + 1});
   return {graph, id};
 }
 
 ScopeGuard::ScopeGuard(const NodeRef& node)
     : graph_(*node.graph),
-      outer_(std::exchange(graph_.scope, node.id)),
+      outer_(std::exchange(graph_.scope, ScopeId(node.id))),
       entered_(NodeAt(node).depth <= kMaxScopeDepth) {
   if (!entered_) graph_.too_deep = NodeAt(node).site;
 }
@@ -77,25 +78,26 @@ void AddWait(const NodeRef& node, const NodeRef& earlier, Site site) {
   }
 }
 
-ExprPtr OutputOf(const NodeRef& ref, int index) {
+ExprPtr OutputOf(const NodeRef& ref, OutputId output) {
   const Node& node = NodeAt(ref);
   std::optional<Type> type;
   if (node.kind == Node::Kind::kTask) {
-    type = node.component->outputs[index].type;
+    type = PortAt(*node.component, output).type;
   } else if (node.kind == Node::Kind::kImporter) {
     type = node.type;
   } else if (node.kind == Node::Kind::kChoice) {
-    type = MergedType(*ref.graph, node, index);
-  } else if (std::cmp_less(index, node.results.size())) {
-    const Returned& result = node.results[index];
+    type = MergedType(*ref.graph, node, output);
+  } else if (node.results.contains(output)) {
+    const Returned& result = node.results[output];
     type = result.value->type;
     if (node.kind == Node::Kind::kLoop) {
       if (!result.flatten) type = ListType(*type);
     } else if (result.value->scope_depth < node.depth &&
                (!type->is_parameter() || type->kind == Type::Kind::kJson ||
                 MayBeAbsent(*ref.graph, *result.value))) {
-      // No step can pass it on unchanged. The readers of any other result wait
-      // for the scope.
+      // The value comes from outside the scope, and no step could pass it on
+      // unchanged, so its readers get it directly. The readers of any other
+      // result wait for the scope.
       return result.value;
     }
   }
@@ -103,7 +105,7 @@ ExprPtr OutputOf(const NodeRef& ref, int index) {
   return std::make_shared<const Expr>(Expr{.kind = Expr::Kind::kOutput,
                                            .type = *std::move(type),
                                            .node = ref.id,
-                                           .index = index,
+                                           .output = output,
                                            .graph = ref.graph->identity,
                                            .scope_depth = node.depth - 1});
 }
@@ -131,15 +133,15 @@ ExprPtr OutputOf(const NodeRef& ref, std::string_view name, const Type& type,
                    port->type.ToString() + ", not " + type.ToString()});
     return MakeInvalid();
   }
-  return Convert(OutputOf(ref, static_cast<int>(port - outputs.begin())), type);
+  return Convert(OutputOf(ref, OutputId(port - outputs.begin())), type);
 }
 
 bool MayBeAbsent(const Graph& graph, const Expr& value) {
-  const Expr& input = Uncast(value);
-  if (input.kind != Expr::Kind::kInput || input.graph != graph.identity) {
+  const Expr& inner = Uncast(value);
+  if (inner.kind != Expr::Kind::kInput || inner.graph != graph.identity) {
     return false;
   }
-  const Port& port = *graph.inputs[input.index].port;
+  const Port& port = *graph.inputs[inner.input].port;
   return port.optional && !port.default_value;
 }
 

@@ -24,12 +24,13 @@ class ScopeGuard {
   ScopeGuard& operator=(const ScopeGuard&) = delete;
   ~ScopeGuard() { graph_.scope = outer_; }
 
-  // False, with the mistake recorded, if the node is too deep to be filled.
+  // Whether the node may be filled. If it lies too deep, the graph has a note
+  // of that mistake.
   bool entered() const { return entered_; }
 
  private:
   Graph& graph_;
-  int outer_;
+  ScopeId outer_;
   bool entered_;
 };
 

@@ -12,8 +12,9 @@
 namespace penstock::internal {
 namespace {
 
+// What the arguments inside a graph component can refer to.
 struct Names {
-  std::vector<ExprPtr> inputs;
+  IdVector<InputId, ExprPtr> inputs;
   std::vector<NodeRef> tasks;
 };
 
@@ -22,9 +23,9 @@ ExprPtr Evaluate(const GraphArgument& argument, const Names& names) {
     case GraphArgument::Kind::kConstant:
       return MakeConstant(argument.constant);
     case GraphArgument::Kind::kInput:
-      return names.inputs[argument.port];
+      return names.inputs[InputId(argument.port)];
     case GraphArgument::Kind::kOutput:
-      return OutputOf(names.tasks[argument.task], argument.port);
+      return OutputOf(names.tasks[argument.task], OutputId(argument.port));
     case GraphArgument::Kind::kOperator:
       break;
   }
@@ -67,16 +68,16 @@ void RecordGraphComponent(const NodeRef& group) {
   const Component& component = *node.component;
 
   Names names;
-  for (size_t i = 0; i < component.inputs.size(); ++i) {
-    names.inputs.push_back(
-        BindInput(*group.graph, component.inputs[i], node.arguments[i]));
+  for (const InputId input : InputIds(component)) {
+    names.inputs.Add(BindInput(*group.graph, PortAt(component, input),
+                               node.arguments[input]));
   }
   for (const GraphTask& task : component.implementation->tasks) {
     names.tasks.push_back(RecordGraphTask(group.graph, task, names, node.site));
   }
   for (size_t i = 0; i < component.outputs.size(); ++i) {
     const Port& port = component.outputs[i];
-    node.results.push_back(
+    node.results.Add(
         {.value = Convert(Evaluate(component.implementation->results[i], names),
                           port.type),
          .site = node.site,

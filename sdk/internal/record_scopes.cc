@@ -21,9 +21,9 @@ void Fill(const NodeRef& ref, const Body& body) {
   for (BodyResult& result : body()) {
     const bool flatten = result.is_collected ||
                          result.value->type.kind == Type::Kind::kArtifactList;
-    node.results.push_back({.value = std::move(result.value),
-                            .site = node.site,
-                            .flatten = flatten});
+    node.results.Add({.value = std::move(result.value),
+                      .site = node.site,
+                      .flatten = flatten});
   }
 }
 
@@ -33,7 +33,8 @@ void SetDisplayName(const NodeRef& ref, std::string_view name) {
                    NodeAt(ref).site});
 }
 
-// Constant items tell more than the type `List` does.
+// Returns the type of a loop's item. If the list's type does not say, and the
+// list is a constant, the type is taken from its items.
 Type TypeOfItems(const Expr& items) {
   Type type = ItemType(items.type);
   if (type.kind != Type::Kind::kJson ||
@@ -48,12 +49,14 @@ Type TypeOfItems(const Expr& items) {
   return type;
 }
 
-// Keeps what ParallelFor needs off the stack while its body runs.
+// Fills in the loop's node, and returns its item. This is never inlined, so
+// that its variables are off the stack while the body, and any loop in it,
+// runs.
 [[gnu::noinline]] ExprPtr StartLoop(const NodeRef& ref, ExprPtr items,
                                     const LoopOptions& options) {
   Node& node = NodeAt(ref);
   if (!items->type.is_artifact()) items = Convert(items, TypeOf<List>());
-  node.arguments = {items};
+  node.arguments.Add(items);
   node.type = TypeOfItems(*items);
   node.parallelism = options.parallelism;
   SetDisplayName(ref, options.display_name);
@@ -118,9 +121,9 @@ NodeRef RecordExitScope(const GraphPtr& graph,
       const SettingsScope settings(*graph, options.settings);
       add_exit_task();
     }
-    std::vector<BodyResult> results(NodeAt(guarded).results.size());
-    for (size_t i = 0; i < results.size(); ++i) {
-      results[i].value = OutputOf(guarded, static_cast<int>(i));
+    std::vector<BodyResult> results;
+    for (const OutputId output : NodeAt(guarded).results.ids()) {
+      results.push_back({OutputOf(guarded, output)});
     }
     return results;
   });

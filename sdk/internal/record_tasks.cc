@@ -34,7 +34,7 @@ NodeRef RecordTask(const GraphPtr& graph,
   Node& node = NodeAt(ref);
   node.name = component->name;
   node.component = std::move(component);
-  node.arguments = std::move(arguments);
+  node.arguments = IdVector<InputId, ExprPtr>(std::move(arguments));
   for (ExprPtr& argument : node.arguments) {
     if (argument && argument->kind == Expr::Kind::kAbsent) argument = nullptr;
   }
@@ -108,7 +108,7 @@ NodeRef RecordImporter(const GraphPtr& graph, ExprPtr uri, Type type,
   NodeRef ref = AddNode(graph, Node::Kind::kImporter, site);
   Node& node = NodeAt(ref);
   node.name = "importer";
-  node.arguments = {std::move(uri)};
+  node.arguments.Add(std::move(uri));
   node.type = std::move(type);
   node.import_options =
       std::make_shared<const ImportOptions>(std::move(options));

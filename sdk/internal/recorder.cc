@@ -12,7 +12,7 @@ namespace penstock::internal {
 GraphPtr NewGraph(std::string name, Site site) {
   auto graph =
       std::make_shared<Graph>(Graph{.name = std::move(name), .site = site});
-  graph->nodes.push_back({.kind = Node::Kind::kRoot, .site = site});
+  graph->nodes.Add({.kind = Node::Kind::kRoot, .site = site});
   return graph;
 }
 
@@ -36,12 +36,11 @@ ExprPtr RecordInput(Graph& graph, const std::shared_ptr<Port>& port,
     port->default_value = default_value->constant;
   }
   if (graph.callers.empty()) {
-    graph.inputs.push_back({port, site});
-    return std::make_shared<const Expr>(
-        Expr{.kind = Expr::Kind::kInput,
-             .type = port->type,
-             .index = static_cast<int>(graph.inputs.size()) - 1,
-             .graph = graph.identity});
+    const InputId input = graph.inputs.Add({port, site});
+    return std::make_shared<const Expr>(Expr{.kind = Expr::Kind::kInput,
+                                             .type = port->type,
+                                             .input = input,
+                                             .graph = graph.identity});
   }
 
   Graph::Caller& caller = graph.callers.back();
@@ -54,17 +53,18 @@ ExprPtr RecordInput(Graph& graph, const std::shared_ptr<Port>& port,
   const auto given = caller.unread_arguments.extract(port->name);
   const ExprPtr argument = given.empty() ? nullptr : given.mapped();
   caller.inputs.push_back(port);
-  graph.nodes[caller.node].arguments.push_back(argument);
+  graph.nodes[caller.node].arguments.Add(argument);
   return BindInput(graph, *port, argument);
 }
 
 void RecordOutput(Graph& graph, std::string name, ExprPtr value,
                   std::string description, Site site) {
-  const int node = graph.callers.empty() ? 0 : graph.callers.back().node;
-  graph.nodes[node].results.push_back({.value = std::move(value),
-                                       .site = site,
-                                       .name = std::move(name),
-                                       .description = std::move(description)});
+  const StepId node =
+      graph.callers.empty() ? StepId(kRootScope) : graph.callers.back().node;
+  graph.nodes[node].results.Add({.value = std::move(value),
+                                 .site = site,
+                                 .name = std::move(name),
+                                 .description = std::move(description)});
 }
 
 SettingsScope::SettingsScope(Graph& graph, const Settings& settings)

@@ -29,7 +29,8 @@ using Body = std::function<std::vector<BodyResult>()>;
 // recorder.cc: the pipeline's own interface.
 GraphPtr NewGraph(std::string name, Site site);
 void RecordConfig(Graph& graph, PipelineConfig config, Site site);
-// In a sub-pipeline, gives the argument. `default_value` may be null.
+// Returns the new input, or in a sub-pipeline the caller's argument for it.
+// `default_value` may be null.
 ExprPtr RecordInput(Graph& graph, const std::shared_ptr<Port>& port,
                     const ExprPtr& default_value, Site site);
 void RecordOutput(Graph& graph, std::string name, ExprPtr value,

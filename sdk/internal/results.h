@@ -62,8 +62,9 @@ struct Results {
   }
 
   template <template <typename> class From>
-  static typename From<R>::Type Unpack(const NodeRef& scope, int index = 0) {
-    return typename From<R>::Type(OutputOf(scope, index));
+  static typename From<R>::Type Unpack(const NodeRef& scope,
+                                       OutputId output = kSoleOutput) {
+    return typename From<R>::Type(OutputOf(scope, output));
   }
 };
 
@@ -101,8 +102,8 @@ struct Results<std::tuple<Rs...>> {
   static auto Unpack(const NodeRef& scope) {
     return [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
       return std::make_tuple(
-          Results<std::remove_cvref_t<Rs>>::template Unpack<From>(scope,
-                                                                  kIndex)...);
+          Results<std::remove_cvref_t<Rs>>::template Unpack<From>(
+              scope, OutputId(kIndex))...);
     }(std::index_sequence_for<Rs...>());
   }
 };

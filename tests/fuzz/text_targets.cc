@@ -1,11 +1,14 @@
 // Component specs, IR, conditions and placeholders.
 
+#include <algorithm>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/match.h"
+#include "absl/strings/ascii.h"
 #include "nlohmann/json.hpp"
 #include "penstock/codegen/generate.h"
 #include "penstock/compiler/compiler.h"
@@ -22,6 +25,33 @@
 namespace penstock::fuzz {
 namespace {
 
+// The compiler may refuse its input, but never because its own IR is not valid.
+void RequireSound(const std::optional<CompiledPipeline>& pipeline,
+                  const Diagnostics& diagnostics) {
+  for (const Diagnostic& error : diagnostics.Sorted(Severity::kError)) {
+    Require(!error.is_internal, error.ToString());
+  }
+  Require(pipeline.has_value() != diagnostics.has_errors(),
+          "a pipeline is refused without a reason, or taken with an error");
+}
+
+// A component that is compiled alone gets every input from the pipeline. As a
+// task that leaves its inputs out, it uses its defaults instead.
+void CompileWithDefaults(const std::shared_ptr<const Component>& component) {
+  Pipeline p("defaults");
+  Diagnostics diagnostics;
+  static const auto source = ParseComponent(
+      "{outputs: [{name: out}], implementation: {container: {image: i}}}",
+      "source.yaml", diagnostics);
+  const Value<Open> anything = p.Add(Call{source}).Output("out");
+  Call call{component};
+  for (const Port& port : component->inputs) {
+    if (!port.optional) call.arguments.emplace_back(port.name, anything);
+  }
+  p.Add(call);
+  RequireSound(Compile(p, diagnostics), diagnostics);
+}
+
 std::optional<CompiledPipeline> CompileSpec(std::string_view text) {
   Diagnostics diagnostics;
   const auto component = ParseComponent(text, "a.yaml", diagnostics);
@@ -31,15 +61,16 @@ std::optional<CompiledPipeline> CompileSpec(std::string_view text) {
   Diagnostics of_generator;
   codegen::Generate(*component, "a.yaml", {}, of_generator);
   auto pipeline = CompileComponent(component, "a.yaml", diagnostics);
-  const std::string said = diagnostics.ToString();
-  Require(!absl::StrContains(said, "internal error"), said);
+  RequireSound(pipeline, diagnostics);
+  CompileWithDefaults(component);
   return pipeline;
 }
 
 std::vector<std::string> SpecSeeds() {
   return {Contents("tests/fuzz/testdata/body.yaml"),
           Contents("tests/fuzz/testdata/container.yaml"),
-          Contents("tests/fuzz/testdata/graph.yaml")};
+          Contents("tests/fuzz/testdata/graph.yaml"),
+          Contents("tests/fuzz/testdata/placeholders.yaml")};
 }
 
 void FeedSpec(std::string_view input) { CompileSpec(input); }
@@ -54,7 +85,8 @@ std::vector<std::string> IrSeeds() {
   return seeds;
 }
 
-// What passes the verifier can be planned or refused, and survives writing.
+// IR that passes the verifier can be planned or refused, survives writing, and
+// can be used as a component.
 void FeedIr(std::string_view input) {
   Diagnostics diagnostics;
   ir::SourceMap places;
@@ -66,6 +98,7 @@ void FeedIr(std::string_view input) {
   const std::string yaml = ir::ToYaml(*document);
   const auto again = ir::ParseDocument(yaml, "b", diagnostics);
   Require(again && ir::ToYaml(*again) == yaml, diagnostics.ToString() + yaml);
+  CompileSpec(yaml);
 }
 
 std::vector<std::string> ConditionSeeds() {
@@ -81,8 +114,21 @@ std::vector<std::string> ConditionSeeds() {
 void FeedCondition(std::string_view input) {
   static const nlohmann::json kInputs = nlohmann::json::parse(
       R"({"n": 3, "s": "a", "b": true, "l": [1, "x"], "d": {"k": [null]}})");
+  // Any text, written as a literal, equals itself.
+  if (std::ranges::all_of(input, absl::ascii_isascii)) {
+    const std::string test =
+        "inputs.parameter_values['s'] == " + ir::CelString(input);
+    const auto equal = ir::Expression::Parse(test);
+    Require(equal.ok() && equal->EvaluateCondition({{"s", std::string(input)}})
+                              .value_or(false),
+            test);
+  }
   const auto expression = ir::Expression::Parse(input);
   if (!expression.ok()) return;
+  Require(
+      std::ranges::adjacent_find(expression->inputs(), std::greater_equal()) ==
+          expression->inputs().end(),
+      "the inputs are not sorted, each once");
   expression->EvaluateCondition(kInputs).IgnoreError();
   expression->EvaluateSelector(kInputs["d"]).IgnoreError();
 }

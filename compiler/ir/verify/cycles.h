@@ -20,7 +20,8 @@ struct Cycle {
   std::string text;  // "'a' -> 'b' -> 'a'", cut if it is long.
 };
 
-// At most one for each node, and at least one for each tangle of nodes.
+// Returns at least one cycle for each set of nodes that can all reach one
+// another, and at most one that starts at any node.
 std::vector<Cycle> FindCycles(std::vector<GraphNode> graph);
 
 }  // namespace penstock::ir::internal

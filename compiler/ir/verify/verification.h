@@ -22,7 +22,7 @@ using ParameterSpec = ml_pipelines::ComponentInputsSpec::ParameterSpec;
 using ParameterSource = ml_pipelines::TaskInputsSpec::InputParameterSpec;
 using Task = ml_pipelines::PipelineTaskSpec;
 
-// Not known before the run, so it matches every type.
+// The type of a value that only a run knows. It matches every type.
 inline constexpr Type kAnyType =
     ml_pipelines::ParameterType::PARAMETER_TYPE_ENUM_UNSPECIFIED;
 
@@ -71,29 +71,30 @@ struct KubernetesParameter {
 struct Verification {
   const Document& document;
   Reporter& report;
-  // Sorted by name, and then the root.
+  // The components are sorted by name, and the root comes last.
   std::vector<Component> components;
   absl::flat_hash_map<std::string_view, size_t> component_index;
   // The inputs that get a loop's item. Groups pass an item down under the same
   // name, and the Python SDK only guesses the type that it declares for it.
   absl::flat_hash_set<std::string_view> loop_items;
-  // By executor label.
+  // The parameters of each executor's settings, by the executor's label.
   absl::flat_hash_map<std::string_view, std::vector<KubernetesParameter>>
       kubernetes;
 
-  // Null if there is none.
+  // Returns null if no component has the name.
   Component* FindComponent(std::string_view name);
 };
 
 // ---- The steps, in order ----
 
-// That a file can hold every text and number.
+// Checks that a file can hold every text and number.
 void VerifyEncoding(const Document& document, Reporter& report);
-// Fills `kubernetes`.
+// Checks the Kubernetes settings, and fills `Verification::kubernetes`.
 void VerifyPlatform(Verification& verification);
-// Executors, and the components that they implement. Adds to `undeclared`.
+// Checks each executor against the components that it implements. An input that
+// it reads and they do not declare goes into `Component::undeclared`.
 void VerifyExecutors(Verification& verification);
-// The tasks and outputs of one DAG. Adds to its `undeclared`.
+// Checks the tasks and outputs of one DAG, and adds to its `undeclared` too.
 void VerifyDag(Component& dag, Verification& verification);
 
 // ---- Rules that several steps share ----

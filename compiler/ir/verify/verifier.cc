@@ -76,7 +76,7 @@ void VerifyDefault(std::string_view name, const ParameterSpec& input,
   }
 }
 
-// Also fills `required`.
+// Checks a component's inputs and outputs, and fills its `required`.
 void VerifyInterface(Component& component, Reporter& report) {
   const ml_pipelines::ComponentSpec& spec = *component.spec;
   if (!component.is_root && !spec.has_dag() && !spec.has_executor_label()) {
@@ -111,7 +111,8 @@ void VerifyInterface(Component& component, Reporter& report) {
   }
 }
 
-// What tasks and their components must agree on, once all are known.
+// Checks that each task passes the inputs that its component reads without
+// declaring them, and that no component contains itself.
 void VerifyCalls(Verification& verification) {
   Reporter& report = verification.report;
   std::vector<GraphNode> graph;
@@ -124,7 +125,8 @@ void VerifyCalls(Verification& verification) {
       if (callee == nullptr) continue;
       graph.back().successors.push_back(callee -
                                         verification.components.data());
-      // Each is reported once, however many tasks share the component.
+      // A reported input is removed, so that it is reported once however many
+      // tasks share the component.
       std::erase_if(callee->undeclared, [&](const auto& reference) {
         const auto& [port, path] = reference;
         if (port.IsPassedBy(*task)) return false;

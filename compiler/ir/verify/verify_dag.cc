@@ -146,7 +146,8 @@ class DagVerifier {
             Find(verification_.kubernetes, component->spec->executor_label())) {
       const size_t waits_for = producers_.size();
       for (const auto& [at, source] : *parameters) SourceType(source, at);
-      producers_.resize(waits_for);  // These references do not make it wait.
+      // A task does not wait for the producers of its Kubernetes settings.
+      producers_.resize(waits_for);
     }
   }
 
@@ -217,7 +218,8 @@ class DagVerifier {
     }
   }
 
-  // A cluster does not compare the types of artifacts.
+  // These are only warnings, because a cluster does not compare the types of
+  // artifacts.
   void CompareArtifacts(ArtifactType wanted, ArtifactType given,
                         std::string_view name, const Path& path) {
     if (!wanted.IsGeneric() && !given.IsGeneric() &&
@@ -480,7 +482,8 @@ class DagVerifier {
   absl::flat_hash_map<std::string_view, size_t> index_;
   absl::flat_hash_map<const ParameterSource*, Type> input_types_;
   std::vector<GraphNode> graph_;
-  std::vector<size_t> producers_;  // Of the task that is being checked.
+  // The siblings that the task which is being checked waits for.
+  std::vector<size_t> producers_;
 };
 
 }  // namespace

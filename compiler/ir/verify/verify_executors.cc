@@ -154,8 +154,10 @@ class ExecutorVerifier {
   const Deployment::ExecutorSpec& executor_;
   Reporter& report_;
   References references_;
-  std::map<std::string, Path> tested_;       // By IfPresent.
-  std::map<std::string, Path> read_singly_;  // As one artifact.
+  // The inputs that an IfPresent tests.
+  std::map<std::string, Path> tested_;
+  // The inputs whose path, URI or metadata is read, which a list does not have.
+  std::map<std::string, Path> read_singly_;
 };
 
 }  // namespace

@@ -36,7 +36,8 @@ void CollectParameters(const pb::Message& message, const Path& path,
   }
 }
 
-// States a claim's name in the new field if only an old one has it.
+// Copies a claim's name from the deprecated fields to `pvcNameParameter`, so
+// that CollectParameters finds it.
 void Modernize(kfp_kubernetes::PvcMount& mount) {
   if (mount.has_pvc_name_parameter()) return;
   if (mount.has_component_input_parameter()) {

@@ -26,7 +26,8 @@ YamlRefusal TooDeep(int line, int column);
 
 class YamlBuilder {
  public:
-  using Anchor = size_t;  // 0 is none.
+  // A node that has no anchor has the number 0.
+  using Anchor = size_t;
 
   // Faults that leave the rest readable go to `diagnostics`.
   YamlBuilder(size_t text_bytes, const std::string& file,
@@ -51,7 +52,8 @@ class YamlBuilder {
   struct Collection {
     Tree tree;
     Anchor anchor;
-    std::optional<YamlNode> key;  // Waits for its value.
+    // In a map, the key whose value comes next.
+    std::optional<YamlNode> key;
   };
 
   void Attach(Tree tree, Anchor anchor);

@@ -28,7 +28,8 @@ using Kind = YamlNode::Kind;
 using nlohmann::json;
 
 // yaml-cpp scans all open brackets before it reports the first, so the builder
-// alone would refuse them late. This many are not just text in a string.
+// would refuse a deep nest only after a long time. A quick count refuses it
+// sooner, with a limit so high that no brackets inside strings reach it.
 constexpr int kMaxOpenBrackets = 100'000;
 
 YamlRefusal RefusalAt(std::string_view text, size_t offset,

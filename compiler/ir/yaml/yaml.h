@@ -14,7 +14,8 @@
 namespace penstock::ir {
 
 inline constexpr int kMaxYamlDepth = 200;
-// Aliases may add this much, and ten times the size of the text.
+// Expanding aliases may add this many bytes, plus ten times the size of the
+// text.
 inline constexpr size_t kMaxAliasBytes = size_t{64} << 20;
 
 struct YamlEntry;
@@ -26,7 +27,7 @@ struct YamlNode {
   Kind kind = Kind::kNull;
   // A scalar's text. For a null, its spelling: "null", "~", "" and so on.
   std::string text;
-  // Quoted, a block scalar or tagged !!str: surely a string.
+  // Whether it is surely a string: quoted, a block scalar or tagged !!str.
   bool quoted = false;
   int line = 0;  // From 1, like the column.
   int column = 0;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,7 +18,7 @@ bool IsText(const Type& type) {
   return type.kind == Type::Kind::kString || type.kind == Type::Kind::kOpen;
 }
 
-// `value` without casts that change nothing but its C++ type.
+// Returns `value` without the casts that change nothing but its C++ type.
 const ExprPtr& Plain(const ExprPtr& value) {
   if (value->kind != Expr::Kind::kCast) return value;
   const Type& from = value->parts[0]->type;
@@ -27,8 +28,8 @@ const ExprPtr& Plain(const ExprPtr& value) {
              : value;
 }
 
-// Whether a constant with placeholders can stand for it. A placeholder gives
-// text, so the run-time parts of a list or a dict must be strings.
+// Whether a constant with placeholders can stand for the value. A placeholder
+// gives text, so the run-time parts of a list or a dict must be strings.
 bool CanInline(const ExprPtr& any) {
   const Expr& value = *Plain(any);
   if (value.kind != Expr::Kind::kList && value.kind != Expr::Kind::kDict) {
@@ -41,7 +42,9 @@ bool CanInline(const ExprPtr& any) {
   });
 }
 
-// The JSON text of a list or dict, as constant text and run-time parts in turn.
+// Cuts the JSON text of a list or dict into `parts`, where constant text and
+// run-time values take turns. The text after the last value stays in `text`.
+// So {"a": [1, x]} gives the parts `{"a":[1,` and x, and leaves `]}`.
 void Split(const ExprPtr& any, std::vector<ExprPtr>& parts, std::string& text) {
   const ExprPtr& value = Plain(any);
   if (value->kind == Expr::Kind::kConstant) {
@@ -64,7 +67,7 @@ void Split(const ExprPtr& any, std::vector<ExprPtr>& parts, std::string& text) {
 
 }  // namespace
 
-void Resolver::Bind(int step, const std::string& key, const ExprPtr& value,
+void Resolver::Bind(StepId step, const std::string& key, const ExprPtr& value,
                     const Type& want, const Use& use) {
   Binding binding;
   if (value->kind == Expr::Kind::kFinalStatus) {
@@ -81,12 +84,12 @@ void Resolver::Bind(int step, const std::string& key, const ExprPtr& value,
     binding.constant = Inline(step, value, use);
   } else {
     binding = Refer(value, want, use);
-    if (binding.channel == kNone) return;
+    if (!binding.channel) return;
   }
   plan_.steps[step].inputs[key] = std::move(binding);
 }
 
-Json Resolver::Inline(int step, const ExprPtr& any, const Use& use) {
+Json Resolver::Inline(StepId step, const ExprPtr& any, const Use& use) {
   const ExprPtr& value = Plain(any);
   if (value->kind == Expr::Kind::kConstant)
     return Escape(step, value->constant);
@@ -113,12 +116,16 @@ Json Resolver::Inline(int step, const ExprPtr& any, const Use& use) {
     });
   }
   Dict fields;
-  for (size_t i = 0; i < parts.size(); ++i) fields[value->keys[i]] = parts[i];
+  for (size_t i = 0; i < parts.size(); ++i) {
+    CheckUtf8(plan_, "the name of a field", value->keys[i], use.site);
+    fields[value->keys[i]] = parts[i];
+  }
   return fields;
 }
 
-// The IR has no escape for "{{$", so the first brace comes from an input.
-Json Resolver::Escape(int step, const Json& constant) {
+// The IR has no escape for "{{$", so the first brace is replaced by a
+// placeholder for an input whose value is "{".
+Json Resolver::Escape(StepId step, const Json& constant) {
   if (constant.kind() == Json::Kind::kList) {
     List items;
     for (const Json& item : constant.list())
@@ -141,7 +148,7 @@ Json Resolver::Escape(int step, const Json& constant) {
       {{"{{$", ParameterPlaceholder(BindConstant(step, "brace", "{")) + "{$"}});
 }
 
-std::string Resolver::BindConstant(int step, const std::string& label,
+std::string Resolver::BindConstant(StepId step, const std::string& label,
                                    const std::string& text) {
   std::string& key = constant_keys_[text];
   if (key.empty()) key = keys_.Claim("pipelinechannel--" + Dashed(label));
@@ -149,9 +156,10 @@ std::string Resolver::BindConstant(int step, const std::string& label,
   return key;
 }
 
-std::string Resolver::BindOperand(int step, const ExprPtr& value,
+std::string Resolver::BindOperand(StepId step, const ExprPtr& value,
                                   const Use& use) {
-  // A cluster expands these only as the whole of a constant.
+  // A cluster expands a fact of the run only if it is the whole of a constant,
+  // so each gets an input of its own.
   if (value->kind == Expr::Kind::kRunValue) {
     CheckRunValue(*value, use);
     return BindConstant(step, value->text, value->text);
@@ -162,10 +170,10 @@ std::string Resolver::BindOperand(int step, const ExprPtr& value,
     return "";
   }
   Binding binding = Require(value, Settle(value->type, {}), use);
-  if (binding.channel == kNone) return "";
-  std::string key = plan_.channels[binding.channel].key;
+  if (!binding.channel) return "";
+  std::string key = plan_.channels[*binding.channel].key;
   if (!binding.fields.empty()) {
-    std::string& part_key = part_keys_[{binding.channel, binding.fields}];
+    std::string& part_key = part_keys_[{*binding.channel, binding.fields}];
     if (part_key.empty()) {
       part_key = keys_.Claim(absl::StrCat(
           key, "-subvar-", Dashed(absl::StrJoin(binding.fields, "-"))));
@@ -176,12 +184,14 @@ std::string Resolver::BindOperand(int step, const ExprPtr& value,
   return key;
 }
 
-void Resolver::BindStatus(int step, const std::string& key, const Use& use) {
-  int reader = step;
-  while (reader != kNone && !plan_.steps[reader].runs_after_failure) {
-    reader = plan_.steps[reader].parent;
+void Resolver::BindStatus(StepId step, const std::string& key, const Use& use) {
+  // The status goes to the innermost step around this one that runs after a
+  // failure. If that is a group, it hands the status down as its own channel.
+  StepId reader = step;
+  while (reader != kRootScope && !plan_.steps[reader].runs_after_failure) {
+    reader = plan_.steps[reader].scope();
   }
-  if (reader == kNone) {
+  if (reader == kRootScope) {
     plan_
         .Error(use.site, absl::StrCat(plan_.Describe(step),
                                       " reads a final status, but it runs "
@@ -192,8 +202,8 @@ void Resolver::BindStatus(int step, const std::string& key, const Use& use) {
   } else {
     PlanStep& group = plan_.steps[reader];
     if (group.own_channels.empty()) {
-      const int status =
-          AddOwnChannel(reader, "status", TypeOf<TaskFinalStatus>());
+      const ChannelId status =
+          AddOwnChannel(ScopeId(reader), "status", TypeOf<TaskFinalStatus>());
       group.inputs[plan_.channels[status].key] = {.is_status = true};
     }
     plan_.steps[step].inputs[key] = {.channel = group.own_channels[0]};
@@ -212,11 +222,11 @@ void Resolver::CheckRunValue(const Expr& value, const Use& use) {
 }
 
 bool Resolver::CheckPresent(const Binding& binding, const Use& use) {
-  if (binding.channel == kNone) return false;
-  if (!plan_.channels[binding.channel].may_be_absent) return true;
+  if (!binding.channel) return false;
+  if (!plan_.channels[*binding.channel].may_be_absent) return true;
   plan_
       .Error(use.site, absl::StrCat(plan_.Describe(use.step), " needs ",
-                                    Quoted(plan_.ChannelName(binding.channel)),
+                                    Quoted(plan_.ChannelName(*binding.channel)),
                                     ", which a run may leave out"))
       .AddNote("give that input a default");
   return false;
@@ -234,12 +244,13 @@ Binding Resolver::Whole(const ExprPtr& value, const Type& want,
       may_be_absent ? Refer(value, want, use) : Require(value, want, use);
   if (source.fields.empty()) return source;
   const auto [entry, is_new] = adapted_.try_emplace(
-      {source.channel, source.fields, want.ToString(), use.scope});
+      {*source.channel, source.fields, want.ToString(), use.scope});
   if (is_new) entry->second = Forward(source, want, use);
   return {.channel = entry->second};
 }
 
-int Resolver::Compute(const ExprPtr& value, const Type& want, const Use& use) {
+std::optional<ChannelId> Resolver::Compute(const ExprPtr& value,
+                                           const Type& want, const Use& use) {
   const bool is_constant = value->kind == Expr::Kind::kConstant;
   const Type type = want.kind == Type::Kind::kArtifact && CanInline(value)
                         ? want
@@ -257,7 +268,7 @@ int Resolver::Compute(const ExprPtr& value, const Type& want, const Use& use) {
     if (is_uri && !Assignable(value->parts[0]->type, TypeOf<Artifact>())) {
       plan_.Error(use.site, "UriOf needs an artifact, not " +
                                 value->parts[0]->type.ToString());
-      return channel = kNone;
+      return std::nullopt;
     }
     const Binding input =
         Refer(value->parts[0], is_uri ? TypeOf<Artifact>() : type, use);
@@ -268,7 +279,7 @@ int Resolver::Compute(const ExprPtr& value, const Type& want, const Use& use) {
   }
   if (!CanInline(value)) return channel = Join(value, use);
 
-  const int step =
+  const StepId step =
       plan_.AddTask(adapters_.FromValue(type), use.scope, use.site);
   if (is_constant) CheckConstant(plan_, value->constant, use.site);
   Bind(step, kAdapterInput,
@@ -279,7 +290,7 @@ int Resolver::Compute(const ExprPtr& value, const Type& want, const Use& use) {
   return channel = AddOutputChannel(step, kAdapterOutput, type);
 }
 
-int Resolver::Join(const ExprPtr& value, const Use& use) {
+std::optional<ChannelId> Resolver::Join(const ExprPtr& value, const Use& use) {
   std::vector<ExprPtr> parts;
   std::string text;
   Split(value, parts, text);
@@ -291,6 +302,9 @@ int Resolver::Join(const ExprPtr& value, const Use& use) {
     if (part.constant.kind() != Json::Kind::kNull) {
       CheckConstant(plan_, part.constant, use.site);
     }
+    for (const std::string& key : part.keys) {
+      CheckUtf8(plan_, "the name of a field", key, use.site);
+    }
     for (const ExprPtr& inner : part.parts) unchecked.push_back(inner.get());
   }
 
@@ -299,12 +313,12 @@ int Resolver::Join(const ExprPtr& value, const Use& use) {
     if (part->type.kind == Type::Kind::kJson) {
       plan_.Error(use.site, "a list or dict holds a value of unknown type")
           .AddNote("say its type, with Field<T>() or As<T>()");
-      return kNone;
+      return std::nullopt;
     }
     pattern += pattern.size() % 2 == 1 && IsText(part->type) ? 's' : 'r';
   }
   const Type type = Settle(value->type, {});
-  const int step =
+  const StepId step =
       plan_.AddTask(adapters_.Join(type, pattern), use.scope, use.site);
   for (size_t i = 0; i < parts.size(); ++i) {
     const std::string key = absl::StrCat(kAdapterInput, "-", i);

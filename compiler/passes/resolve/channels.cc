@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -36,7 +37,7 @@ std::vector<Json> KnownValues(const Graph& graph, const Expr& any) {
   const Expr& value = Uncast(any);
   if (value.kind == Expr::Kind::kConstant) return {value.constant};
   if (value.kind == Expr::Kind::kItem) {
-    const Json& items = graph.nodes[value.node].arguments[0]->constant;
+    const Json& items = graph.nodes[value.node].sole_argument()->constant;
     if (items.kind() == Json::Kind::kList) return items.list();
   }
   std::vector<Json> fields;
@@ -51,7 +52,7 @@ std::vector<Json> KnownValues(const Graph& graph, const Expr& any) {
 
 // A branch may guard a field that only some items have, so only a field that is
 // wrong in all of them is an error.
-bool CheckKnownField(const Plan& plan, const Expr& field, Site site) {
+bool CheckKnownField(const PipelinePlan& plan, const Expr& field, Site site) {
   const std::vector<Json> dicts = KnownValues(plan.graph, *field.parts[0]);
   const std::vector<Json> values = KnownValues(plan.graph, field);
   const bool is_literal_dict =
@@ -98,9 +99,12 @@ Type Settle(const Type& type, const Type& want) {
   }
 }
 
-Resolver::Resolver(Plan& plan)
-    : plan_(plan), adapters_(plan.graph.config.shell_image) {
-  // A component cut from compiled IR may have inputs that look like ours.
+Resolver::Resolver(PipelinePlan& plan)
+    : plan_(plan),
+      adapters_(plan.graph.config.shell_image),
+      input_channels_(plan.graph.inputs.size()) {
+  // A component that was loaded from compiled IR may have inputs that are named
+  // like the keys of channels. Those names are reserved, to avoid a clash.
   for (const PlanStep& step : plan.steps) {
     if (step.component == nullptr) continue;
     for (const Port& port : step.component->inputs) {
@@ -109,14 +113,13 @@ Resolver::Resolver(Plan& plan)
   }
 }
 
-int Resolver::AddChannel(Channel channel) {
+ChannelId Resolver::AddChannel(Channel channel) {
   channel.key = keys_.Claim(kKeyPrefix + channel.key);
-  plan_.channels.push_back(std::move(channel));
-  return static_cast<int>(plan_.channels.size()) - 1;
+  return plan_.channels.Add(std::move(channel));
 }
 
-int Resolver::AddOutputChannel(int step, const std::string& port,
-                               const Type& type) {
+ChannelId Resolver::AddOutputChannel(StepId step, const std::string& port,
+                                     const Type& type) {
   return AddChannel({.kind = Channel::Kind::kOutput,
                      .step = step,
                      .port = port,
@@ -124,9 +127,9 @@ int Resolver::AddOutputChannel(int step, const std::string& port,
                      .type = type});
 }
 
-int Resolver::AddOwnChannel(int step, const std::string& port,
-                            const Type& type) {
-  const int channel =
+ChannelId Resolver::AddOwnChannel(ScopeId step, const std::string& port,
+                                  const Type& type) {
+  const ChannelId channel =
       AddChannel({.kind = Channel::Kind::kOwn,
                   .step = step,
                   .port = port,
@@ -137,13 +140,14 @@ int Resolver::AddOwnChannel(int step, const std::string& port,
   return channel;
 }
 
-int Resolver::AddAdapter(Adapters::Pointer component, const Binding& input,
-                         int scope, Site site) {
-  if (input.channel == kNone) return kNone;
-  const int step = plan_.AddTask(std::move(component), scope, site);
+std::optional<ChannelId> Resolver::AddAdapter(Adapters::Pointer component,
+                                              const Binding& input,
+                                              ScopeId scope, Site site) {
+  if (!input.channel) return std::nullopt;
+  const StepId step = plan_.AddTask(std::move(component), scope, site);
   plan_.steps[step].inputs[kAdapterInput] = input;
   return AddOutputChannel(step, kAdapterOutput,
-                          plan_.steps[step].OutputType(0));
+                          plan_.steps[step].OutputType(kSoleOutput));
 }
 
 Binding Resolver::Refer(const ExprPtr& value, const Type& want,
@@ -183,18 +187,19 @@ Binding Resolver::Native(const ExprPtr& value, const Type& want,
   }
   if (!CheckVisible(*value, use)) return {};
   if (value->kind == Expr::Kind::kInput)
-    return {.channel = InputChannel(value->index)};
+    return {.channel = InputChannel(value->input)};
   const PlanStep& producer = plan_.steps[value->node];
   if (value->kind == Expr::Kind::kItem)
     return {.channel = producer.own_channels[0]};
   return {.channel = producer.is_group()
-                         ? GroupOutput(value->node, value->index,
+                         ? GroupOutput(ScopeId(value->node), value->output,
                                        Settle(value->type, want))
-                         : TaskOutput(value->node, value->index, want)};
+                         : TaskOutput(value->node, value->output, want)};
 }
 
 Binding Resolver::Select(const Expr& field, const Use& use) {
   const ExprPtr& dict = field.parts[0];
+  CheckUtf8(plan_, "the name of a field", field.text, use.site);
   if (!Assignable(dict->type, TypeOf<Dict>()) &&
       dict->type.kind != Type::Kind::kString) {
     plan_.Error(use.site, absl::StrCat("field ", Quoted(field.text),
@@ -203,7 +208,7 @@ Binding Resolver::Select(const Expr& field, const Use& use) {
     return {};
   }
   Binding binding = Require(dict, TypeOf<Dict>(), use);
-  if (binding.channel == kNone || !CheckKnownField(plan_, field, use.site)) {
+  if (!binding.channel || !CheckKnownField(plan_, field, use.site)) {
     return {};
   }
   binding.fields.push_back(field.text);
@@ -222,11 +227,14 @@ Binding Resolver::Cast(const Expr& cast, const Type& want, const Use& use) {
   }
   if (Assignable(from, to)) {
     Binding binding = Refer(inner, to, use);
-    const auto item = untyped_items_.find(binding.channel);
+    if (!binding.channel) return binding;
+    const auto item = untyped_items_.find(*binding.channel);
     if (item != untyped_items_.end() && item->second &&
         binding.fields.empty()) {
-      // A cluster turns a value into text in a group that takes it as a string.
-      Type& type = plan_.channels[binding.channel].type;
+      // A group declares an item of unknown type as a string, and a cluster
+      // then turns it into text. So the item takes the type that its readers
+      // cast it to, as long as they all agree.
+      Type& type = plan_.channels[*binding.channel].type;
       item->second = type.kind == Type::Kind::kJson || type.kind == to.kind;
       type = item->second ? to : Type();
     }
@@ -246,14 +254,14 @@ Binding Resolver::Cast(const Expr& cast, const Type& want, const Use& use) {
 
 Binding Resolver::Adapt(const Binding& source, const Type& want,
                         const Use& use) {
-  if (source.channel == kNone) return source;
-  const Channel& channel = plan_.channels[source.channel];
+  if (!source.channel) return source;
+  const Channel& channel = plan_.channels[*source.channel];
   if (channel.type.is_artifact() == want.is_artifact()) return source;
   if (channel.type.kind == Type::Kind::kArtifactList ||
       want.kind == Type::Kind::kArtifactList) {
     plan_.Error(
         use.site,
-        absl::StrCat(Quoted(plan_.ChannelName(source.channel)), " is ",
+        absl::StrCat(Quoted(plan_.ChannelName(*source.channel)), " is ",
                      channel.type.ToString(), ", but ",
                      plan_.Describe(use.step), " needs ", want.ToString()));
     return {};
@@ -261,10 +269,10 @@ Binding Resolver::Adapt(const Binding& source, const Type& want,
   if (!CheckPresent(source, use)) return {};
 
   // A field is read where it is used, since a branch may guard it.
-  const int scope = source.fields.empty() ? plan_.Home(channel) : use.scope;
+  const ScopeId scope = source.fields.empty() ? plan_.Home(channel) : use.scope;
   const Type type = want.is_artifact() ? want : Settle(TypeOf<Open>(), want);
   const auto [entry, is_new] = adapted_.try_emplace(
-      {source.channel, source.fields, type.ToString(), scope});
+      {*source.channel, source.fields, type.ToString(), scope});
   if (is_new) {
     entry->second = AddAdapter(type.is_artifact() ? adapters_.FromValue(type)
                                                   : adapters_.ToValue(type),
@@ -281,20 +289,26 @@ bool Resolver::CheckVisible(const Expr& value, const Use& use) {
   }
   if (value.kind == Expr::Kind::kInput) return true;
   const bool is_item = value.kind == Expr::Kind::kItem;
-  int hiding =
-      is_item ? value.node : plan_.steps[plan_.Outer(value.node)].parent;
+  // The value can be read only inside this scope.
+  ScopeId hiding = is_item ? ScopeId(value.node)
+                           : plan_.steps[plan_.Outer(value.node)].scope();
   if (plan_.Contains(hiding, use.scope)) return true;
 
-  while (!plan_.Contains(plan_.steps[hiding].parent, use.scope) &&
-         plan_.steps[plan_.steps[hiding].parent].kind != Node::Kind::kChoice &&
-         plan_.steps[plan_.steps[hiding].parent].node != nullptr) {
-    hiding = plan_.steps[hiding].parent;
+  // The message names the outermost scope that hides the value, unless that is
+  // one which the user did not write: the group around branches, or a wrapper.
+  const auto is_to_blame = [&](ScopeId scope) {
+    const PlanStep& group = plan_.steps[scope];
+    return !plan_.Contains(scope, use.scope) &&
+           group.kind != Node::Kind::kChoice && group.node != nullptr;
+  };
+  while (is_to_blame(plan_.steps[hiding].scope())) {
+    hiding = plan_.steps[hiding].scope();
   }
   const PlanStep& producer = plan_.steps[value.node];
   const std::string what =
       is_item ? "the item"
       : producer.kind == Node::Kind::kTask
-          ? "output " + Quoted(producer.component->outputs[value.index].name)
+          ? "output " + Quoted(PortAt(*producer.component, value.output).name)
           : "the result";
   Diagnostic& error = plan_.Error(
       use.site, absl::StrCat(plan_.Describe(use.step), " uses ", what, " of ",
@@ -309,49 +323,48 @@ bool Resolver::CheckVisible(const Expr& value, const Use& use) {
   return false;
 }
 
-int Resolver::InputChannel(int index) {
-  if (auto made = input_channels_.find(index); made != input_channels_.end()) {
-    return made->second;
-  }
-  const auto& [port, site] = plan_.graph.inputs[index];
+ChannelId Resolver::InputChannel(InputId input) {
+  std::optional<ChannelId>& made = input_channels_[input];
+  if (made) return *made;
+  const auto& [port, site] = plan_.graph.inputs[input];
   const bool is_imported =
       port->type.is_artifact() && !plan_.graph.is_component;
-  int channel =
+  ChannelId channel =
       AddChannel({.kind = Channel::Kind::kPipelineInput,
                   .port = port->key,
                   .key = port->key,
                   .type = is_imported ? TypeOf<std::string>() : port->type,
                   .may_be_absent = port->optional && !port->default_value});
   if (is_imported) {
-    const int importer = static_cast<int>(plan_.steps.size());
-    plan_.steps.push_back(
+    const StepId importer = plan_.steps.Add(
         {.kind = Node::Kind::kImporter,
          .site = site,
          .name = plan_.step_names.Claim(TaskNameFor("import-" + port->name)),
-         .parent = kRootStep,
+         .parent = kRootScope,
          .inputs = {{"uri", {.channel = channel}}},
-         .settled_outputs = {{0, port->type}},
+         .settled_outputs = {{kSoleOutput, port->type}},
          .source_input = "uri"});
-    plan_.steps[kRootStep].children.push_back(importer);
+    plan_.steps[kRootScope].children.push_back(importer);
     channel = AddOutputChannel(importer, "artifact", port->type);
   }
-  return input_channels_[index] = channel;
+  made = channel;
+  return channel;
 }
 
-int Resolver::TaskOutput(int id, int port, const Type& want) {
+ChannelId Resolver::TaskOutput(StepId id, OutputId port, const Type& want) {
   const PlanStep& step = plan_.steps[id];
   const bool is_importer = step.kind == Node::Kind::kImporter;
-  const bool is_open = !is_importer && step.component->outputs[port].delivery ==
+  const bool is_open = !is_importer && PortAt(*step.component, port).delivery ==
                                            Port::Delivery::kEither;
   const Type type =
       is_open ? Settle(TypeOf<Open>(), want) : step.OutputType(port);
-  std::vector<int>& made = output_channels_[{id, port}];
-  for (const int channel : made) {
+  std::vector<ChannelId>& made = output_channels_[{id, port}];
+  for (const ChannelId channel : made) {
     if (plan_.channels[channel].type == type) return channel;
   }
   return made.emplace_back(Wrapped(
       id, AddOutputChannel(
-              id, is_importer ? "artifact" : step.component->outputs[port].key,
+              id, is_importer ? "artifact" : PortAt(*step.component, port).key,
               type)));
 }
 
@@ -360,10 +373,10 @@ void Resolver::SettleOpenOutputs() {
     const auto [id, port] = output;
     PlanStep& step = plan_.steps[id];
     if (step.kind != Node::Kind::kTask ||
-        step.component->outputs[port].delivery != Port::Delivery::kEither) {
+        PortAt(*step.component, port).delivery != Port::Delivery::kEither) {
       continue;
     }
-    const auto is_file = [&](int channel) {
+    const auto is_file = [&](ChannelId channel) {
       return plan_.channels[channel].type.is_artifact();
     };
     if (channels.size() == 1) {
@@ -373,16 +386,16 @@ void Resolver::SettleOpenOutputs() {
       continue;
     }
     const auto made = std::ranges::find_if(channels, is_file);
-    const int file =
+    const ChannelId file =
         made != channels.end()
             ? *made
-            : AddOutputChannel(id, step.component->outputs[port].key,
+            : AddOutputChannel(id, PortAt(*step.component, port).key,
                                TypeOf<Artifact>());
-    for (const int wanted : channels) {
+    for (const ChannelId wanted : channels) {
       if (wanted == file) continue;
       Channel& channel = plan_.channels[wanted];
-      channel.step = plan_.AddTask(adapters_.ToValue(channel.type), step.parent,
-                                   step.site);
+      channel.step = plan_.AddTask(adapters_.ToValue(channel.type),
+                                   step.scope(), step.site);
       channel.port = kAdapterOutput;
       plan_.steps[channel.step].inputs[kAdapterInput] = {.channel = file};
     }

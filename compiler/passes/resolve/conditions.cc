@@ -20,7 +20,7 @@ bool IsNumber(const Type& type) {
   return type.kind == Type::Kind::kInteger || type.kind == Type::Kind::kDouble;
 }
 
-// The type as which two values are compared, if they can be.
+// Returns the type as which two values are compared, if they can be.
 std::optional<Type> ComparedType(const Type& left, const Type& right) {
   if (IsUnknown(left) && IsUnknown(right)) {
     return left.kind == Type::Kind::kJson && right.kind == Type::Kind::kJson
@@ -42,7 +42,7 @@ std::optional<Type> ComparedType(const Type& left, const Type& right) {
 
 class ConditionWriter {
  public:
-  ConditionWriter(const Plan& plan, Resolver& resolver, const Use& use)
+  ConditionWriter(const PipelinePlan& plan, Resolver& resolver, const Use& use)
       : plan_(plan), resolver_(resolver), use_(use) {}
 
   std::string Write(const ExprPtr& condition) {
@@ -104,14 +104,14 @@ class ConditionWriter {
         .ToString();
   }
 
-  const Plan& plan_;
+  const PipelinePlan& plan_;
   Resolver& resolver_;
   const Use& use_;
 };
 
 }  // namespace
 
-std::string WriteCondition(const Plan& plan, Resolver& resolver,
+std::string WriteCondition(const PipelinePlan& plan, Resolver& resolver,
                            const ExprPtr& condition, const Use& use) {
   return ConditionWriter(plan, resolver, use).Write(condition);
 }

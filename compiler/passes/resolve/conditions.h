@@ -11,7 +11,7 @@
 namespace penstock::internal {
 
 // The text of `condition`. Its operands become inputs of `use.step`.
-std::string WriteCondition(const Plan& plan, Resolver& resolver,
+std::string WriteCondition(const PipelinePlan& plan, Resolver& resolver,
                            const ExprPtr& condition, const Use& use);
 
 }  // namespace penstock::internal

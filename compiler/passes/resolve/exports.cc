@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ const Node* Origin(const Graph& graph, const Expr& any) {
         node.kind != Node::Kind::kGuarded) {
       return &node;
     }
-    value = &Uncast(*node.results[value->index].value);
+    value = &Uncast(*node.results[value->output].value);
   }
   return nullptr;
 }
@@ -51,9 +52,9 @@ std::string NewExportKey(const PlanStep& step, const std::string& name) {
 
 }  // namespace
 
-int Resolver::GroupOutput(int id, int index, const Type& type) {
-  std::vector<int>& made = output_channels_[{id, index}];
-  for (const int channel : made) {
+ChannelId Resolver::GroupOutput(ScopeId id, OutputId index, const Type& type) {
+  std::vector<ChannelId>& made = output_channels_[{id, index}];
+  for (const ChannelId channel : made) {
     if (plan_.channels[channel].type == type) return channel;
   }
   PlanStep& step = plan_.steps[id];
@@ -69,20 +70,20 @@ int Resolver::GroupOutput(int id, int index, const Type& type) {
   return made.emplace_back(Wrapped(id, AddOutputChannel(id, output.key, type)));
 }
 
-int Resolver::Wrapped(int step, int channel) {
-  const int wrapper = plan_.steps[step].wrapper;
-  if (wrapper == kNone) return channel;
+ChannelId Resolver::Wrapped(StepId step, ChannelId channel) {
+  const std::optional<ScopeId> wrapper = plan_.steps[step].wrapper;
+  if (!wrapper) return channel;
   const Channel& inner = plan_.channels[channel];
-  plan_.steps[wrapper].exports.push_back(
+  plan_.steps[*wrapper].exports.push_back(
       {.key = inner.port, .type = inner.type, .channels = {channel}});
-  return AddOutputChannel(wrapper, inner.port, inner.type);
+  return AddOutputChannel(*wrapper, inner.port, inner.type);
 }
 
-void Resolver::ExportPipelineOutput(int index) {
-  PlanStep& root = plan_.steps[kRootStep];
+void Resolver::ExportPipelineOutput(OutputId index) {
+  PlanStep& root = plan_.steps[kRootScope];
   const Returned& result = root.node->results[index];
   const Type& type = result.value->type;
-  pending_exports_.push_back({kRootStep, root.exports.size(), index});
+  pending_exports_.push_back({kRootScope, root.exports.size(), index});
   root.exports.push_back(
       {.key = result.name,
        .type = Settle(type, type.kind == Type::Kind::kList
@@ -95,21 +96,22 @@ void Resolver::FillExport(const PendingExport& pending) {
   PlanStep& step = plan_.steps[pending.step];
   const Type outer_type = step.exports[pending.export_index].type;
   if (step.kind == Node::Kind::kChoice) {
-    for (const int branch : step.children) {
-      const int channel = GroupOutput(branch, pending.result_index, outer_type);
+    for (const StepId branch : step.children) {
+      const ChannelId channel =
+          GroupOutput(ScopeId(branch), pending.result, outer_type);
       step.exports[pending.export_index].channels.push_back(channel);
     }
     return;
   }
 
-  const Returned& result = step.node->results[pending.result_index];
+  const Returned& result = step.node->results[pending.result];
   const Use use = {pending.step, pending.step, result.site};
   const bool collects = step.kind == Node::Kind::kLoop && !result.flatten;
   const Type want = collects ? ItemType(outer_type) : outer_type;
   const Binding source = Require(result.value, want, use);
-  if (source.channel == kNone) return;
+  if (!source.channel) return;
 
-  const Channel& channel = plan_.channels[source.channel];
+  const Channel& channel = plan_.channels[*source.channel];
   const bool is_from_child = source.fields.empty() &&
                              channel.kind == Channel::Kind::kOutput &&
                              plan_.steps[channel.step].parent == pending.step;
@@ -120,25 +122,26 @@ void Resolver::FillExport(const PendingExport& pending) {
         .AddNote("use that list directly");
     return;
   }
-  int exported = source.channel;
+  std::optional<ChannelId> exported = source.channel;
   if (!is_from_child ||
       (want.is_parameter() && !plan_.steps[channel.step].is_container() &&
        NeedsTask(*step.node, result, Origin(plan_.graph, *result.value)))) {
     exported = Forward(source, Settle(result.value->type, want), use);
   }
-  if (exported == kNone) return;
-  step.exports[pending.export_index].channels.push_back(exported);
+  if (!exported) return;
+  step.exports[pending.export_index].channels.push_back(*exported);
 }
 
-int Resolver::Forward(const Binding& source, const Type& type, const Use& use) {
-  if (source.channel == kNone) return kNone;
-  const std::string name = Quoted(plan_.ChannelName(source.channel));
+std::optional<ChannelId> Resolver::Forward(const Binding& source,
+                                           const Type& type, const Use& use) {
+  if (!source.channel) return std::nullopt;
+  const std::string name = Quoted(plan_.ChannelName(*source.channel));
   if (type.kind == Type::Kind::kJson) {
     plan_
         .Error(use.site, absl::StrCat(plan_.Describe(use.step), " passes on ",
                                       name, ", whose type is unknown"))
         .AddNote("say its type, with Field<T>() or As<T>()");
-    return kNone;
+    return std::nullopt;
   }
   if (type.is_parameter()) {
     return AddAdapter(adapters_.FromValue(type), source, use.scope, use.site);
@@ -148,7 +151,7 @@ int Resolver::Forward(const Binding& source, const Type& type, const Use& use) {
                 absl::StrCat(plan_.Describe(use.step), " cannot pass on ", name,
                              ": the IR lets a group give only the lists of "
                              "artifacts that it makes"));
-    return kNone;
+    return std::nullopt;
   }
   plan_.Note(use.site,
              absl::StrCat(plan_.Describe(use.step), " passes on a copy of ",

@@ -16,25 +16,46 @@ namespace {
 
 using Delivery = Port::Delivery;
 
-Use UseBy(const Plan& plan, int id, Site site) {
-  int scope = plan.steps[plan.Outer(id)].parent;
-  // These hold only their branches, or their body and its exit task.
+Use UseBy(const PipelinePlan& plan, StepId id, Site site) {
+  ScopeId scope = plan.steps[plan.Outer(id)].scope();
+  // An If may hold only its branches, and an exit scope only its body and its
+  // exit task, so the adapters for those go one scope further out.
   if (plan.steps[scope].kind == Node::Kind::kChoice ||
       plan.steps[scope].kind == Node::Kind::kExitScope) {
-    scope = plan.steps[scope].parent;
+    scope = plan.steps[scope].scope();
   }
   return {id, scope, site};
 }
 
-// Whether it would be a constant with placeholders for its run-time parts.
+// Whether `value` would be a constant with placeholders for its run-time parts.
 bool IsComposed(const Expr& value) {
   const Expr::Kind kind = Uncast(value).kind;
   return kind == Expr::Kind::kText || kind == Expr::Kind::kList ||
          kind == Expr::Kind::kDict;
 }
 
-void BindPort(Plan& plan, Resolver& resolver, const Port& port, ExprPtr value,
-              const Use& use) {
+// As<Open>() hides a value's type from CheckArguments, but not from a cluster.
+// This checks the input `key` now that its channel is known.
+void CheckChannelType(const PipelinePlan& plan, const std::string& key,
+                      const Type& want, const Use& use) {
+  const auto& inputs = plan.steps[use.step].inputs;
+  const auto input = inputs.find(key);
+  if (input == inputs.end()) return;
+  const Binding& binding = input->second;
+  if (!binding.channel || !binding.fields.empty()) return;
+  const Channel& channel = plan.channels[*binding.channel];
+  // The IR gives a loop's item no type to compare with.
+  if (channel.kind == Channel::Kind::kOwn || ClusterAccepts(want, channel.type))
+    return;
+  plan.Error(use.site,
+             absl::StrCat(plan.Describe(use.step), " needs ", want.ToString(),
+                          ", but ", Quoted(plan.ChannelName(*binding.channel)),
+                          " is ", channel.type.ToString()))
+      .AddNote("As<Open>() converts nothing; name the type in As<T>()");
+}
+
+void BindPort(PipelinePlan& plan, Resolver& resolver, const Port& port,
+              ExprPtr value, const Use& use) {
   if (port.type.kind == Type::Kind::kFinalStatus) {
     if (value == nullptr && plan.graph.is_component) return;
     resolver.Bind(use.step, port.key, MakeFinalStatus(), port.type, use);
@@ -45,7 +66,7 @@ void BindPort(Plan& plan, Resolver& resolver, const Port& port, ExprPtr value,
   if (is_default) value = MakeConstant(*port.default_value, port.type);
   if (value->kind != Expr::Kind::kInvalid &&
       !Assignable(value->type, port.type)) {
-    return;  // CheckArguments has said so.
+    return;  // CheckArguments has reported the mismatch.
   }
 
   Delivery delivery = port.delivery;
@@ -69,6 +90,7 @@ void BindPort(Plan& plan, Resolver& resolver, const Port& port, ExprPtr value,
     } else {
       resolver.Bind(use.step, port.key, value,
                     is_open ? TypeOf<std::string>() : port.type, use);
+      CheckChannelType(plan, port.key, port.type, use);
     }
   }
   if (delivery != Delivery::kValue) {
@@ -81,7 +103,7 @@ void BindPort(Plan& plan, Resolver& resolver, const Port& port, ExprPtr value,
   }
 }
 
-void BindSetting(Plan& plan, Resolver& resolver, int id,
+void BindSetting(PipelinePlan& plan, Resolver& resolver, StepId id,
                  const Setting& setting) {
   PlanStep& step = plan.steps[id];
   std::string key =
@@ -99,7 +121,8 @@ void BindSetting(Plan& plan, Resolver& resolver, int id,
     if (!recorded->mistakes.empty()) return;
     Binding& binding = step.inputs[key] = resolver.Whole(
         setting.value, recorded->type, recorded->skipped_if_absent, use);
-    // As an input, it is a part of a cluster's cache key.
+    // A value that can change a cached result stays an input of the task, since
+    // only inputs are a part of a cluster's cache key.
     binding.is_for_setting = !recorded->changes_result || !step.caching;
   } else if (setting.kind == Setting::Kind::kEnv &&
              (setting.value->kind == Expr::Kind::kText ||
@@ -112,12 +135,12 @@ void BindSetting(Plan& plan, Resolver& resolver, int id,
   step.setting_inputs[&setting] = key;
 }
 
-void ResolveTask(Plan& plan, Resolver& resolver, int id) {
+void ResolveTask(PipelinePlan& plan, Resolver& resolver, StepId id) {
   const PlanStep& step = plan.steps[id];
   const Use use = UseBy(plan, id, step.site);
-  for (size_t i = 0; i < step.component->inputs.size(); ++i) {
-    BindPort(plan, resolver, step.component->inputs[i], step.node->arguments[i],
-             use);
+  for (const InputId input : InputIds(*step.component)) {
+    BindPort(plan, resolver, PortAt(*step.component, input),
+             step.node->arguments[input], use);
   }
   if (!step.is_container()) return;
   for (const Setting* setting : step.settings) {
@@ -128,10 +151,10 @@ void ResolveTask(Plan& plan, Resolver& resolver, int id) {
 }
 
 // Binds a loop's items or an importer's URI, unless they are a constant.
-void BindSource(Plan& plan, Resolver& resolver, int id, const std::string& key,
-                const Type& want) {
+void BindSource(PipelinePlan& plan, Resolver& resolver, StepId id,
+                const std::string& key, const Type& want) {
   PlanStep& step = plan.steps[id];
-  const ExprPtr& source = step.node->arguments[0];
+  const ExprPtr& source = step.node->sole_argument();
   if (source->kind != Expr::Kind::kInvalid && !Assignable(source->type, want)) {
     plan.Error(step.site,
                absl::StrCat(plan.Describe(id), " needs a ", want.ToString(),
@@ -143,28 +166,34 @@ void BindSource(Plan& plan, Resolver& resolver, int id, const std::string& key,
     return;
   }
   Binding binding = resolver.Require(source, want, UseBy(plan, id, step.site));
-  if (step.wrapper != kNone) {
-    const int alias = resolver.AddOwnChannel(step.wrapper, key, want);
-    plan.steps[step.wrapper].inputs[plan.channels[alias].key] = binding;
+  if (step.wrapper) {
+    const ChannelId alias = resolver.AddOwnChannel(*step.wrapper, key, want);
+    plan.steps[*step.wrapper].inputs[plan.channels[alias].key] = binding;
     binding = {.channel = alias};
   }
   step.source_input = key;
   step.inputs[key] = binding;
+  // A cluster also loops over a string that holds the JSON text of a list.
+  if (binding.channel &&
+      plan.channels[*binding.channel].type.kind != Type::Kind::kString) {
+    CheckChannelType(plan, key, want, UseBy(plan, id, step.site));
+  }
 }
 
-void ResolveLoop(Plan& plan, Resolver& resolver, int id) {
-  const Type& type = plan.steps[id].node->arguments[0]->type;
-  // The body cannot read the input that has the items, so that is never the one
-  // by which the same list is passed down.
+void ResolveLoop(PipelinePlan& plan, Resolver& resolver, StepId id) {
+  const Type& type = plan.steps[id].node->sole_argument()->type;
+  // The body cannot read the input that has the loop's items. If it needs the
+  // whole list too, RouteChannels passes that down under another name.
   BindSource(plan, resolver, id, "items",
              type.kind == Type::Kind::kArtifactList ? type : TypeOf<List>());
 }
 
 // A branch runs if its test holds and those of the earlier branches do not.
-void ResolveBranches(Plan& plan, Resolver& resolver, const Node& choice) {
+void ResolveBranches(PipelinePlan& plan, Resolver& resolver,
+                     const Node& choice) {
   std::string earlier;
   const PlanStep* previous = nullptr;
-  for (const int id : choice.children) {
+  for (const StepId id : choice.children) {
     PlanStep& step = plan.steps[id];
     if (previous != nullptr) step.inputs = previous->inputs;
     previous = &step;
@@ -182,31 +211,30 @@ void ResolveBranches(Plan& plan, Resolver& resolver, const Node& choice) {
 }
 
 // A cluster refuses a group that holds no task.
-void FillEmptyGroups(Plan& plan, Resolver& resolver) {
-  for (int id = 1; std::cmp_less(id, plan.graph.nodes.size()); ++id) {
+void FillEmptyGroups(PipelinePlan& plan, Resolver& resolver) {
+  for (const StepId id : plan.graph.nodes.ids()) {
     const PlanStep& step = plan.steps[id];
     if (!step.is_group() || step.name.empty() || !step.children.empty())
       continue;
     if (step.node->results.empty() && !plan.diagnostics.has_errors()) {
       plan.Warning(step.site, plan.Describe(id) + " holds no task");
     }
-    plan.AddTask(resolver.adapters().Nothing(), id, step.site);
+    plan.AddTask(resolver.adapters().Nothing(), ScopeId(id), step.site);
   }
 }
 
 }  // namespace
 
-void ResolveValues(Plan& plan) {
+void ResolveValues(PipelinePlan& plan) {
   Resolver resolver(plan);
-  const int count = static_cast<int>(plan.graph.nodes.size());
-  for (int id = 0; id < count; ++id) {
+  for (const StepId id : plan.graph.nodes.ids()) {
     PlanStep& step = plan.steps[id];
     if (step.kind == Node::Kind::kImporter)
-      step.settled_outputs[0] = step.node->type;
+      step.settled_outputs[kSoleOutput] = step.node->type;
     if (step.kind != Node::Kind::kLoop) continue;
-    resolver.AddOwnChannel(id, "item", Settle(step.node->type, {}));
+    resolver.AddOwnChannel(ScopeId(id), "item", Settle(step.node->type, {}));
   }
-  for (int id = 1; id < count; ++id) {
+  for (const StepId id : plan.graph.nodes.ids()) {
     PlanStep& step = plan.steps[id];
     if (step.kind == Node::Kind::kTask) ResolveTask(plan, resolver, id);
     if (step.kind == Node::Kind::kLoop) ResolveLoop(plan, resolver, id);
@@ -221,8 +249,8 @@ void ResolveValues(Plan& plan) {
                                       UseBy(plan, id, step.site));
     }
   }
-  for (size_t i = 0; i < plan.graph.nodes[kRootStep].results.size(); ++i) {
-    resolver.ExportPipelineOutput(static_cast<int>(i));
+  for (const OutputId output : plan.graph.nodes[kRootScope].results.ids()) {
+    resolver.ExportPipelineOutput(output);
   }
   resolver.Finish();
   FillEmptyGroups(plan, resolver);

@@ -16,33 +16,6 @@ namespace {
 
 using Raw = ir::Placeholder;
 
-// How a {{$...}} placeholder refers to a port.
-struct Reference {
-  bool input;
-  bool file;
-};
-
-std::optional<Reference> ReferenceOf(const Raw& raw) {
-  switch (raw.kind) {
-    case Raw::Kind::kInputParameter:
-      return Reference{.input = true, .file = false};
-    case Raw::Kind::kInputArtifacts:
-    case Raw::Kind::kInputUri:
-    case Raw::Kind::kInputPath:
-    case Raw::Kind::kInputMetadata:
-      return Reference{.input = true, .file = true};
-    case Raw::Kind::kOutputParameterFile:
-      return Reference{.input = false, .file = false};
-    case Raw::Kind::kOutputArtifacts:
-    case Raw::Kind::kOutputUri:
-    case Raw::Kind::kOutputPath:
-    case Raw::Kind::kOutputMetadata:
-      return Reference{.input = false, .file = true};
-    default:
-      return std::nullopt;
-  }
-}
-
 class ContainerReader {
  public:
   ContainerReader(const SpecReader& reader, Component& component)
@@ -50,8 +23,8 @@ class ContainerReader {
         component_(component),
         inputs_("input", component.inputs),
         outputs_("output", component.outputs),
-        uses_{.inputs = std::vector<Use>(component.inputs.size()),
-              .outputs = std::vector<Use>(component.outputs.size())} {
+        uses_{.inputs = std::vector<PortUse>(component.inputs.size()),
+              .outputs = std::vector<PortUse>(component.outputs.size())} {
     for (const bool input : {true, false}) {
       const std::vector<Port>& ports = Ports(input);
       for (size_t i = 0; i < ports.size(); ++i) {
@@ -75,8 +48,9 @@ class ContainerReader {
     }
     for (const auto& [name, value] :
          reader_.Entries(Given(node, "env"), "'env'")) {
-      container.env[name.text] =
-          ReadText(value, "the variable " + Quoted(name.text));
+      // A cluster expands nothing in a variable, so a wrong name is harmless.
+      container.env[name.text] = ReadText(
+          value, "the variable " + Quoted(name.text), Severity::kWarning);
     }
     for (const auto& [name, value] :
          reader_.Entries(Given(node, "fileOutputs"), "'fileOutputs'")) {
@@ -100,44 +74,47 @@ class ContainerReader {
     return input ? component_.inputs : component_.outputs;
   }
 
-  std::optional<size_t> FindPort(const Raw& raw, Reference reference) const {
-    const auto found = by_key_.find({reference.input, SanitizedName(raw.name)});
+  std::optional<size_t> FindPort(const Raw& raw, ir::PortSort sort) const {
+    const auto found = by_key_.find({sort.is_input, SanitizedName(raw.name)});
     if (found == by_key_.end()) return std::nullopt;
     return found->second;
   }
 
-  // Text may hold the IR's own placeholders, which count as uses.
-  std::string ReadText(const YamlNode& node, const std::string& what) {
+  // Reads text, which may hold the IR's own placeholders. Each counts as a use
+  // of its port, and one that names no port is reported with `severity`.
+  std::string ReadText(const YamlNode& node, const std::string& what,
+                       Severity severity = Severity::kError) {
     std::string text = reader_.Text(&node, what).value_or("");
     for (const Raw& raw : ir::ParseText(text)) {
       uses_.executor_input |= raw.kind == Raw::Kind::kExecutorInput;
-      const std::optional<Reference> reference = ReferenceOf(raw);
-      if (!reference) continue;
-      if (const std::optional<size_t> port = FindPort(raw, *reference)) {
-        Use& use = (reference->input ? uses_.inputs : uses_.outputs)[*port];
-        (reference->file ? use.file : use.value) = true;
+      const std::optional<ir::PortSort> sort = ir::PortSortOf(raw);
+      if (!sort) continue;
+      if (const std::optional<size_t> port = FindPort(raw, *sort)) {
+        PortUse& use = (sort->is_input ? uses_.inputs : uses_.outputs)[*port];
+        (sort->is_artifact ? use.file : use.value) = true;
       } else {
-        reader_.Warning(
-            node,
-            absl::StrCat("the placeholder for ", Quoted(raw.name), " names no ",
-                         reference->input ? "input" : "output"));
+        reader_.diagnostics().Add(
+            {.severity = severity,
+             .location = reader_.At(node),
+             .message = absl::StrCat("the placeholder for ", Quoted(raw.name),
+                                     " names no ",
+                                     sort->is_input ? "input" : "output")});
       }
     }
     return text;
   }
 
-  // Makes such placeholders name their ports as the IR does.
+  // Makes the placeholders in `text` name their ports by key, as the IR does.
   void UseKeys(std::string& text) const {
     std::string renamed;
     for (Raw& raw : ir::ParseText(text)) {
-      const std::optional<Reference> reference = ReferenceOf(raw);
-      if (const auto index =
-              reference ? FindPort(raw, *reference) : std::nullopt) {
-        const Port& port = Ports(reference->input)[*index];
-        const size_t at = raw.text.find(raw.name, raw.text.find('['));
+      const std::optional<ir::PortSort> sort = ir::PortSortOf(raw);
+      if (const auto index = sort ? FindPort(raw, *sort) : std::nullopt) {
+        const Port& port = Ports(sort->is_input)[*index];
+        const size_t at = raw.text.find(raw.name, raw.text.find('[') + 2);
         if (at != std::string::npos) {
           raw.text.replace(at, raw.name.size(),
-                           reference->file ? FileKey(port) : port.key);
+                           sort->is_artifact ? FileKey(port) : port.key);
         }
       }
       renamed += raw.text;
@@ -157,6 +134,12 @@ class ContainerReader {
   void ReadWord(const YamlNode& node, std::vector<Word>& words) {
     if (node.kind != YamlNode::Kind::kMap) {
       words.push_back({.text = ReadText(node, "an item of a command")});
+      // A piece of a `concat` may be well-formed only once it is joined.
+      if (open_concats_ > 0) return;
+      if (const auto element = ir::ParseElement(words.back().text);
+          !element.ok()) {
+        reader_.Error(node, std::string(element.status().message()));
+      }
       return;
     }
     const YamlEntry* entry =
@@ -169,9 +152,11 @@ class ContainerReader {
       ReadIf(entry->value, words);
     } else if (key == "concat") {
       Word word = {.kind = Word::Kind::kConcat};
+      ++open_concats_;
       for (const YamlNode& item : reader_.Items(&entry->value, "'concat'")) {
         ReadWord(item, word.items);
       }
+      --open_concats_;
       words.push_back(std::move(word));
     } else if (key == "executorInput") {
       uses_.executor_input = true;
@@ -179,14 +164,14 @@ class ContainerReader {
     } else if (key.starts_with("input")) {
       const std::optional<int> port = inputs_.Find(reader_, entry->value);
       if (!port) return;
-      Use& use = uses_.inputs[*port];
+      PortUse& use = uses_.inputs[*port];
       (key == "inputValue" ? use.value : use.file) = true;
       words.push_back({.kind = key == "inputValue"  ? Word::Kind::kInputValue
                                : key == "inputPath" ? Word::Kind::kInputPath
                                                     : Word::Kind::kInputUri,
                        .port = *port});
     } else if (const auto port = outputs_.Find(reader_, entry->value)) {
-      Use& use = uses_.outputs[*port];
+      PortUse& use = uses_.outputs[*port];
       (key == "outputPath" ? use.path : use.file) = true;
       words.push_back({.kind = key == "outputPath" ? Word::Kind::kOutputPath
                                                    : Word::Kind::kOutputUri,
@@ -232,9 +217,11 @@ class ContainerReader {
   Component& component_;
   const NameIndex inputs_;
   const NameIndex outputs_;
-  // From whether it is an input, and its key.
+  // The position of each port, by whether it is an input and by its key.
   std::map<std::pair<bool, std::string>, size_t> by_key_;
-  Uses uses_;
+  PortUses uses_;
+  // How many `concat`s are around the word that is being read.
+  int open_concats_ = 0;
 };
 
 }  // namespace

@@ -9,7 +9,8 @@
 
 namespace penstock::internal {
 
-// Also settles the ports of `component` by what the command does with them.
+// Reads the container, and settles the type and delivery of each port of
+// `component` by what the command does with it.
 Container ReadContainer(const SpecReader& reader, const YamlNode& node,
                         Component& component);
 

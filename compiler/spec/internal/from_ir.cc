@@ -183,7 +183,7 @@ bool SamePorts(const std::vector<Port>& a, const std::vector<Port>& b) {
   });
 }
 
-// Whether the model of a container has no place for a part of this one.
+// Whether the IR has something that the struct Container has no field for.
 bool LosesDetail(const ComponentSpec& spec, const ContainerSpec& container) {
   const auto has_metadata = [](const auto& entry) {
     return entry.second.has_metadata() || !entry.second.properties().empty() ||
@@ -247,7 +247,7 @@ std::map<std::string, std::string> ResourcesOf(
   return resources;
 }
 
-// Nothing if an element of the command has no form as a Word.
+// Returns nothing if an element of the command cannot be written as a Word.
 std::optional<Container> ToContainer(const ComponentSpec& spec,
                                      const ContainerSpec& source,
                                      const std::vector<Port>& inputs) {

@@ -140,7 +140,8 @@ class GraphReader {
     }
   }
 
-  // Open, which fits anything, for a constant and after a mistake.
+  // A constant, and an argument that had a mistake, get the type Open, which
+  // fits anything.
   Type ReferredType(const GraphArgument& argument) const {
     if (argument.kind == GraphArgument::Kind::kInput) {
       return component_.inputs[argument.port].type;
@@ -278,7 +279,7 @@ class GraphReader {
     graph_.tasks = std::move(sorted);
   }
 
-  // Every task that Sort() could not place still has such a producer.
+  // Every task that Sort() could not place reads from another such task.
   void ReportCycle(int task) const {
     const auto next = [&](int from) { return *producers_[from].begin(); };
     for (std::set<int> seen; seen.insert(task).second;) task = next(task);

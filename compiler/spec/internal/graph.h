@@ -16,7 +16,7 @@ namespace penstock::internal {
 using ChildLoader = std::function<std::shared_ptr<const Component>(
     const YamlNode& reference, const std::string& task)>;
 
-// The ports of `component` are settled.
+// Reads the tasks of a graph. The ports of `component` must be settled already.
 Implementation ReadGraph(const SpecReader& reader, const YamlNode& node,
                          const Component& component,
                          const ChildLoader& load_child);

@@ -16,6 +16,9 @@ namespace {
 
 using Delivery = Port::Delivery;
 
+// A file of IR nests only so deep, and a default lies inside 6 of its levels.
+constexpr int kMaxDefaultDepth = ir::kMaxYamlDepth - 7;
+
 bool IsListOrDict(const Type& type) {
   return type.kind == Type::Kind::kList || type.kind == Type::Kind::kDict;
 }
@@ -103,7 +106,8 @@ class PortReader {
     return port;
   }
 
-  // The most exact override wins. It gets the place of the port.
+  // Returns the type that LoadOptions::types gives the port, as a node at the
+  // place of the port. If several names match, the most exact one wins.
   std::optional<YamlNode> Override(const Port& port, const std::string& side) {
     std::optional<YamlNode> type;
     for (const std::string& name : {port.key, port.name, side + "s." + port.key,
@@ -161,6 +165,11 @@ class PortReader {
     }
     if (port.type.kind == Type::Kind::kFinalStatus) return;
     port.default_value = ParseConstant(node, port.type);
+    if (port.default_value && port.default_value->depth() > kMaxDefaultDepth) {
+      reader_.Error(node,
+                    absl::StrCat("the default of ", what, " nests more than ",
+                                 kMaxDefaultDepth, " deep"));
+    }
     if (port.default_value) return;
 
     const std::string message =
@@ -172,7 +181,8 @@ class PortReader {
     if (dialect_ == Dialect::kBody) {
       reader_.Error(node, message);
     } else if (IsListOrDict(port.type) && IsListOrDict(node)) {
-      // Public specs declare a list, default to '{}' and need that very text.
+      // Some public specs declare a list but default to '{}', and their
+      // commands need that very text.
       reader_.Warning(node, message + ", so the input takes any type");
       port.type = {.kind = Type::Kind::kOpen};
       port.default_value = ParseConstant(node, port.type);
@@ -188,7 +198,7 @@ class PortReader {
   std::vector<std::string> port_names_;
 };
 
-void SettleInput(const SpecReader& reader, Use use, bool executor_input,
+void SettleInput(const SpecReader& reader, PortUse use, bool executor_input,
                  Port& port) {
   if (port.type.kind == Type::Kind::kFinalStatus) {
     if (use.file) {
@@ -210,7 +220,7 @@ void SettleInput(const SpecReader& reader, Use use, bool executor_input,
   }
 }
 
-void SettleOutput(const SpecReader& reader, Use use, bool executor_input,
+void SettleOutput(const SpecReader& reader, PortUse use, bool executor_input,
                   Port& port) {
   if (port.type.kind == Type::Kind::kOpen && use.value) {
     port.type = {.kind = Type::Kind::kString};
@@ -268,7 +278,8 @@ void ReadPorts(const SpecReader& reader, const YamlNode& spec, Dialect dialect,
   }
 }
 
-void SettlePorts(const SpecReader& reader, Uses uses, Component& component) {
+void SettlePorts(const SpecReader& reader, PortUses uses,
+                 Component& component) {
   uses.inputs.resize(component.inputs.size());
   uses.outputs.resize(component.outputs.size());
   for (size_t i = 0; i < component.inputs.size(); ++i) {

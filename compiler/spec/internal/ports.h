@@ -13,7 +13,8 @@
 
 namespace penstock::internal {
 
-// The spec of a body in C++ is new, so it is held to stricter rules.
+// Public v1 specs are read leniently. The spec of a body in C++ is written for
+// Penstock, so it is held to stricter rules.
 enum class Dialect { kV1, kBody };
 
 // Fills the ports of `component` with their declared types, or those of
@@ -23,7 +24,7 @@ void ReadPorts(const SpecReader& reader, const YamlNode& spec, Dialect dialect,
                Component& component);
 
 // What a command does with a port.
-struct Use {
+struct PortUse {
   // It takes the input's value, or writes the output as a parameter.
   bool value = false;
   // It takes the input's path or URI, or needs the output to be an artifact.
@@ -32,16 +33,16 @@ struct Use {
   bool path = false;
 };
 
-struct Uses {
-  std::vector<Use> inputs;
-  std::vector<Use> outputs;
+struct PortUses {
+  std::vector<PortUse> inputs;
+  std::vector<PortUse> outputs;
   // The command can reach every port through {{$}}.
   bool executor_input = false;
 };
 
 // Gives each port its delivery and its final type. Ports past the end of
 // `uses` are unused.
-void SettlePorts(const SpecReader& reader, Uses uses, Component& component);
+void SettlePorts(const SpecReader& reader, PortUses uses, Component& component);
 
 // Reports ports that would have one name in the IR.
 void CheckPortKeys(const SpecReader& reader, const Component& component);

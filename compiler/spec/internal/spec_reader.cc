@@ -54,7 +54,8 @@ bool SpecReader::CheckKeys(const YamlNode& node, std::string_view what,
   for (const std::string& key : required) {
     if (node.Find(key) != nullptr) continue;
     complete = false;
-    // An unknown key is most likely this one, misspelt.
+    // If there was an unknown key, it was most likely the missing key,
+    // misspelt.
     if (all_known) Error(node, absl::StrCat(what, " has no ", Quoted(key)));
   }
   return complete;

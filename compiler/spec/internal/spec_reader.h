@@ -23,7 +23,7 @@ using ir::YamlNode;
 // The value of `key`, or null if it is absent or YAML's null.
 const YamlNode* Given(const YamlNode& map, std::string_view key);
 
-// A method that is passed no node, or reports one, returns an empty result.
+// A method returns an empty result if it gets no node, or reports a mistake.
 // `what` is the node's name in a message.
 class SpecReader {
  public:
@@ -53,7 +53,7 @@ class SpecReader {
   const YamlEntry* OneOf(const YamlNode& node, std::string_view what,
                          const std::vector<std::string>& keys) const;
 
-  // A scalar as it is spelt.
+  // Returns a scalar as the file spells it.
   std::optional<std::string> Text(const YamlNode* node,
                                   std::string_view what) const;
   std::optional<bool> Truth(const YamlNode* node, std::string_view what) const;

@@ -52,7 +52,7 @@ std::string_view WithoutPrefix(std::string_view text, std::string_view prefix) {
                                                               : 0);
 }
 
-// The X of "List[X]".
+// Returns the X of "List[X]", or nothing for any other name.
 std::optional<std::string_view> ItemName(std::string_view name) {
   name = WithoutPrefix(name, "typing.");
   std::string_view item = WithoutPrefix(name, "List[");
@@ -67,7 +67,7 @@ std::optional<Json> ParseNumber(std::string_view text) {
   return std::nullopt;
 }
 
-// Gives a number that `type` holds the kind that `type` has.
+// Makes the numbers in `value` integers or doubles, as `type` says.
 std::optional<Json> Exact(const Json& value, const Type& type) {
   if (type.kind == Type::Kind::kDouble) return value.number();
   if (type.kind == Type::Kind::kInteger &&

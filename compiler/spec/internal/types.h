@@ -23,10 +23,11 @@ std::optional<Type> ParseBodyType(std::string_view name);
 // The known types that `name` may have been meant as.
 std::vector<std::string> TypeNamesLike(std::string_view name);
 
-// v1's words for true and false.
+// Reads one of the words that v1 has for true and false.
 std::optional<bool> ParseTruth(std::string_view text);
 
-// What `node` is when no type is given: unquoted numbers and Booleans are so.
+// Reads a constant that has no declared type. A scalar is a string, unless it
+// is a number or a Boolean without quotes.
 Json UntypedConstant(const ir::YamlNode& node);
 
 // Nothing if `node` is no value of `type`. Lists and dicts may be JSON text. An

@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = ["//tools:__subpackages__"])
 
@@ -8,8 +8,18 @@ penstock_cc_library(
     hdrs = ["check_verb.h"],
     copts = UNOPTIMIZED,
     implementation_deps = [
-        "//sdk/graph:definition",
+        "//compiler",
         "//tools/cli:file_source",
     ],
     deps = ["//tools/cli:verb"],
+)
+
+penstock_cc_test(
+    name = "check_verb_test",
+    srcs = ["check_verb_test.cc"],
+    deps = [
+        ":check",
+        "//tools/cli:file_source",
+        "//tools/cli/verbs/compile",
+    ],
 )

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "penstock/sdk/graph/implementation.h"
+#include "penstock/compiler/compiler.h"
 #include "penstock/tools/cli/file_source.h"
 
 namespace penstock::cli {
@@ -26,10 +26,8 @@ Verb CheckVerb() {
       Diagnostics diagnostics;
       const auto component =
           ReadSpecOrIr(file, flags->load, diagnostics).component;
-      // Only the compiler checks the connections inside a graph.
-      if (component && !component->implementation->tasks.empty()) {
-        CompileComponent(component, file, diagnostics);
-      }
+      // `check` reports all that `compile` would, so it compiles too.
+      if (component) CompileComponent(component, file, diagnostics);
       std::cerr << diagnostics.ToString();
       failed |= diagnostics.has_errors();
     }

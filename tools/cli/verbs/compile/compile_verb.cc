@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/sdk/base/files.h"
@@ -18,6 +19,7 @@ struct CompileFlags {
   std::string output;
   std::string host_access;
   std::string manifests;
+  bool dump_plan = false;
   ExportFlags exported;
 };
 
@@ -38,6 +40,10 @@ absl::Status Write(const CompiledPipeline& pipeline,
   return absl::OkStatus();
 }
 
+void PrintPlan(std::string_view pass, std::string_view plan) {
+  std::cerr << "== after " << pass << " ==\n" << plan;
+}
+
 }  // namespace
 
 Verb CompileVerb(const PipelineSource& source) {
@@ -53,9 +59,13 @@ Verb CompileVerb(const PipelineSource& source) {
         &flags->manifests},
        {"--write-host-access", "FILE",
         "Also write what `penstock run --host-access` needs to run the IR here",
-        &flags->host_access}});
+        &flags->host_access},
+       {"--dump-plan", "",
+        "For contributors: print the plan after each pass, on standard error",
+        &flags->dump_plan}});
   flags->exported.AddTo(verb.flags);
   verb.run = [source, flags] {
+    if (flags->dump_plan) flags->exported.options.after_pass = PrintPlan;
     const std::optional<CompiledPipeline> pipeline =
         flags->exported.Load(source);
     if (!pipeline) return kExitFailure;
