@@ -1,6 +1,7 @@
 """Bazel rules for components, pipelines and their images. See docs/components.md."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//runtime/component/startup:defs.bzl", "quick_start")
 load(":image.bzl", "HAS_PROGRAM", _penstock_image = "penstock_image")
 load(":precompiled.bzl", "with_precompiled")
 
@@ -130,9 +131,10 @@ def penstock_component(
             include_prefix = include_prefix,
             **with_precompiled("body", srcs, copts, body_deps + deps, shared | kwargs)
         )
+        quick_start(name = name + "_quick_start", body = name + "_body", **shared)
         cc_binary(
             name = program,
-            **with_precompiled("body", [name + ".main.cc"], copts, [name + "_body"] + body_deps, shared)
+            **with_precompiled("body", [name + ".main.cc"], copts, [name + "_body"] + body_deps + [name + "_quick_start"], shared)
         )
     cc_library(
         name = name,

@@ -1,14 +1,15 @@
 #include "penstock/sdk/base/files.h"
 
 #include <fcntl.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
-#include <random>
 #include <system_error>
 
 #include "absl/cleanup/cleanup.h"
@@ -29,6 +30,14 @@ absl::Status Failure(int error, std::string_view verb, std::string_view path) {
 absl::Status TooLong(std::string_view path, size_t max_bytes) {
   return absl::ResourceExhaustedError(
       absl::StrCat(path, " is longer than the limit of ", max_bytes, " bytes"));
+}
+
+// std::random_device first examines the processor, which is slow in a virtual
+// machine. The time stands in if the kernel gives no random bytes.
+unsigned RandomNumber() {
+  unsigned number = 0;
+  if (getrandom(&number, sizeof number, GRND_NONBLOCK) > 0) return number;
+  return std::chrono::steady_clock::now().time_since_epoch().count();
 }
 
 }  // namespace
@@ -63,10 +72,12 @@ absl::Status ReplaceFile(const std::string& path, std::string_view content) {
   if (!folder.empty()) std::filesystem::create_directories(folder, error);
   if (error) return Failure(error.value(), "create the folder of", path);
 
-  // Threads of two containers that share the folder can have one id.
-  static const unsigned process = std::random_device()();
+  // Threads of two containers that share the folder can have one id. The name
+  // is made without abseil, which a component that succeeds need not load.
+  static const unsigned process = RandomNumber();
   const std::string draft =
-      folder / absl::StrCat(".penstock-draft-", process, "-", gettid());
+      folder / (".penstock-draft-" + std::to_string(process) + "-" +
+                std::to_string(gettid()));
   std::FILE* file = std::fopen(draft.c_str(), kWriteMode);
   if (file == nullptr) return Failure(errno, "write", path);
   const bool written =

@@ -23,6 +23,11 @@ penstock_component(
     spec = "nothing.yaml",
 )
 
+penstock_cc_binary(
+    name = "empty",
+    srcs = ["empty.cc"],
+)
+
 penstock_pipeline(
     name = "component_fan",
     srcs = ["component_fan.cc"],

@@ -49,7 +49,10 @@ penstock_cc_binary(
 penstock_cc_test(
     name = "image_test",
     srcs = ["image_test.cc"],
-    data = ["@penstock_environment//:environment.json"],
+    data = [
+        "//tests/integration/startup:probe_program",
+        "@penstock_environment//:environment.json",
+    ],
     deps = [
         ":image",
         "//sdk",

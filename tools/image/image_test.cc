@@ -90,6 +90,14 @@ TEST_F(LibrariesTest, ListsIndirectLibrariesButNotGlibcOrShippedOnes) {
   EXPECT_FALSE(names->contains("libz.so.1"));
 }
 
+TEST_F(LibrariesTest, ListsWhatAComponentLoadsAtTheFirstCall) {
+  const auto names =
+      LibrariesOf("tests/integration/startup/probe_program", environment_, {});
+  ASSERT_TRUE(names.ok()) << names.status();
+  EXPECT_THAT(*names, testing::Contains(HasSubstr("libabsl_status.so")));
+  EXPECT_TRUE(names->contains("libstdc++.so.6"));
+}
+
 TEST_F(LibrariesTest, RefusesALibraryFromElsewhere) {
   const Environment other = {Scratch("other")};
   fs::create_directories(fs::path(other.sysroot()).parent_path());

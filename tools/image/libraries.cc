@@ -1,7 +1,9 @@
 #include "penstock/tools/image/libraries.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <filesystem>
+#include <limits>
 #include <set>
 #include <string>
 #include <string_view>
@@ -11,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/subprocess.h"
 #include "re2/re2.h"
@@ -24,17 +27,34 @@ constexpr char kWayOut[] =
     "; an image takes libraries only from the toolchain's environment and from "
     "Bazel's own targets, such as a cc_import";
 
+// Returns the libraries that the program loads at their first call, with a
+// colon after each. runtime/component/startup/write_stubs.sh marks their names.
+absl::StatusOr<std::string> LoadedLater(const std::string& program) {
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string bytes,
+                            penstock::internal::ReadFile(
+                                program, std::numeric_limits<size_t>::max()));
+  const RE2 mark(R"(penstock-loads-later:(lib[\w.]+))", RE2::Latin1);
+  std::string names;
+  std::string_view rest = bytes;
+  for (std::string name; RE2::FindAndConsume(&rest, mark, &name);) {
+    absl::StrAppend(&names, name, ":");
+  }
+  return names;
+}
+
 // Asks the dynamic loader which libraries a program needs. The loader maps them
 // and runs none of their code.
 absl::StatusOr<std::string> AskLoader(const std::string& loader,
                                       const std::string& folders,
                                       const std::string& program) {
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string later, LoadedLater(program));
   char* const no_variables[] = {nullptr};
   PENSTOCK_ASSIGN_OR_RETURN(
       const penstock::internal::Captured listing,
-      penstock::internal::Capture({loader, "--inhibit-cache", "--library-path",
-                                   folders, "--list", program},
-                                  no_variables));
+      penstock::internal::Capture(
+          {loader, "--inhibit-cache", "--library-path", folders, "--preload",
+           later, "--list", program},
+          no_variables));
   if (listing.succeeded) return listing.output;
   return absl::NotFoundError(
       absl::StrCat(program, " would not start in its image (",

@@ -5,6 +5,9 @@
 //   executor.Input("rate", in.rate);
 //   executor.Output("accuracy", out.accuracy);
 //   return executor.Run([&] { return RunTrainModel(in, out); });
+//
+// While all goes well, the executor calls only abseil's inline functions, so
+// that a program need not load abseil. See runtime/component/startup/defs.bzl.
 
 #ifndef PENSTOCK_RUNTIME_COMPONENT_CONTRACT_EXECUTOR_H_
 #define PENSTOCK_RUNTIME_COMPONENT_CONTRACT_EXECUTOR_H_

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/sdk/base/exact_integers.h"
@@ -29,6 +28,13 @@ absl::Status WrongKind(const Json& json, std::string_view wanted) {
   std::string shown = json.dump(-1, ' ', /*ensure_ascii=*/true);
   if (shown.size() > kMaxShown) shown.replace(kMaxShown, shown.size(), "...");
   return Invalid("is ", shown, ", not ", wanted);
+}
+
+// With std::trunc, every component would have to load the maths library.
+bool IsWhole(double number) {
+  if (std::isnan(number)) return false;
+  return std::abs(number) > double{kMaxExactInteger} ||
+         static_cast<double>(static_cast<int64_t>(number)) == number;
 }
 
 absl::Status CheckIntegerRange(const Json& number) {
@@ -94,15 +100,15 @@ std::string PathOfUri(std::string_view uri) {
   if (end == std::string_view::npos) return "";
   const std::string_view scheme = uri.substr(0, end);
   std::string rest(uri.substr(end + 3));
-  if (scheme == "gs") return absl::StrCat("/gcs/", rest);
+  if (scheme == "gs") return "/gcs/" + rest;
   if (scheme == "s3" || scheme == "minio") {
-    return absl::StrCat("/", scheme, "/", rest);
+    return "/" + std::string(scheme) + "/" + rest;
   }
   if (scheme != "oci") return "";
   for (char& c : rest) {
     if (c == '/') c = '_';
   }
-  return absl::StrCat("/oci/", rest, "/models");
+  return "/oci/" + rest + "/models";
 }
 
 }  // namespace
@@ -126,8 +132,7 @@ absl::Status Decode(const Json& json, std::string& value) {
 }
 
 absl::Status Decode(const Json& json, int64_t& value) {
-  if (!json.is_number() ||
-      std::trunc(json.get<double>()) != json.get<double>()) {
+  if (!json.is_number() || !IsWhole(json.get<double>())) {
     return WrongKind(json, "an integer");
   }
   PENSTOCK_RETURN_IF_ERROR(CheckIntegerRange(json));

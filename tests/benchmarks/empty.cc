@@ -1,0 +1,3 @@
+// The program against which the start of a component is measured.
+
+int main() {}
