@@ -11,7 +11,9 @@ penstock_cc_library(
         "internal/body.cc",
         "internal/cpp_text.cc",
         "internal/data_members.cc",
+        "internal/definition.cc",
         "internal/identifiers.cc",
+        "internal/initializer.cc",
         "internal/stub.cc",
     ],
     hdrs = [
@@ -19,6 +21,7 @@ penstock_cc_library(
         "internal/cpp_text.h",
         "internal/data_members.h",
         "internal/identifiers.h",
+        "internal/initializer.h",
         "internal/printers.h",
     ],
     implementation_deps = [
@@ -110,11 +113,15 @@ penstock_cc_test(
         ":generate",
         ":generate_command",
         "//codegen/testdata:awkward",
+        "//codegen/testdata:compiled",
         "//codegen/testdata:graph",
+        "//codegen/testdata:lone",
+        "//codegen/testdata:nested",
         "//compiler/spec",
         "//sdk",
         "//sdk/base",
         "//sdk/graph:definition",
+        "//sdk/graph:equality",
         "@abseil-cpp//absl/strings",
     ],
 )

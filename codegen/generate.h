@@ -12,9 +12,11 @@
 namespace penstock::codegen {
 
 struct GenerateOptions {
-  // What the files' names start with. By default, that of the spec's file.
+  // The start of the generated files' names. By default it is the name of the
+  // spec's file, without its extension.
   std::string stem;
-  // Such as "acme::steps". By default, the global one.
+  // The C++ namespace of the generated code, such as "acme::steps". By default
+  // it is the global one.
   std::string name_space;
   // The folder by which the files include one another.
   std::string include_prefix;
@@ -25,8 +27,9 @@ struct GeneratedFile {
   std::string content;
 };
 
-// STEM.h with the task class, STEM.stub.h for tests and, for a body in C++,
-// STEM.body.h and STEM.main.cc. Nothing if it adds an error.
+// Returns STEM.h with the task class and STEM.stub.h for tests. A component
+// whose body is in C++ also gets STEM.body.h and STEM.main.cc. If it adds an
+// error to `diagnostics`, it returns no files.
 std::vector<GeneratedFile> Generate(const Component& component,
                                     const std::string& source_file,
                                     const GenerateOptions& options,

@@ -1,5 +1,5 @@
-// From a spec's file to generated files: `penstock generate`, and the action of
-// the Bazel rule.
+// Reads a spec's file and writes the generated files. Both `penstock generate`
+// and the Bazel rule run this.
 
 #ifndef PENSTOCK_CODEGEN_GENERATE_COMMAND_H_
 #define PENSTOCK_CODEGEN_GENERATE_COMMAND_H_
@@ -18,7 +18,8 @@ struct GenerateFlags {
   std::string out;
   LoadOptions load;
   GenerateOptions generate;
-  // For the Bazel rule: whether it has `srcs`, which the spec must agree with.
+  // The Bazel rule sets this to whether it has `srcs`. A spec must have an
+  // `implementation` exactly when the rule has none.
   std::optional<bool> has_srcs;
 };
 

@@ -5,19 +5,26 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "absl/strings/str_replace.h"
 #include "codegen/testdata/awkward.h"
+#include "codegen/testdata/compiled.h"
 #include "codegen/testdata/graph.h"
+#include "codegen/testdata/lone.h"
+#include "codegen/testdata/nested.h"
 #include "gtest/gtest.h"
 #include "penstock/codegen/generate_command.h"
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/identifiers.h"
 #include "penstock/compiler/spec/load.h"
 #include "penstock/sdk/base/files.h"
+#include "penstock/sdk/graph/equality.h"
 #include "penstock/sdk/graph/implementation.h"
+#include "penstock/sdk/graph/json_text.h"
 
 namespace penstock::codegen {
 namespace {
@@ -25,6 +32,7 @@ namespace {
 using acme::steps::TaskComponent;
 using penstock::internal::ParseJson;
 using penstock::internal::ReadFile;
+using penstock::internal::SameComponent;
 
 constexpr char kTrain[] = "codegen/testdata/train.yaml";
 
@@ -91,6 +99,17 @@ TEST(GenerateTest, KeepsTextInsideComments) {
             " // a\\ //\n //\n // b<U+000D>c<U+202E><U+FFFD>\n");
 }
 
+TEST(GenerateTest, SpellsTextReadably) {
+  using Lines = std::vector<std::string>;
+  EXPECT_EQ(internal::ReadableLiterals("it's größe"), Lines{"\"it's größe\""});
+  EXPECT_EQ(internal::ReadableLiterals("{\"a\": 1}"),
+            Lines{"R\"({\"a\": 1})\""});
+  EXPECT_EQ(internal::ReadableLiterals("\"f()\""),
+            Lines{"R\"text(\"f()\")text\""});
+  EXPECT_EQ(internal::ReadableLiterals("a\\ \nb"),
+            (Lines{R"("a\\ \n")", R"("b")"}));
+}
+
 TEST(GenerateCommandTest, NeedsEitherSrcsOrAnImplementation) {
   const std::string out = testing::TempDir() + "out";
   EXPECT_EQ(GenerateCommand({.file = kTrain, .out = out, .has_srcs = false}),
@@ -106,6 +125,52 @@ TEST(RuleTest, CarriesAwkwardTextUnchanged) {
   EXPECT_NE(task.Arguments()[1], nullptr);
   EXPECT_EQ(TaskComponent::Definition()->inputs[0].default_value,
             AwkwardText());
+}
+
+std::shared_ptr<const Component> Load(const std::string& name,
+                                      const LoadOptions& options = {}) {
+  Diagnostics diagnostics;
+  auto component =
+      LoadComponent("codegen/testdata/" + name, diagnostics, options);
+  EXPECT_NE(component, nullptr) << diagnostics.ToString();
+  return component ? component : std::make_shared<Component>();
+}
+
+TEST(RuleTest, DefinesExactlyWhatTheSpecLoadsAs) {
+  const Component& awkward = *TaskComponent::Definition();
+  EXPECT_TRUE(SameComponent(
+      awkward,
+      *Load("awkward.yaml",
+            {.program_name = "awkward",
+             .program_path = awkward.implementation->container.program_path})));
+  const std::string child = "codegen/testdata/child.yaml";
+  EXPECT_TRUE(SameComponent(
+      *Greet::Definition(),
+      *Load("graph.yaml",
+            {.types = {{"who", "String"}},
+             .children = {{"echo", child},
+                          {"https://example.com/echo.yaml", child}},
+             .on_host = true})));
+  EXPECT_TRUE(SameComponent(*Nested::Definition(), *Load("nested.yaml")));
+  EXPECT_TRUE(SameComponent(*Lone::Definition(), *Load("lone.yaml")));
+  EXPECT_TRUE(SameComponent(*Compiled::Definition(), *Load("compiled.yaml")));
+}
+
+TEST(SameComponentTest, SeesAChangeDeepInAChild) {
+  const std::string text = ReadFile("codegen/testdata/nested.yaml").value();
+  const auto same_after = [&](const char* from, const char* to) {
+    Diagnostics diagnostics;
+    const auto changed = ParseComponent(absl::StrReplaceAll(text, {{from, to}}),
+                                        "c.yaml", diagnostics);
+    EXPECT_NE(changed, nullptr) << diagnostics.ToString();
+    return changed && SameComponent(*changed, *Nested::Definition());
+  };
+  EXPECT_TRUE(same_after("name: Nested", "\nname: Nested"));
+  EXPECT_FALSE(same_after("innermost", "other"));
+  EXPECT_FALSE(same_after("whole: 2.0", "whole: 2"));
+  EXPECT_FALSE(same_after("MODE:", "MOOD:"));
+  EXPECT_FALSE(same_after("maxRetries: 2", "maxRetries: 3"));
+  EXPECT_FALSE(same_after("op2: never", "op2: ever"));
 }
 
 TEST(RuleTest, BuildsAProgramThatRunsTheBody) {

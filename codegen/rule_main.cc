@@ -7,7 +7,7 @@
 #include <string>
 
 #include "penstock/codegen/generate_command.h"
-#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/json_text.h"
 #include "penstock/sdk/json.h"
 
 namespace {

@@ -15,7 +15,7 @@
 #include "penstock/compiler/compiler.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/test_components.h"
-#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/json_text.h"
 
 namespace penstock::kubernetes {
 namespace {

@@ -4,11 +4,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "crc32c/crc32c.h"
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/printers.h"
-#include "penstock/sdk/graph/definition.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen::internal {
@@ -31,7 +29,8 @@ $MEMBERS  class Task : public ::penstock::$BASE<Task> {
 $ACCESSORS  };
 
   static const ::std::shared_ptr<const ::penstock::Component>& Definition() {
-    static const auto component = ::penstock::internal::ReadDefinition($TEXT);
+$DEFINITION    static const auto component =
+        ::penstock::internal::MakeComponent(kDefinition);
     return component;
   }
 
@@ -105,15 +104,6 @@ std::string PortComment(const Port& port, int indent) {
   return comment;
 }
 
-// A literal for each line.
-std::string DefinitionLiterals(std::string_view definition) {
-  std::string literals;
-  for (const std::string_view line : absl::StrSplit(definition, '\n')) {
-    absl::StrAppend(&literals, "\n        ", Literal(line));
-  }
-  return literals;
-}
-
 }  // namespace
 
 std::string PrintBinding(const Subject& subject) {
@@ -146,7 +136,7 @@ std::string PrintBinding(const Subject& subject) {
                     "      return OutputAt<", type, ">(", i, ");\n    }\n");
   }
 
-  const std::string definition = penstock::internal::WriteDefinition(component);
+  const std::string definition = PrintDefinition(component, 4);
   const bool is_container =
       component.implementation->kind == Implementation::Kind::kContainer;
   const std::string declaration = absl::StrReplaceAll(
@@ -158,7 +148,7 @@ std::string PrintBinding(const Subject& subject) {
        {"$MEMBERS", members},
        {"$BASE", is_container ? "ContainerTask" : "PipelineTask"},
        {"$ACCESSORS", accessors},
-       {"$TEXT", DefinitionLiterals(definition)},
+       {"$DEFINITION", definition},
        {"$ARGUMENTS", arguments}});
   return "#pragma once\n\n#include \"penstock/sdk/pipeline.h\"\n\n" +
          subject.InNamespace(declaration);

@@ -42,7 +42,8 @@ $OUTPUTS  return executor.Run([&] { return $SCOPE::Run$TYPE(in, out); });
 }
 )";
 
-// A backend need not fill in a default.
+// A backend need not pass an input that has a default, so the member keeps its
+// own unless a value comes.
 constexpr std::string_view kInputWithDefault = R"(  {
     ::std::optional<$VALUE> given;
     executor.Input($KEY, given);

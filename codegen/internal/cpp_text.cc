@@ -1,10 +1,13 @@
 #include "penstock/codegen/internal/cpp_text.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
@@ -15,7 +18,7 @@ namespace {
 
 constexpr size_t kLineWidth = 80;
 
-// Controls, and what makes an editor break or reorder a line.
+// Whether a character is a control, or makes an editor break or reorder a line.
 bool IsHidden(uint32_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0x9F) || code == 0x061C ||
          code == 0x200E || code == 0x200F ||
@@ -37,6 +40,26 @@ std::string Visible(std::string_view text) {
     }
   }
   return visible;
+}
+
+bool IsAllVisible(std::string_view text) {
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    if (Visible(line) != line) return false;
+  }
+  return true;
+}
+
+// Compilers warn of trigraphs, and of spaces between a backslash and the end of
+// a line, even inside a raw literal.
+bool CanBeRaw(std::string_view text) {
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    if (line.ends_with(' ') &&
+        absl::StripTrailingAsciiWhitespace(line).ends_with('\\')) {
+      return false;
+    }
+  }
+  return IsAllVisible(text) && !absl::StrContains(text, "??") &&
+         !absl::StrContains(text, ")text\"");
 }
 
 void AppendLine(std::string_view line, int indent, std::string& comment) {
@@ -73,13 +96,41 @@ std::string Comment(std::string_view text, int indent) {
 }
 
 std::string Literal(std::string_view text) {
+  const std::string escaped =
+      IsAllVisible(text) ? absl::Utf8SafeCEscape(text) : absl::CEscape(text);
   std::string literal = "\"";
-  for (const char c : absl::CEscape(text)) {
+  for (const char c : escaped) {
+    // An apostrophe needs none of the escaping that abseil gives it.
+    if (c == '\'') literal.pop_back();
     // Two question marks may start a trigraph.
     if (c == '?' && literal.back() == '?') literal += '\\';
     literal += c;
   }
   return literal + '"';
+}
+
+std::vector<std::string> ReadableLiterals(std::string_view text) {
+  const bool needs_escapes = text.find_first_of("\"\\\n") != text.npos;
+  if (needs_escapes && CanBeRaw(text)) {
+    const char* delimiter = absl::StrContains(text, ")\"") ? "text" : "";
+    return {absl::StrCat("R\"", delimiter, "(", text, ")", delimiter, "\"")};
+  }
+  std::vector<std::string> literals;
+  do {
+    const size_t end = std::min(text.find('\n'), text.size() - 1) + 1;
+    literals.push_back(Literal(text.substr(0, end)));
+    text.remove_prefix(end);
+  } while (!text.empty());
+  return literals;
+}
+
+std::string ScalarLiteral(const Json& value) {
+  // C++ has no literal for the least integer.
+  if (value.kind() == Json::Kind::kInteger &&
+      value.integer() == std::numeric_limits<int64_t>::min()) {
+    return "INT64_MIN";
+  }
+  return value.ToString();
 }
 
 }  // namespace penstock::codegen::internal

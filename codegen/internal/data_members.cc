@@ -1,7 +1,5 @@
 #include "penstock/codegen/internal/data_members.h"
 
-#include <cstdint>
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -37,12 +35,7 @@ std::string Constant(const Json& value) {
     return absl::StrCat("::std::string(", Literal(text), ", ", text.size(),
                         ")");
   }
-  // C++ has no literal for the least integer.
-  if (value.kind() == Json::Kind::kInteger &&
-      value.integer() == std::numeric_limits<int64_t>::min()) {
-    return "INT64_MIN";
-  }
-  return value.ToString();
+  return ScalarLiteral(value);
 }
 
 std::string InputMember(const Port& port, const std::string& name) {
@@ -61,7 +54,7 @@ std::string InputMember(const Port& port, const std::string& name) {
 }
 
 std::string OutputType(const Type& type) {
-  // Only a stub meets it: a body cannot have such an output.
+  // A body cannot have a list of artifacts as an output, so this is for stubs.
   if (type.kind == Kind::kArtifactList) return "::penstock::StubArtifactList";
   if (type.is_artifact()) return "::penstock::OutputArtifact";
   return "::penstock::Result<" + DataType(type) + ">";

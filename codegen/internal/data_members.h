@@ -13,11 +13,11 @@ namespace penstock::codegen::internal {
 // The C++ type of an input, or of an output that is a parameter.
 std::string DataType(const Type& type);
 
-// Each is whole lines.
+// The declarations of the members, as whole lines of code.
 struct DataMembers {
   std::string inputs;
   std::string outputs;
-  // Of the JSON library, if a member needs it.
+  // The #include of the JSON library, or empty if no member needs it.
   std::string include;
 };
 

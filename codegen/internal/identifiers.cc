@@ -26,7 +26,7 @@ constexpr std::string_view kKeywords =
     "this thread_local throw true try typedef typeid typename typeof union "
     "unsigned using virtual void volatile wchar_t while xor xor_eq ";
 
-// Those of GCC, the C library and POSIX that are in lower case.
+// The lower-case macros of the compilers, the C library and POSIX.
 constexpr std::string_view kMacros =
     " alloca assert assert_perror be16toh be32toh be64toh d_fileno errno "
     "h_addr h_errno htobe16 htobe32 htobe64 htole16 htole32 htole64 htonl "
@@ -62,11 +62,7 @@ std::string TypeName(std::string_view name) {
   const std::string mixed = std::ranges::any_of(name, absl::ascii_islower)
                                 ? std::string(name)
                                 : absl::AsciiStrToLower(name);
-  std::string type;
-  for (std::string& word : Words(mixed)) {
-    word[0] = absl::ascii_toupper(word[0]);
-    type += word;
-  }
+  const std::string type = CamelCase(mixed);
   if (type.empty() || absl::ascii_isdigit(type[0])) return "Component" + type;
   return Lists(kApiNames, type) ? type + "Component" : type;
 }
@@ -106,6 +102,15 @@ Identifiers ChooseIdentifiers(const Component& component,
   return {TypeName(component.name),
           MemberNames(component.inputs, "inputs", file, diagnostics),
           MemberNames(component.outputs, "outputs", file, diagnostics)};
+}
+
+std::string CamelCase(std::string_view name) {
+  std::string joined;
+  for (std::string& word : Words(name)) {
+    word[0] = absl::ascii_toupper(word[0]);
+    joined += word;
+  }
+  return joined;
 }
 
 bool IsNamespace(std::string_view name) {

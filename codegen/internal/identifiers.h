@@ -12,18 +12,23 @@
 
 namespace penstock::codegen::internal {
 
-// Members are in snake case, so none can meet a CamelCase name of the API.
+// The class is named in CamelCase. Its members are in snake case, so they
+// cannot collide with the CamelCase names that the class itself declares.
 struct Identifiers {
   std::string type;
-  // One for each port.
+  // The members' names, in the order of the component's ports.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
 };
 
-// Adds an error in `file` for ports that would get one name.
+// If two ports would get the same name, this adds an error at their places in
+// `file`.
 Identifiers ChooseIdentifiers(const Component& component,
                               const std::string& file,
                               Diagnostics& diagnostics);
+
+// Returns the letters and digits of `name` in CamelCase, which may be empty.
+std::string CamelCase(std::string_view name);
 
 // Whether `name` can follow the keyword `namespace`.
 bool IsNamespace(std::string_view name);

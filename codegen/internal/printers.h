@@ -10,12 +10,13 @@
 
 namespace penstock::codegen::internal {
 
+// The component that is being printed, with the C++ names chosen for it.
 struct Subject {
   const Component& component;
   Identifiers names;
   std::string name_space;
 
-  // `declarations`, inside the namespace if there is one.
+  // Wraps `declarations` in the namespace, if there is one.
   std::string InNamespace(const std::string& declarations) const {
     if (name_space.empty()) return declarations;
     return "namespace " + name_space + " {\n\n" + declarations +
@@ -23,15 +24,20 @@ struct Subject {
   }
 };
 
-// The task class.
+// Prints STEM.h, which has the class that a pipeline adds as a task.
 std::string PrintBinding(const Subject& subject);
 
-// The declaration of a body in C++, and the main() that calls it.
+// Prints statements for a function's body, `indent` spaces in. The last one
+// declares `kDefinition`, which is `component` as a ComponentLiteral.
+std::string PrintDefinition(const Component& component, int indent);
+
+// For a component whose body is in C++, these print STEM.body.h, which declares
+// the body's function, and STEM.main.cc, which calls it.
 std::string PrintBodyHeader(const Subject& subject);
 std::string PrintMain(const Subject& subject, const std::string& body_header);
 
-// What tests need to stub the task class. `stem` is how its header is included,
-// without ".h".
+// Prints STEM.stub.h, which lets a test replace the component by a function.
+// `stem` is the path by which STEM.h is included, without ".h".
 std::string PrintStubHeader(const Subject& subject, const std::string& stem);
 
 }  // namespace penstock::codegen::internal

@@ -32,7 +32,7 @@ $INPUTS  };
 $OUTPUTS  };
 )";
 
-// So that the body itself can serve as a stub.
+// A component with a body reuses its structs, so the body can serve as a stub.
 constexpr std::string_view kBodyStructs = R"(  using Args = $TYPEArgs;
   using Results = $TYPEResults;
 )";

@@ -11,7 +11,10 @@ package(
 
 filegroup(
     name = "goldens",
-    srcs = ["train.yaml"] + glob(["*.golden"]),
+    srcs = glob([
+        "*.golden",
+        "*.yaml",
+    ]),
 )
 
 penstock_component(
@@ -39,4 +42,19 @@ penstock_component(
     on_host = True,
     spec = "graph.yaml",
     types = {"who": "String"},
+)
+
+penstock_component(
+    name = "compiled",
+    spec = "compiled.yaml",
+)
+
+penstock_component(
+    name = "lone",
+    spec = "lone.yaml",
+)
+
+penstock_component(
+    name = "nested",
+    spec = "nested.yaml",
 )

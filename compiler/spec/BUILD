@@ -57,6 +57,7 @@ penstock_cc_test(
     deps = [
         ":spec",
         "//sdk/graph:definition",
+        "//sdk/graph:equality",
         "@abseil-cpp//absl/strings",
     ],
 )

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
-#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/equality.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock {
@@ -171,8 +171,7 @@ TEST(LoadTest, ReadsVariantsLikeTheCleanFile) {
       absl::StrReplaceAll(
           Spec("inputs:\n- &a {name: a, type: FLOAT}\n- {<<: *a, name: b}", ""),
           {{"\n", "\r\n"}}));
-  EXPECT_EQ(internal::WriteDefinition(*variant),
-            internal::WriteDefinition(*clean));
+  EXPECT_TRUE(internal::SameComponent(*variant, *clean));
 }
 
 TEST(LoadTest, ReportsEveryMistakeAtItsPlace) {

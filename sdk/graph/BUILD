@@ -33,11 +33,23 @@ penstock_cc_library(
 
 penstock_cc_library(
     name = "definition",
-    srcs = ["definition.cc"],
+    srcs = [
+        "definition.cc",
+        "json_text.cc",
+    ],
     hdrs = [
         "definition.h",
         "implementation.h",
+        "json_text.h",
     ],
     implementation_deps = ["@nlohmann_json//:json"],
+    deps = ["//sdk:types"],
+)
+
+penstock_cc_library(
+    name = "equality",
+    srcs = ["equality.cc"],
+    hdrs = ["equality.h"],
+    implementation_deps = [":definition"],
     deps = ["//sdk:types"],
 )

@@ -8,7 +8,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "penstock/sdk/base/files.h"
-#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/json_text.h"
 #include "penstock/tools/image/libraries.h"
 #include "penstock/tools/image/oci.h"
 #include "penstock/tools/image/tar.h"

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
-#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/json_text.h"
 #include "penstock/sdk/json.h"
 #include "penstock/tools/image/base.h"
 #include "penstock/tools/image/libraries.h"

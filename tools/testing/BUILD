@@ -26,6 +26,7 @@ penstock_cc_library(
         "//runtime/runner/workflow",
         "//sdk/base",
         "//sdk/graph:definition",
+        "//sdk/graph:equality",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/time",
         "@nlohmann_json//:json",

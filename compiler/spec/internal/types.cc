@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "penstock/sdk/base/exact_integers.h"
-#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/json_text.h"
 
 namespace penstock::internal {
 namespace {

@@ -18,7 +18,7 @@
 #include "penstock/runtime/runner/launching/process_launcher.h"
 #include "penstock/runtime/runner/workflow/arguments.h"
 #include "penstock/sdk/base/status.h"
-#include "penstock/sdk/graph/definition.h"
+#include "penstock/sdk/graph/equality.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::internal {
@@ -30,14 +30,26 @@ namespace engine = runner::internal;
 constexpr size_t kMaxDescribedCalls = 30;
 constexpr size_t kMaxDescribedValue = 60;
 
-// Returns a key by which a stub finds its component. It ignores `on_host`, in
-// which a graph's own copies of its children may differ.
-std::string Identity(Component component) {
+Component WithoutHostAccess(Component component) {
   auto implementation =
       std::make_shared<Implementation>(*component.implementation);
   implementation->on_host = false;
   component.implementation = std::move(implementation);
-  return WriteDefinition(component);
+  return component;
+}
+
+// Returns the last stub that was given for `component`, or null. A graph has
+// its own copies of its children, which may differ in `on_host`.
+const Stub* FindStub(const std::vector<Stub>& stubs,
+                     const Component& component) {
+  const Component wanted = WithoutHostAccess(component);
+  for (auto stub = stubs.rbegin(); stub != stubs.rend(); ++stub) {
+    if (stub->component->name == wanted.name &&
+        SameComponent(WithoutHostAccess(*stub->component), wanted)) {
+      return &*stub;
+    }
+  }
+  return nullptr;
 }
 
 // Makes a compiled pipeline one task, so that it can have one stub.
@@ -72,16 +84,12 @@ class StubLauncher final : public engine::Launcher {
   StubLauncher(const Outline& outline, const std::vector<Stub>& stubs,
                engine::Launcher& shell, StubbedRun& run)
       : shell_(shell), run_(run) {
-    std::map<std::string, const Stub*> by_identity;
-    for (const Stub& stub : stubs) {
-      by_identity[Identity(*stub.component)] = &stub;
-    }
     std::map<const Component*, const Stub*> by_component;
     for (const Outline::Step& step : outline.steps) {
       if (step.kind != Outline::Kind::kTask || step.is_added) continue;
       const auto [entry, is_new] =
           by_component.emplace(step.component.get(), nullptr);
-      if (is_new) entry->second = by_identity[Identity(*step.component)];
+      if (is_new) entry->second = FindStub(stubs, *step.component);
       targets_[step.name] = {step.component.get(), entry->second};
     }
   }
