@@ -50,6 +50,7 @@ penstock_cc_library(
         "//sdk/base",
         "//tools/cli/terminal",
         "@abseil-cpp//absl/strings:str_format",
+        "@cmark-gfm",
         "@protobuf",
         "@re2",
     ],

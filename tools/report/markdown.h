@@ -1,4 +1,4 @@
-// The Markdown that steps commonly write, as HTML.
+// Renders the Markdown that steps write, for a report.
 
 #ifndef PENSTOCK_TOOLS_REPORT_MARKDOWN_H_
 #define PENSTOCK_TOOLS_REPORT_MARKDOWN_H_
@@ -9,8 +9,9 @@
 
 namespace penstock::report {
 
-// Sets headings, paragraphs, flat lists, tables, code and starred emphasis. All
-// else, such as tags, links and images, stays as the text that was written.
+// Renders CommonMark, with GitHub's tables. Raw HTML, links and images are
+// shown as text, so the result loads nothing and leads nowhere. A document that
+// is too intricate to parse quickly is shown whole as text.
 Html Markdown(std::string_view text);
 
 }  // namespace penstock::report

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "penstock/runtime/tensorboard/writer.h"
@@ -18,6 +19,7 @@ using Json = nlohmann::json;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
+using ::testing::StartsWith;
 
 std::string File(const std::string& name, const std::string& text) {
   const std::string path = testing::TempDir() + name;
@@ -45,13 +47,54 @@ std::string ReportOfViewer(const char* json) {
   return Report({File("ui", file.dump()), "system.Artifact"});
 }
 
-TEST(ResultsTest, SetsMarkdownAndKeepsItsTagsAsText) {
-  EXPECT_EQ(
-      Markdown("# A\n- **b** `<c>`\n2. *d*\nx|y\n-|-\n1|<i>\n```\n*e*\n```")
-          .str(),
-      R"(<div class="prose"><h3>A</h3><div>• <b>b</b> <code>&lt;c&gt;</code></div>)"
-      R"(<div>2. <i>d</i></div><table><thead class="head"><tr><th>x<th>y)"
-      "<tbody><tr><td>1<td>&lt;i&gt;</table><pre>*e*\n</pre></div>");
+// The HTML of `text`, without the element around it.
+std::string Prose(const std::string& text) {
+  const std::string html = Markdown(text).str();
+  return std::string(absl::StripSuffix(
+      absl::StripPrefix(html, R"(<div class="prose">)"), "</div>"));
+}
+
+TEST(MarkdownTest, RendersCommonMarkAndTables) {
+  EXPECT_EQ(Prose("# A\n### B\n**c** _d_\n`<e>`\n\n---\n```sh\n*f*\n```"),
+            "<h3>A</h3><h4>B</h4><p><b>c</b> <i>d</i>\n<code>&lt;e&gt;</code>"
+            "</p><hr><pre>*f*\n</pre>");
+  EXPECT_EQ(Prose("2. a\n   - b\n\n> c"),
+            R"(<ol start="2"><li><p>a</p><ul><li><p>b</p></li></ul></li></ol>)"
+            "<blockquote><p>c</p></blockquote>");
+  EXPECT_EQ(Prose("x|y\n-|-\n1|<i>"),
+            R"(<table><thead class="head"><tr><th>x<th>y<tbody>)"
+            "<tr><td>1<td>&lt;i&gt;</table>");
+}
+
+TEST(MarkdownTest, ShowsRawHtmlAsText) {
+  EXPECT_EQ(Prose("<script>a()</script>\n\nb <img src=\"c\"> &lt;d&#62;"),
+            "<pre>&lt;script&gt;a()&lt;/script&gt;\n</pre>"
+            "<p>b &lt;img src=&quot;c&quot;&gt; &lt;d&gt;</p>");
+}
+
+TEST(MarkdownTest, ShowsLinksAndImagesAsText) {
+  for (const std::string text :
+       {"[a](javascript:b)", "![a](https://example.com/b.png)", "[](b)"}) {
+    EXPECT_EQ(Prose(text), "<p>" + text + "</p>");
+  }
+  EXPECT_EQ(Prose("<https://example.com> <a@example.com>"),
+            "<p>&lt;https://example.com&gt; &lt;a@example.com&gt;</p>");
+  EXPECT_EQ(Prose("[a]\n\n[a]: b '<c>'"),
+            "<p>[a](b &quot;&lt;c&gt;&quot;)</p>");
+}
+
+TEST(MarkdownTest, ShowsWhatIsTooIntricateAsText) {
+  const auto times = [](int count, const std::string& piece) {
+    std::string text;
+    while (count-- > 0) text += piece;
+    return text;
+  };
+  const std::string heading = times(500, "a|") + "\n" + times(500, "-|") + "\n";
+  EXPECT_THAT(Prose(heading + times(10, "b\n")), StartsWith("<table>"));
+  EXPECT_THAT(Prose(heading + "\n" + times(5000, "b\n")),
+              StartsWith("<table>"));
+  EXPECT_THAT(Prose(heading + times(5000, "b\n")), StartsWith("<pre>a|a|"));
+  EXPECT_THAT(Prose(times(5000, "- ") + "a"), StartsWith("<pre>- - "));
 }
 
 TEST(ResultsTest, FramesHtmlAndFollowsNoLink) {

@@ -76,7 +76,9 @@ iframe { display: block; width: 100%; height: 320px; background: #fff; color-sch
   border: 1px solid var(--line); border-radius: 7px; resize: vertical }
 figure > div:has(> iframe) { max-height: none }
 .note { margin: 8px 0 0 }
-.prose :is(h3, h4, p, pre) { margin: 8px 0 }
+.prose :is(h3, h4, p, pre, ul, ol, blockquote) { margin: 8px 0 }
+.prose li > :is(p, ul, ol) { margin: 2px 0 }
+.prose blockquote { padding-left: 12px; color: var(--soft) }
 .cells, .matrix { overflow-wrap: normal; font-variant-numeric: tabular-nums }
 .matrix { height: 220px }
 .matrix :is(th, td) { padding: 3px 6px; text-align: center; vertical-align: middle }
