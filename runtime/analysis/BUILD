@@ -162,6 +162,7 @@ penstock_cc_test(
         ":analysis",
         ":headers",
         "//runtime/analysis/accumulators",
+        "//runtime/analysis/accumulators:eigenvectors",
         "//runtime/analysis/graph",
         "//runtime/analysis/testing:frames",
         "@abseil-cpp//absl/strings",

@@ -535,12 +535,15 @@ TEST(PcaTest, GivesColumnsByVarianceWithFixedSigns) {
   EXPECT_EQ(Of(Pca(kXs, 1), {Xs("[[-1, 1], [1, -1]]")}),
             "[[0.7071068], [-0.7071068]]");
   EXPECT_EQ(Of(Pca(kXs, 2), {Xs("[[1, 2, 3]]")}), "[[1, 0], [0, 1], [0, 0]]");
+  EXPECT_EQ(Of(Pca(kXs, 3), {Xs("[[7, 7, 1], [7, 7, 2]]")}),
+            "[[0, 1, 0], [0, 0, 1], [1, 0, 0]]");
 }
 
 TEST(EigenvectorsTest, DiagonalizeMatricesOfAnyRankAndScale) {
   std::mt19937_64 random(3);
   for (int trial = 0; trial < 60; ++trial) {
-    const size_t size = 1 + random() % 24;
+    // Eigen works on a matrix of more than 48 rows in blocks.
+    const size_t size = trial < 2 ? 52 : 1 + random() % 24;
     const double scale = std::exp((trial % 3 - 1) * 500);
     Square matrix(size, Numbers(size));
     for (size_t rank = 1 + random() % (2 * size); rank > 0; --rank) {

@@ -156,7 +156,8 @@ concept CustomAnalyzer =
       // entry is computed again.
       { other.Save() } -> std::convertible_to<std::string>;
       { analyzer.Load(bytes) } -> std::same_as<bool>;
-      // Of any column type. Nothing gives null and a warning.
+      // The result is a std::optional of any column type. An empty one gives
+      // null and a warning.
       {
         other.Result()
       } -> std::same_as<std::optional<internal::analyzers::ResultOf<A>>>;

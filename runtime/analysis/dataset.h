@@ -7,7 +7,7 @@
 
 namespace penstock::analysis {
 namespace internal {
-class Source;
+class DataSource;
 }  // namespace internal
 
 // A part of the data, such as one day: the unit of caching. io.h makes them.
@@ -18,13 +18,13 @@ class Dataset {
   const std::string& name() const { return name_; }
 
   // For Penstock's own use.
-  Dataset(std::string name, std::shared_ptr<const internal::Source> source)
+  Dataset(std::string name, std::shared_ptr<const internal::DataSource> source)
       : name_(std::move(name)), source_(std::move(source)) {}
-  const internal::Source& internal_source() const { return *source_; }
+  const internal::DataSource& internal_source() const { return *source_; }
 
  private:
   std::string name_;
-  std::shared_ptr<const internal::Source> source_;
+  std::shared_ptr<const internal::DataSource> source_;
 };
 
 }  // namespace penstock::analysis

@@ -24,7 +24,7 @@
 namespace penstock::analysis {
 
 struct Progress {
-  // From 0.
+  // The current phase, counted from 0, and how many there are.
   int phase;
   int phases;
   std::string_view dataset;

@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/graph/node.h"
-#include "penstock/runtime/analysis/kernels/key_index.h"
+#include "penstock/runtime/analysis/kernels/table_index.h"
 
 namespace penstock::analysis {
 namespace internal {

@@ -22,15 +22,16 @@ namespace internal {
 struct Graph;
 }  // namespace internal
 
-// Immutable and cheap to copy. Equal work is in it once, and unused work not
-// at all.
+// A plan is immutable and cheap to copy. It holds equal work once, and leaves
+// out work that no output needs.
 class Plan {
  public:
   struct Node {
     enum class Role { kInput, kConstant, kMapper, kAnalyzer };
 
     Role role;
-    // Such as `Max(Subtract(x, Min(x)))`, shortened if it is large.
+    // An expression such as `Max(Subtract(x, Min(x)))`, shortened if it is
+    // large.
     std::string description;
     int level;
     // Indices into nodes(), here and below.
@@ -38,7 +39,7 @@ class Plan {
   };
 
   struct Phase {
-    // What its scan reads.
+    // The columns that this phase's scan reads.
     std::vector<Field> columns;
     std::vector<size_t> analyzers;
     // The lookup tables that are ready from the start of this phase.
@@ -55,7 +56,7 @@ class Plan {
   const Phase& transform() const;
 
   std::string ToText() const;
-  // For Graphviz.
+  // Draws the plan in Graphviz's DOT language.
   std::string ToDot() const;
 
   // For Penstock's own use.

@@ -15,7 +15,7 @@
 namespace penstock::analysis {
 namespace {
 
-absl::Status Fill(const internal::Source& source,
+absl::Status Fill(const internal::DataSource& source,
                   std::span<const Field> columns, Frame& frame) {
   PENSTOCK_ASSIGN_OR_RETURN(const auto scan, source.Open(columns));
   while (true) {

@@ -44,7 +44,7 @@ absl::Status WrongType(std::string_view side, const Field& field, Type given) {
 
 // The value of one input.
 struct Slot {
-  // Points `cells` at it, as a batch of one row.
+  // Points `cells` at the value, as a batch of one row.
   void Show(Cells& cells) {
     cells.size = size;
     cells.present = has_null ? present.data() : nullptr;
@@ -133,7 +133,7 @@ struct Row::State {
   absl::flat_hash_map<std::string_view, size_t> outputs;
   // What InputsFor() gave last.
   std::vector<size_t> matches;
-  // The first one since Run() or Clear().
+  // The first mistake since Run() or Clear().
   absl::Status mistake;
   bool has_results = false;
 };

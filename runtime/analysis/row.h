@@ -187,8 +187,8 @@ class Row {
     if (Accept(input.fitted_)) StoreNull(input.index_);
   }
 
-  // The same by name. As in a batch, a column that the transform does not read
-  // is ignored.
+  // Sets an input by its name. As in a batch, a column that the transform does
+  // not read is ignored.
   template <internal::RowValue V>
   void Set(std::string_view name, const V& value) {
     constexpr Type kGiven =

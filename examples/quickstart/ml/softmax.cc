@@ -13,7 +13,7 @@ namespace {
 
 // Reuses its buffers from row to row.
 struct Prediction {
-  void Compute(const Softmax& model, const Row& row) {
+  void Compute(const Softmax& model, const Example& row) {
     inputs = row.values;
     inputs.push_back(1);
 
@@ -58,7 +58,7 @@ double Descend(Softmax& model, const Table& train, double rate) {
   std::vector<std::vector<double>> next = model.weights;
   Prediction prediction;
   double loss = 0;
-  for (const Row& row : train.rows) {
+  for (const Example& row : train.rows) {
     prediction.Compute(model, row);
     loss += prediction.Loss(row.label);
     for (size_t label = 0; label < next.size(); ++label) {
@@ -75,7 +75,7 @@ double Descend(Softmax& model, const Table& train, double rate) {
 Score Evaluate(const Softmax& model, const Table& table) {
   Prediction prediction;
   Score sum;
-  for (const Row& row : table.rows) {
+  for (const Example& row : table.rows) {
     prediction.Compute(model, row);
     sum.loss += prediction.Loss(row.label);
     sum.accuracy += prediction.best == row.label;
@@ -84,7 +84,7 @@ Score Evaluate(const Softmax& model, const Table& table) {
   return {.loss = sum.loss / count, .accuracy = sum.accuracy / count};
 }
 
-size_t Predict(const Softmax& model, const Row& row) {
+size_t Predict(const Softmax& model, const Example& row) {
   Prediction prediction;
   prediction.Compute(model, row);
   return prediction.best;

@@ -35,7 +35,7 @@ double Descend(Softmax& model, const Table& train, double rate);
 Score Evaluate(const Softmax& model, const Table& table);
 
 // The index of the likeliest class.
-size_t Predict(const Softmax& model, const Row& row);
+size_t Predict(const Softmax& model, const Example& row);
 
 }  // namespace quickstart
 

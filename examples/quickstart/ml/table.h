@@ -11,7 +11,8 @@
 
 namespace quickstart {
 
-struct Row {
+// One row of a table: what a model sees, and what it should answer.
+struct Example {
   // One for a feature of numbers, and several for one of text.
   std::vector<double> values;
   // An index into the table's classes.
@@ -21,7 +22,7 @@ struct Row {
 struct Table {
   std::vector<std::string> features;
   std::vector<std::string> classes;
-  std::vector<Row> rows;
+  std::vector<Example> rows;
 };
 
 // Reads a Parquet file that the transform at `fitted_path` gave. That is a fit

@@ -26,7 +26,7 @@ absl::Status RunPickBest(const PickBestArgs& in, PickBestResults& out) {
 
   std::vector counts(test.classes.size(),
                      std::vector<int64_t>(test.classes.size()));
-  for (const quickstart::Row& row : test.rows) {
+  for (const quickstart::Example& row : test.rows) {
     ++counts[row.label][Predict(model, row)];
   }
   status = penstock::LogConfusionMatrix(out.confusion, test.classes, counts);

@@ -8,7 +8,6 @@ penstock_cc_library(
     name = "accumulators",
     srcs = [
         "covariance.cc",
-        "eigenvectors.cc",
         "elementwise.cc",
         "histogram.cc",
         "key_finder.cc",
@@ -23,7 +22,6 @@ penstock_cc_library(
     ],
     hdrs = [
         "by_key.h",
-        "eigenvectors.h",
         "elementwise.h",
         "key_finder.h",
         "keys.h",
@@ -36,6 +34,7 @@ penstock_cc_library(
     ],
     copts = ["-ffp-contract=off"],
     implementation_deps = [
+        ":eigenvectors",
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/strings",
         "@xxhash",
@@ -47,4 +46,16 @@ penstock_cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
     ],
+)
+
+penstock_cc_library(
+    name = "eigenvectors",
+    srcs = ["eigenvectors.cc"],
+    hdrs = ["eigenvectors.h"],
+    copts = ["-ffp-contract=off"],
+    implementation_deps = [
+        "@abseil-cpp//absl/status",
+        "@eigen",
+    ],
+    deps = ["@abseil-cpp//absl/status:statusor"],
 )

@@ -20,15 +20,17 @@
 
 namespace penstock::analysis::internal::analyzers {
 
-// Two lists with equal ids. A key whose state is empty counts as absent.
+// Keys and their states: `states[id]` belongs to key `id`. A key whose state is
+// empty counts as absent.
 template <typename State>
 struct Entries {
   KeyList keys;
   std::vector<State> states;
 };
 
-// State is one of states.h. Coded text is accumulated by code, and meets the
-// hash table only when it is merged: once for each entry of a dictionary.
+// `State` is one of the structs in states.h. Text that comes as dictionary
+// codes is accumulated by code, with no hashing. It meets the hash table only
+// when it is merged, once for each entry of the dictionary.
 template <typename State>
 class ByKey : public Accumulator {
  public:
@@ -63,7 +65,8 @@ class ByKey : public Accumulator {
     }
   }
 
-  // Each key once. Frees the hash table, which is made again if it is needed.
+  // Returns the entries, with each key once. It frees the hash table, which is
+  // made again if it is needed.
   absl::StatusOr<Entries<State>*> Distinct() {
     PENSTOCK_RETURN_IF_ERROR(Settle());
     index_ = {};
@@ -77,7 +80,8 @@ class ByKey : public Accumulator {
     const uint32_t* ids;
   };
 
-  // A key may have several states.
+  // Finds a state for each key of a batch in the quickest way. Equal keys may
+  // get different states, which Distinct() merges.
   absl::StatusOr<Places> Find(const Cells& keys) {
     if (!keys.codes) return FindByValue(keys);
     if (loose_.states.size() > kMaxLoose) PENSTOCK_RETURN_IF_ERROR(Settle());
@@ -86,7 +90,7 @@ class ByKey : public Accumulator {
     return Places{loose_.states.data(), ids};
   }
 
-  // Here equal keys have equal ids, throughout a chunk.
+  // Works like Find(), but equal keys get equal ids throughout a chunk.
   absl::StatusOr<Places> FindByValue(const Cells& keys) {
     PENSTOCK_ASSIGN_OR_RETURN(
         const uint32_t* ids,
@@ -96,7 +100,8 @@ class ByKey : public Accumulator {
   }
 
  private:
-  // Bounds the repeats when the dictionary keeps changing.
+  // `loose_` is merged when it has this many entries. It would otherwise grow
+  // without end when the dictionary keeps changing.
   static constexpr size_t kMaxLoose = size_t{1} << 18;
 
   absl::Status Settle() {
@@ -120,8 +125,9 @@ class ByKey : public Accumulator {
 
   Kind key_kind_;
   Entries<State> distinct_;
-  KeyIndex index_;
-  // May repeat its own keys and those of `distinct_`.
+  KeyListIndex index_;
+  // The entries that were found by code. A key may be here several times, and
+  // in `distinct_` too.
   Entries<State> loose_;
   KeyFinder finder_;
 };

@@ -200,15 +200,15 @@ NodePtr MakePca(NodePtr x, int64_t components) {
       [components](Accumulator& total, std::vector<std::string>& warnings)
           -> absl::StatusOr<Frame> {
         PENSTOCK_ASSIGN_OR_RETURN(
-            Square matrix, static_cast<CoMoments&>(total).Covariance(warnings));
+            const Square matrix,
+            static_cast<CoMoments&>(total).Covariance(warnings));
         if (matrix.empty()) return Transposed({});
         if (std::cmp_greater(components, matrix.size())) {
           return absl::InvalidArgumentError(absl::StrCat(
               components, " components are wanted, but the lists have ",
               matrix.size(), " items"));
         }
-        PENSTOCK_ASSIGN_OR_RETURN(const Square vectors,
-                                  Eigenvectors(std::move(matrix)));
+        PENSTOCK_ASSIGN_OR_RETURN(const Square vectors, Eigenvectors(matrix));
         return Transposed(std::span(vectors).first(components));
       },
       Encode(components));

@@ -12,8 +12,9 @@
 
 namespace penstock::analysis::internal::analyzers {
 
-// As MakeAnalyzer(), for the whole of `inputs`, or for each position of its
-// only one. Then statistics become a list, and Boundaries a Matrix.
+// With Scope::kWhole this is MakeAnalyzer(). With Scope::kElementwise there is
+// one input, of lists, and the analyzer runs for each position in them. A
+// statistic then becomes a list, and Boundaries become a Matrix.
 NodePtr MakeInScope(Scope scope, std::string name, NodeType type,
                     std::vector<NodePtr> inputs, Reduction reduction,
                     Extraction extraction, std::string parameters = {});

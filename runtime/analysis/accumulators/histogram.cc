@@ -23,7 +23,7 @@ namespace {
 constexpr int64_t kMaxBins = 1'000'000;
 
 std::vector<double> EvenEdges(double low, double high, size_t bins) {
-  // Wide, so that the span cannot overflow and whole edges are exact.
+  // In a long double the span cannot overflow, and whole edges are exact.
   const long double span = static_cast<long double>(high) - low;
   std::vector<double> edges(bins + 1, high);
   for (size_t i = 0; i < bins; ++i)
@@ -31,7 +31,8 @@ std::vector<double> EvenEdges(double low, double high, size_t bins) {
   return edges;
 }
 
-// Without edges, it takes their range from its second and third columns.
+// Counts values between edges. If it is given no edges, it spreads them evenly
+// over the range that its second and third columns hold.
 class Binning final : public Accumulator {
  public:
   Binning(Kind kind, size_t bins, std::vector<double> edges)

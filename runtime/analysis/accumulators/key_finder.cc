@@ -11,7 +11,8 @@
 namespace penstock::analysis::internal::analyzers {
 
 absl::StatusOr<const uint32_t*> KeyFinder::ByValue(const Cells& cells,
-                                                   Kind kind, KeyIndex& index,
+                                                   Kind kind,
+                                                   KeyListIndex& index,
                                                    KeyList& list) {
   batch_.Clear();
   for (size_t i = 0; i < cells.size; ++i) {

@@ -13,18 +13,19 @@
 
 namespace penstock::analysis::internal::analyzers {
 
-// Each call gives an id for every value, valid until the next call. That of a
-// null is of some key of no meaning.
+// Each call returns an array with an id for every value, which is valid until
+// the next call. A null also gets an id, which the caller must ignore.
 class KeyFinder {
  public:
-  // By hashing. Equal keys get equal ids.
+  // Looks each value up by its hash, so equal keys get equal ids.
   absl::StatusOr<const uint32_t*> ByValue(const Cells& cells, Kind kind,
-                                          KeyIndex& index, KeyList& list);
+                                          KeyListIndex& index, KeyList& list);
 
-  // For coded text. Appends an entry of the dictionary to `list` when it is
-  // first used, even if the list has that key.
+  // Takes text that comes as dictionary codes, and hashes nothing. It appends
+  // an entry of the dictionary to `list` when the entry is first used, even if
+  // the list already has that key.
   const uint32_t* ByCode(const Cells& cells, KeyList& list);
-  // Needed when the list of ByCode() is emptied.
+  // Call this after emptying the list that was passed to ByCode().
   void ForgetCodes();
 
  private:

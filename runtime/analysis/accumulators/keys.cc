@@ -18,7 +18,7 @@ namespace penstock::analysis::internal::analyzers {
 namespace {
 
 constexpr size_t kMaxKeys = size_t{1} << 30;
-// How many keys ahead the memory for a lookup is asked for.
+// A key's slot is prefetched this many keys before it is looked up.
 constexpr size_t kAhead = 16;
 
 template <typename T>
@@ -28,7 +28,8 @@ uint64_t ReadAt(std::string_view text, size_t offset) {
   return uint64_t{value} << (8 * offset);
 }
 
-// Overlapping reads, since a copy of unknown size would be a call.
+// Returns the first 8 bytes of `text`, padded with zeros. It uses overlapping
+// reads, since a copy of unknown size would be a call to memcpy.
 uint64_t HeadOf(std::string_view text) {
   const size_t size = text.size();
   if (size >= 8) return ReadAt<uint64_t>(text, 0);
@@ -82,7 +83,7 @@ void KeyList::Load(Decoder& in) {
   for (size_t id = 0; id < count; ++id) Add(in.GetText());
 }
 
-void KeyIndex::Reserve(size_t keys, const KeyList& list) {
+void KeyListIndex::Reserve(size_t keys, const KeyList& list) {
   if (2 * keys <= slots_.size()) return;
   // The list has all the hashes, so the old slots can go first.
   slots_ = std::vector<uint32_t>();
@@ -99,8 +100,8 @@ void KeyIndex::Reserve(size_t keys, const KeyList& list) {
   }
 }
 
-absl::Status KeyIndex::Insert(const KeyList& from, size_t first,
-                              std::span<uint32_t> ids, KeyList& list) {
+absl::Status KeyListIndex::Insert(const KeyList& from, size_t first,
+                                  std::span<uint32_t> ids, KeyList& list) {
   if (list.size() + ids.size() > kMaxKeys) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "there are too many distinct values: the limit is about ", kMaxKeys));

@@ -21,12 +21,14 @@ inline std::string_view BytesOf(const int64_t& integer) {
   return {reinterpret_cast<const char*>(&integer), sizeof integer};
 }
 
-// Keys with their hashes, numbered from 0. One of up to 8 bytes takes 16.
+// A list of keys and their hashes. A key's id is its position, from 0. A key of
+// up to 8 bytes fits in its 16-byte entry, and a longer one also takes room in
+// a shared buffer.
 class KeyList {
  public:
   size_t size() const { return keys_.size(); }
 
-  // Valid until the list changes.
+  // The result is valid until the list changes.
   std::string_view Text(size_t id) const {
     const Key& key = keys_[id];
     if (key.place <= kShort)
@@ -37,7 +39,8 @@ class KeyList {
   int64_t Integer(size_t id) const {
     return static_cast<int64_t>(keys_[id].head);
   }
-  // If two of these differ, they are in the order of their keys' bytes.
+  // Returns a key's first 8 bytes as a number to sort by. Two keys whose
+  // prefixes differ are in the same order as their prefixes.
   uint64_t Prefix(size_t id) const { return __builtin_bswap64(keys_[id].head); }
   void Prefetch(size_t id) const { __builtin_prefetch(&keys_[id]); }
   // Adds the key to an array of text or of integers.
@@ -51,7 +54,7 @@ class KeyList {
   void Load(Decoder& in);
 
  private:
-  friend class KeyIndex;
+  friend class KeyListIndex;
 
   static constexpr uint32_t kShort = 8;
 
@@ -70,9 +73,9 @@ class KeyList {
   std::vector<size_t> ends_ = {0};
 };
 
-// Finds keys in a list that has no repeats. The list is the caller's, and the
-// index catches up with it on first use.
-class KeyIndex {
+// A growing hash table that one thread uses to keep a KeyList free of repeats.
+// The caller owns the list. Keys that it already has are indexed on first use.
+class KeyListIndex {
  public:
   // Sets `ids` to where `list` has the keys of `from`, from `first` on. Those
   // that it lacks are added.
@@ -82,8 +85,9 @@ class KeyIndex {
  private:
   void Reserve(size_t keys, const KeyList& list);
 
-  // With linear probing, at most half full. Under the mask of the size a slot
-  // has an id plus 1, or 0 if it is free; above it, the rest of the hash.
+  // The table uses linear probing, has 2^n slots and is at most half full. A
+  // free slot is 0. Any other holds an id plus 1 in its low n bits, and the
+  // high bits of that key's hash in the rest.
   std::vector<uint32_t> slots_;
 };
 

@@ -80,7 +80,7 @@ void SortByKey(const KeyList& keys, Kind kind, std::vector<uint32_t>& ids) {
   });
 }
 
-// get(state) gives a StatusOr<T>.
+// `get(state)` returns the result for one key, as a StatusOr<T>.
 template <typename State, typename T, typename Get>
 Extraction TableOf(Get get) {
   return [get](Accumulator& accumulator,

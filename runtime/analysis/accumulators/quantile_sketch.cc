@@ -69,7 +69,7 @@ void QuantileSketch::SummarizeIfFull(std::vector<T>& block) {
 void QuantileSketch::Add(std::span<const double> values) {
   const size_t before = plain_.size();
   plain_.resize(before + values.size());
-  Value* next = plain_.data() + before;
+  UnitPoint* next = plain_.data() + before;
   for (const double value : values) *next++ = {KeyOf(value)};
   SummarizeIfFull(plain_);
 }
@@ -129,7 +129,7 @@ void QuantileSketch::Save(Encoder& out) const {
 }
 
 void QuantileSketch::Load(Decoder& in) {
-  plain_ = GetStructs<Value>(in);
+  plain_ = GetStructs<UnitPoint>(in);
   weighted_ = GetStructs<Point>(in);
   levels_.resize(in.GetCount(sizeof(uint64_t)));
   for (Summary& summary : levels_) summary = GetStructs<Point>(in);
@@ -139,8 +139,8 @@ void QuantileSketch::Load(Decoder& in) {
 absl::StatusOr<std::vector<double>> QuantileSketch::Boundaries(
     int64_t buckets) const {
   Summary points = weighted_;
-  for (const Value& value : plain_)
-    points.push_back({value.key, Value::weight});
+  for (const UnitPoint& value : plain_)
+    points.push_back({value.key, UnitPoint::weight});
   for (const Summary& summary : levels_)
     points.insert(points.end(), summary.begin(), summary.end());
   std::ranges::stable_sort(points, {}, &Point::key);

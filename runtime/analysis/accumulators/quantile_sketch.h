@@ -13,8 +13,9 @@
 
 namespace penstock::analysis::internal::analyzers {
 
-// The weight that it places below any number is off by at most epsilon times
-// the total, for every way of splitting and merging fewer than 2^63 values.
+// The weight that the sketch places below any number is off by at most epsilon
+// times the total, for every way of splitting and merging fewer than 2^63
+// values.
 //
 // A summary is a sorted list of weighted points. Replacing neighbours of weight
 // w by one of them moves a rank by at most w, or by w / 2 if it is their
@@ -29,7 +30,7 @@ class QuantileSketch {
   // Values are finite, and weights finite and positive.
   void Add(std::span<const double> values);
   void Add(double value, double weight);
-  // `later` has the same epsilon, and is taken apart.
+  // `later` must have the same epsilon, and is of no use afterwards.
   void Merge(QuantileSketch& later);
 
   void Save(Encoder& out) const;
@@ -43,8 +44,9 @@ class QuantileSketch {
   absl::StatusOr<std::vector<double>> Boundaries(int64_t buckets) const;
 
  private:
-  // Keys are in the order of their numbers.
-  struct Value {
+  // A point is a number with a weight, and a UnitPoint one whose weight is 1.
+  // The number is kept as a `key`, an integer that sorts as the number does.
+  struct UnitPoint {
     static constexpr double weight = 1;
     uint64_t key;
   };
@@ -60,7 +62,7 @@ class QuantileSketch {
   void Thin(Summary& summary) const;
 
   double epsilon_;
-  std::vector<Value> plain_;
+  std::vector<UnitPoint> plain_;
   std::vector<Point> weighted_;
   std::vector<Summary> levels_;
 };

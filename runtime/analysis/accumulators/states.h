@@ -20,7 +20,7 @@ struct Count {
   double count = 0;
 };
 
-// Ignores NaN.
+// The least and the greatest of the values that are not NaN.
 template <typename T>
 struct Range {
   using Limits = std::numeric_limits<T>;
@@ -39,8 +39,9 @@ struct Range {
   T max = Limits::has_infinity ? -Limits::infinity() : Limits::min();
 };
 
-// The mean is `centre + rest`. With one number, the variance of values far from
-// zero, such as timestamps, would depend on how they were split.
+// The count, mean and spread of some values. The mean is kept in two parts, as
+// `centre + rest`. Were it one double, the variance of values far from zero,
+// such as timestamps, would depend on how the data was split.
 struct Moments {
   bool empty() const { return count == 0; }
   // Ignores NaN and infinities.

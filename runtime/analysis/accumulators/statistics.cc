@@ -53,7 +53,8 @@ struct NumberSum {
   double sum = 0;
 };
 
-// Wide, so that only the total has to fit, however the data is split.
+// Sums in 128 bits, so that only the total has to fit in 64, however the data
+// is split.
 struct IntegerSum {
   bool empty() const { return count == 0; }
   void Merge(const IntegerSum& later) {
@@ -157,7 +158,7 @@ class Single final : public Accumulator {
   const State& state() const { return state_; }
 
   absl::Status Add(std::span<const Cells* const> columns) override {
-    // Shared, so that it stays in the CPU's cache from column to column.
+    // A thread's accumulators share this, so it stays in the CPU's cache.
     thread_local Block scratch;
     state_.Merge(of_batch_(*columns[0], kind_, scratch));
     return absl::OkStatus();

@@ -8,10 +8,11 @@
 
 namespace penstock::analysis::internal::analyzers {
 
-// Such as "Min".
+// Returns the name that users write, such as "Min".
 const char* NameOf(Statistic statistic);
 
-// The kMin or kMax of the finite values as a number, or null with no warning.
+// Makes the least (kMin) or greatest (kMax) finite value of `x`, as a number.
+// If there is none, it is null and the fit gives no warning.
 NodePtr MakeFiniteExtreme(Statistic statistic, NodePtr x);
 
 }  // namespace penstock::analysis::internal::analyzers

@@ -60,7 +60,8 @@ class FrequentTokens final : public TokenCounts {
   }
 
  private:
-  // Takes the largest count that finds no room from every count.
+  // Makes the tokens fit the counters. It finds the largest count among those
+  // that have no room, and subtracts it from every count.
   Entries<Count> Pruned(const Entries<Count>& all) const {
     std::vector<Count> counts = all.states;
     std::ranges::nth_element(counts, counts.begin() + counters_, std::greater(),

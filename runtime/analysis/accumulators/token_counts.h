@@ -11,8 +11,8 @@
 
 namespace penstock::analysis::internal::analyzers {
 
-// `inputs` are the tokens, and maybe weights. The accumulator is a
-// ByKey<Count>.
+// Counts every token exactly, in a ByKey<Count>. `inputs` has the column of
+// tokens, and may have a column of weights after it.
 Reduction CountTokens(const std::vector<NodePtr>& inputs);
 
 // The Misra-Gries summary. It keeps at most `counters` tokens, and a count is

@@ -25,12 +25,13 @@ inline constexpr char kNoValues[] = "there are no values";
 
 enum class Infinities : uint8_t { kTake, kSkip };
 
-// These give the values that are neither null nor NaN, in `cells` or `scratch`.
+// These return the values that are neither null nor NaN. The result points into
+// `cells` or into `scratch`.
 std::span<const double> Numbers(const Cells& cells, Kind kind,
                                 Infinities infinities, Block& scratch);
 std::span<const int64_t> Integers(const Cells& cells, Block& scratch);
 
-// `kind` is a number or an integer.
+// Reads one value of a column of numbers or integers as a double.
 inline double NumberAt(const Cells& cells, Kind kind, size_t index) {
   return kind == Kind::kNumber
              ? cells.values<double>()[index]
@@ -39,8 +40,9 @@ inline double NumberAt(const Cells& cells, Kind kind, size_t index) {
 
 absl::Status UnequalLists(size_t first, size_t second);
 
-// Calls visit(i, j) for each value i of `a` and j of `b` that go together, if
-// neither is null.
+// Walks two columns side by side, and calls visit(i, j) with the indexes of
+// each pair of values in which neither is null. A single value pairs with each
+// item of a list in the same row.
 template <typename Visit>
 absl::Status ForEachPair(const Cells& a, const Cells& b, Visit visit) {
   const bool lists = a.offsets || b.offsets;
@@ -101,7 +103,8 @@ class Width {
   std::optional<size_t> width_;
 };
 
-// For structs of numbers that have no padding.
+// These save and load structs as their bytes, so a struct must hold only
+// numbers and have no padding.
 template <typename T>
 void PutStructs(const std::vector<T>& values, Encoder& out) {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -121,7 +124,7 @@ std::vector<T> GetStructs(Decoder& in) {
 inline void Add(double value, Array& array) { array.AddNumber(value); }
 inline void Add(int64_t value, Array& array) { array.AddInteger(value); }
 
-// Unlike a list in braces, this does not copy the arrays.
+// Moves arrays into a frame. A list in braces would copy them.
 template <typename... Arrays>
 Frame FrameOf(Arrays... arrays) {
   Frame frame;

@@ -30,7 +30,7 @@ namespace {
 
 constexpr int64_t kMaxApproximateTopK = 10'000'000;
 
-// With reserved integers as their bytes.
+// Reserved tokens that are integers are held as their 8 bytes.
 using Options = VocabularyOptions<std::string>;
 
 // A token with the key that it is being sorted by, in ascending order.
@@ -49,7 +49,7 @@ void Select(size_t top_k, std::vector<Ranked>& tokens) {
   });
 }
 
-// The ids by key, and then by their text descending.
+// Returns the tokens' ids by ascending key. Ties go by descending text.
 std::vector<uint32_t> Order(std::vector<Ranked> tokens, const KeyList& texts) {
   using Group = std::span<Ranked>;
   std::vector<uint32_t> order;

@@ -15,18 +15,19 @@ namespace penstock::analysis::internal {
 
 // The content of a FittedTransform.
 struct Fitted {
-  // Of inputs, constants and mappers only.
+  // The output columns. Their graphs hold only inputs, constants and mappers.
   std::vector<Named> columns;
-  // Constants.
+  // What Outputs::Keep() stored. Each node is a constant.
   std::vector<Named> kept;
   std::vector<std::string> warnings;
 
-  // It has a root for each of `columns`.
+  // The program computes `columns`, in their order.
   std::shared_ptr<const Program> program;
   std::vector<Field> outputs;
 };
 
-// Adds `program` and `outputs`.
+// Fills in `program` and `outputs` from the other members, and wraps the
+// result.
 absl::StatusOr<FittedTransform> Complete(Fitted fitted);
 
 }  // namespace penstock::analysis::internal

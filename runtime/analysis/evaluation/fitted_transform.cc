@@ -35,7 +35,7 @@ NodePtr GetEarlier(Decoder& in, const std::vector<NodePtr>& nodes) {
   return nullptr;
 }
 
-// Null if the bytes are no node.
+// Reads one node, or returns null if the bytes do not describe one.
 NodePtr GetNode(Decoder& in, const std::vector<NodePtr>& earlier) {
   const auto role = in.Get<Role>();
   const NodeType type = in.Get<bool>() ? NodeType(in.GetType()) : kTable;

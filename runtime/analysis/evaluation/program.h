@@ -20,11 +20,12 @@ namespace penstock::analysis::internal {
 // The steps that compute some columns. Immutable, so threads share it.
 class Program {
  public:
-  // `roots` are columns that need only inputs, constants and mappers.
+  // `roots` are the columns to compute. They may need only inputs, constants
+  // and mappers.
   static absl::StatusOr<std::shared_ptr<const Program>> Compile(
       std::span<const NodePtr> roots);
 
-  // The columns of the batches that it takes.
+  // The columns that each batch must have, in this order.
   std::span<const Field> inputs() const { return inputs_; }
   const Shape& shape(size_t root) const {
     return steps_[roots_[root]].kernel.shape;
@@ -51,11 +52,11 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
-  // The batch has at least one row.
+  // Computes the program's columns for a batch, which has at least one row.
   absl::Status Run(const Batch& batch);
 
-  // A column for each root. The pointers never change. What they show is valid
-  // after Run(), while its batch is.
+  // Returns a column for each root of the program. The pointers never change.
+  // The cells are valid from a Run() on, for as long as its batch is.
   std::span<const Cells* const> results() const { return results_; }
 
  private:
@@ -72,7 +73,8 @@ class Workspace {
   std::vector<Cells> inputs_;
   std::vector<Call> calls_;
   std::vector<const Cells*> results_;
-  // How many rows the constants have, and have room for.
+  // Constants are repeated for each row of a batch. These say for how many rows
+  // that is done now, and for how many there is room.
   size_t rows_ = 0;
   size_t capacity_ = 0;
 };

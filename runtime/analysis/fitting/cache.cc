@@ -24,7 +24,7 @@ constexpr Format kFormat = {"PENSTOCK-ANALYSIS-CACHE\n", 1, "cache entry"};
 
 }  // namespace
 
-absl::Status CheckUnchanged(const Source& source, const Stamp& stamp) {
+absl::Status CheckUnchanged(const DataSource& source, const Stamp& stamp) {
   PENSTOCK_ASSIGN_OR_RETURN(const Stamp now, source.TakeStamp());
   if (now.value == stamp.value) return absl::OkStatus();
   return absl::AbortedError("it changed during the fit");
@@ -47,7 +47,7 @@ absl::Status Cache::Write(const std::string& entry,
       Seal(kFormat, absl::StrCat(entry, content)));
 }
 
-absl::StatusOr<std::string> Cache::Fingerprint(const Source& source,
+absl::StatusOr<std::string> Cache::Fingerprint(const DataSource& source,
                                                const Stamp& stamp) const {
   if (!stamp.settled) return source.Fingerprint();
   const std::string entry = "stamps/" + Digest(stamp.value);

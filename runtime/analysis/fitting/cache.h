@@ -23,11 +23,12 @@ class Cache {
  public:
   explicit Cache(std::string folder) : folder_(std::move(folder)) {}
 
-  // Reads the data only if its stamp is unsettled or was not seen before.
-  absl::StatusOr<std::string> Fingerprint(const Source& source,
+  // Returns the digest of a source's content. The cache remembers it by the
+  // stamp, so the data is read only if the stamp is new or not yet settled.
+  absl::StatusOr<std::string> Fingerprint(const DataSource& source,
                                           const Stamp& stamp) const;
 
-  // Null if there is none.
+  // Returns the stored accumulator of a dataset, or null if there is none.
   std::unique_ptr<Accumulator> Find(std::string_view fingerprint,
                                     const Job& job) const;
   absl::Status Store(std::string_view fingerprint, const Job& job,
@@ -41,7 +42,7 @@ class Cache {
 };
 
 // Fails if `source` no longer has this stamp.
-absl::Status CheckUnchanged(const Source& source, const Stamp& stamp);
+absl::Status CheckUnchanged(const DataSource& source, const Stamp& stamp);
 
 }  // namespace penstock::analysis::internal
 

@@ -20,13 +20,15 @@
 
 namespace penstock::analysis::internal {
 
-// One accumulator of a scan.
+// One reduction that a scan of the data computes.
 struct Job {
-  // Covers the reduction, and its inputs with the earlier results in them.
+  // Identifies the job in the cache. It covers the reduction and its inputs,
+  // including the results of earlier phases that those use.
   std::string key;
-  // Of input columns, constants and mappers.
+  // The columns to reduce. Their graphs hold only inputs, constants and
+  // mappers.
   std::vector<NodePtr> inputs;
-  // Those that share it.
+  // The analyzers that take their results from this job's accumulator.
   std::vector<NodePtr> analyzers;
 
   std::unique_ptr<Accumulator> Make() const {
@@ -34,7 +36,7 @@ struct Job {
   }
 };
 
-// One for each job.
+// An accumulator for each job of a phase, in the same order.
 using Accumulators = std::vector<std::unique_ptr<Accumulator>>;
 
 class Fitting {
@@ -49,13 +51,13 @@ class Fitting {
   int phase() const { return phase_; }
   int phases() const { return static_cast<int>(plan_.phases().size()); }
   bool done() const { return phase_ == phases(); }
-  // Those of this phase.
+  // The jobs of the current phase.
   std::span<const Job> jobs() const { return jobs_; }
 
   // Takes the accumulators of all data, and goes on to the next phase.
   absl::Status FinishPhase(Accumulators totals, int threads);
 
-  // Once done.
+  // Returns the fitted transform. All phases must be finished.
   absl::StatusOr<FittedTransform> Transform() const;
 
  private:

@@ -214,7 +214,7 @@ class Pass {
   std::span<const Snapshot> waiting_;
   std::shared_ptr<Part> part_;
   size_t tickets_ = 0;
-  // The last one compiled, which the next dataset is likely to need too.
+  // The program compiled last, which the next dataset is likely to need too.
   std::shared_ptr<const Program> program_;
   std::vector<size_t> program_jobs_;
 
@@ -228,7 +228,7 @@ class Pass {
 };
 
 absl::Status Take(Snapshot& snapshot, const FitOptions& options) {
-  const Source& source = snapshot.dataset.internal_source();
+  const DataSource& source = snapshot.dataset.internal_source();
   PENSTOCK_ASSIGN_OR_RETURN(snapshot.stamp, source.TakeStamp());
   if (options.cache.empty()) return absl::OkStatus();
   PENSTOCK_ASSIGN_OR_RETURN(

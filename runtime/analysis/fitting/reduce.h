@@ -19,7 +19,7 @@ namespace penstock::analysis::internal {
 struct Snapshot {
   Dataset dataset;
   Stamp stamp;
-  // Empty if there is no cache.
+  // The digest of the data, or empty if the fit has no cache.
   std::string fingerprint;
 };
 

@@ -116,7 +116,7 @@ std::vector<Field> ColumnsFor(const Graph& graph, std::vector<size_t> wanted) {
 
 void SplitIntoPhases(Graph& graph) {
   absl::flat_hash_map<std::string_view, size_t> places;
-  // The last one stands for the transform.
+  // The last phase stands for applying the transform.
   std::vector<Plan::Phase> phases(1);
   for (const NodePtr& node : graph.nodes) {
     const size_t index = places[node->digest] = graph.described.size();

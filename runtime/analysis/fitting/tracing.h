@@ -17,7 +17,8 @@ inline constexpr int kMaxPhases = 100;
 struct Graph {
   std::vector<Named> columns;
   std::vector<Named> kept;
-  // All that these need, inputs first. `described` has the same order.
+  // Every node that the function's results need, each after its inputs.
+  // `described` has the same order.
   std::vector<NodePtr> nodes;
   std::vector<Plan::Node> described;
   std::vector<Plan::Phase> phases;

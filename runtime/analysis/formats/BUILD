@@ -72,6 +72,7 @@ penstock_cc_test(
     name = "io_test",
     srcs = ["io_test.cc"],
     deps = [
+        ":formats",
         "//runtime/analysis",
         "//runtime/analysis:headers",
         "//runtime/analysis:io",

@@ -19,7 +19,8 @@ enum class Spelling {
   kTyped
 };
 
-// The place in `names` of each of `wanted`. A missing one is a NotFound error.
+// Returns the index in `names` of each of `wanted`. A missing column is a
+// NotFound error.
 absl::StatusOr<std::vector<size_t>> FindColumns(
     const std::vector<std::string>& names, std::span<const Field> wanted,
     Spelling spelling);

@@ -84,7 +84,7 @@ std::optional<Misfit> CastTo(const Cells& in, std::string_view otherwise,
   return std::nullopt;
 }
 
-// Without the spaces and the plus sign, which from_chars does not take.
+// Strips the spaces and the plus sign, which from_chars does not take.
 std::string_view Bare(std::string_view text) {
   text = absl::StripAsciiWhitespace(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
@@ -105,7 +105,8 @@ bool Parse(std::string_view text, char mark, double& value) {
   return !absl::StrContains(text, '.') && ParseAll(dotted, value);
 }
 
-// Also "7.0", which is how a column of integers with gaps is often written.
+// This also takes "7.0", which is how a column of integers with gaps is often
+// written.
 bool Parse(std::string_view text, char mark, int64_t& value) {
   text = Bare(text);
   const size_t last = text.find_last_not_of('0');

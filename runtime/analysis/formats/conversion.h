@@ -16,21 +16,24 @@ namespace penstock::analysis::internal {
 // The first value that does not convert.
 struct Misfit {
   size_t index;
-  // Such as "'x' is not a number".
+  // The cause, such as "'x' is not a number".
   std::string why;
 };
 
-// `in` holds values of T, a C++ integer, float or double. `out.cells` gets its
-// rows, lists and nulls, and may point into it.
+// Converts `in`, whose values are of the C++ integer or floating type T, to
+// `kind`. `out.cells` gets the same rows, lists and nulls, and may point into
+// `in`.
 template <typename T>
 std::optional<Misfit> CastNumbers(const Cells& in, Kind kind, Buffer& out);
 
-// The same for Booleans, and for text. Spaces around a number are ignored.
+// These convert Booleans and text in the same way. Spaces around a number are
+// ignored.
 void CastBooleans(const Cells& in, Kind kind, Buffer& out);
 std::optional<Misfit> CastText(const Cells& in, Kind kind, char decimal_mark,
                                Buffer& out);
 
-// Makes the index of an item of `cells` that of its row.
+// Takes a misfit whose index counts the values of `cells`, and returns it with
+// the index of the row that holds that value.
 std::optional<Misfit> InRow(const Cells& cells, std::optional<Misfit> misfit);
 
 }  // namespace penstock::analysis::internal

@@ -49,7 +49,8 @@ absl::StatusOr<struct stat> Examine(const Place& local) {
   return facts;
 }
 
-// Takes off the ending that tells it.
+// Returns the compression that the ending of `path` names, and removes that
+// ending.
 arrow::Compression::type ConsumeCompression(std::string_view& path) {
   constexpr std::pair<std::string_view, arrow::Compression::type> kEndings[] = {
       {".gz", arrow::Compression::GZIP},

@@ -17,12 +17,12 @@
 namespace penstock::analysis::internal {
 
 bool IsParquetName(std::string_view path);
-// Whether it ends in ".tsv", before any ending that says it is compressed.
+// Whether `path` ends in ".tsv", apart from an ending such as ".gz".
 bool IsTsvName(std::string_view path);
 
-class FileSource : public Source {
+class FileSource : public DataSource {
  public:
-  // `reading` encodes the format and its options.
+  // `reading` names the format and its options, and is part of the fingerprint.
   FileSource(std::string path, std::string reading);
 
   absl::StatusOr<std::string> Fingerprint() const override;
@@ -30,7 +30,7 @@ class FileSource : public Source {
 
  protected:
   absl::StatusOr<std::shared_ptr<arrow::io::RandomAccessFile>> OpenFile() const;
-  // Decompressed, if its name says that it is compressed.
+  // Opens the file, and decompresses it if its name says that it is compressed.
   absl::StatusOr<std::shared_ptr<arrow::io::InputStream>> OpenStream() const;
 
  private:

@@ -29,6 +29,7 @@
 #include "parquet/arrow/reader.h"
 #include "parquet/arrow/writer.h"
 #include "penstock/runtime/analysis/fit.h"
+#include "penstock/runtime/analysis/formats/parquet/hybrid_decoder.h"
 #include "penstock/runtime/analysis/graph/source.h"
 #include "penstock/runtime/analysis/mappers.h"
 #include "penstock/runtime/analysis/testing/frames.h"
@@ -244,6 +245,17 @@ TEST(ParquetFileTest, ReadsEveryLayoutOfPages) {
           << stored->ToString() << ", layout " << &layout - layouts.data();
     }
   }
+}
+
+TEST(HybridDecoderTest, GivesOnlyTheValuesThatAShortGroupHolds) {
+  // One group of eight 4-bit codes is announced, and half of it follows.
+  const uint8_t bytes[] = {0x03, 0x21, 0x43};
+  internal::HybridDecoder<uint32_t> decoder(bytes, 4);
+  std::vector<uint32_t> codes(4);
+  ASSERT_TRUE(decoder.Read(codes.data(), 1));
+  ASSERT_TRUE(decoder.Read(codes.data() + 1, 3));
+  EXPECT_EQ(codes, (std::vector<uint32_t>{1, 2, 3, 4}));
+  EXPECT_FALSE(decoder.Read(codes.data(), 1));
 }
 
 TEST(ParquetFileTest, SurvivesDamageAndFindsItWhereThereAreChecksums) {

@@ -15,8 +15,9 @@ inline bool IsUri(std::string_view path) {
   return path.find("://") != std::string_view::npos;
 }
 
-// The file itself, or those below a folder in the order of their paths, except
-// where a name starts with '.' or '_'. There is at least one. Errors name it.
+// Returns `location` itself if it is a file. For a folder it returns the files
+// below it in the order of their paths, leaving out names that start with '.'
+// or '_'. Finding no file is an error, and errors name the location.
 absl::StatusOr<std::vector<std::string>> FilesAt(const std::string& location);
 
 // A file's size and time of change. Unlike a Stamp, it is the same on every

@@ -14,7 +14,7 @@ namespace penstock::analysis::internal {
 
 struct Place {
   std::shared_ptr<arrow::fs::FileSystem> system;
-  // Within `system`.
+  // The path within `system`.
   std::string path;
 
   bool IsLocal() const;
@@ -22,7 +22,7 @@ struct Place {
 
 absl::StatusOr<Place> Locate(const std::string& path);
 
-// A path as it is, and a URI without the options after its '?'.
+// Returns a URI without the options after its '?', and a path unchanged.
 std::string_view WithoutQuery(std::string_view path);
 
 }  // namespace penstock::analysis::internal

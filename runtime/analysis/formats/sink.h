@@ -22,24 +22,24 @@ class Piece {
   virtual ~Piece() = default;
 
   virtual absl::Status Add(std::span<const Cells* const> columns) = 0;
-  // About how much memory it holds.
+  // Returns about how much memory the piece holds.
   virtual size_t bytes() const = 0;
-  // Appends it to the file. Called once, for one piece at a time.
+  // Appends the piece to the file. Call it once, and for one piece at a time.
   virtual absl::Status Write() = 0;
 };
 
-// It outlives its pieces.
+// An output file of some format. It must outlive its pieces.
 class Sink {
  public:
   virtual ~Sink() = default;
 
   virtual absl::Status Begin() = 0;
-  // Thread-safe.
+  // Any number of threads may call this at once.
   virtual absl::StatusOr<std::unique_ptr<Piece>> NewPiece() = 0;
   virtual absl::Status End() = 0;
 };
 
-// The arguments outlive the sink.
+// These make the sink of each format. Their arguments must outlive it.
 std::unique_ptr<Sink> CsvSink(const FittedTransform& fitted, char separator,
                               arrow::io::OutputStream& file);
 std::unique_ptr<Sink> ParquetSink(const FittedTransform& fitted,

@@ -95,7 +95,7 @@ class FileTransform {
   }
 
   absl::Status Do(Chunk& chunk, Workspace& workspace, Pending& pending) {
-    // Kept apart, since it is no fault of the input.
+    // An error in writing is kept apart, since it is no fault of the input.
     absl::Status writing;
     const absl::Status reading = chunk.Read([&](const Batch& batch) {
       PENSTOCK_RETURN_IF_ERROR(workspace.Run(batch));
@@ -151,7 +151,7 @@ class FileTransform {
   std::condition_variable turn_passed_;
   size_t turn_ = 0;
   std::atomic<bool> failed_ = false;
-  // For the thread whose turn it is.
+  // Only the thread whose turn it is uses what follows.
   absl::Status error_;
   int64_t rows_ = 0;
 };
@@ -197,7 +197,7 @@ absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
       const FileFormat format,
       options.format ? *options.format : internal::FormatOf(output));
 
-  const internal::Source& source = input.internal_source();
+  const internal::DataSource& source = input.internal_source();
   const auto before = source.TakeStamp();
   PENSTOCK_RETURN_IF_ERROR(At(input.name(), before.status()));
   const auto scan = source.Open(fitted.inputs());

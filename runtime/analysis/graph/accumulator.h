@@ -24,17 +24,20 @@ class Accumulator {
  public:
   virtual ~Accumulator() = default;
 
-  // One column for each input of the analyzer.
+  // Adds a batch, which has one column for each input of the analyzer.
   virtual absl::Status Add(std::span<const Cells* const> columns) = 0;
-  // Called after a chunk's last batch, while that batch's dictionaries are
-  // gone already. The place for work that need not wait for its turn to merge.
+  // Is called after a chunk's last batch, whose dictionaries are gone by then.
+  // Merging takes turns between threads and this does not, so slow work that
+  // needs only one chunk belongs here.
   virtual void EndChunk() {}
-  // `later` is of the same class and parameters, and may be taken apart.
+  // Takes in the rows that come next in the data. `later` has the same class
+  // and parameters, and is of no use afterwards.
   virtual absl::Status Merge(Accumulator& later) = 0;
 
   // A loaded accumulator behaves exactly as the saved one.
   virtual void Save(Encoder& out) = 0;
-  // Called on a new one. Calls in.Fail() if the bytes make no sense.
+  // Restores a new accumulator from what Save() wrote. It calls in.Fail() if
+  // the bytes make no sense.
   virtual void Load(Decoder& in) = 0;
 };
 

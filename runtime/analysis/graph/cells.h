@@ -24,16 +24,17 @@ struct Cells {
   size_t rows = 0;
   // The number of values, which differs from `rows` only for lists.
   size_t size = 0;
-  // Of double, int64_t, uint8_t (0 or 1) or std::string_view. A null has some
-  // value that is safe to read.
+  // The values, as an array of double, int64_t, uint8_t (0 or 1) or
+  // std::string_view. A null has some value that is safe to read.
   const void* data = nullptr;
-  // 0 or 1 for each value. Null if all are present.
+  // A flag for each value, which is 0 for a null and 1 otherwise. The pointer
+  // is null if no value is.
   const uint8_t* present = nullptr;
 
   // Only for lists. Row r has the values from offsets[r] to offsets[r + 1],
   // and offsets[0] is 0. A null row has none.
   const uint32_t* offsets = nullptr;
-  // 0 or 1 for each row. Null if all are present.
+  // The same kind of flags for whole lists, one for each row.
   const uint8_t* list_present = nullptr;
 
   // Text may be coded: then `data` is a dictionary of `dictionary_size`
@@ -59,7 +60,8 @@ struct Cells {
   size_t End(size_t row) const { return offsets ? offsets[row + 1] : row + 1; }
 };
 
-// Never 0, and never the same twice.
+// Returns a value for Cells::dictionary_id. It is never 0, and never the same
+// twice.
 uint64_t NewDictionaryId();
 
 // Memory that is reused from batch to batch.
@@ -104,7 +106,7 @@ struct Buffer {
              model.present, model.offsets, model.list_present};
     return values;
   }
-  // The same for `rows` single values, none of them null.
+  // Works like Like(), for a column of `rows` single values with no nulls.
   template <typename T>
   T* Values(size_t rows) {
     return Like<T>({rows, rows});
@@ -136,7 +138,7 @@ struct Batch {
 void View(const Array& array, size_t first, size_t rows, size_t stride,
           Buffer& out);
 
-// `cells` has the type of `array`.
+// Copies the rows of `cells` to the end of `array`, which has the same type.
 void Append(const Cells& cells, Array& array);
 
 }  // namespace penstock::analysis::internal

@@ -56,7 +56,8 @@ std::string Encode(const T&... values) {
   return encoder.Take();
 }
 
-// Past the end or after Fail() it gives zeros, so one check at the end will do.
+// Reads what an Encoder wrote. Past the end of the bytes or after Fail() it
+// gives zeros, so a caller needs to check only once, at the end.
 class Decoder {
  public:
   explicit Decoder(std::string_view bytes) : rest_(bytes) {}
@@ -71,7 +72,8 @@ class Decoder {
       return value;
     }
   }
-  // A uint64_t that counts things of at least `bytes_each` that follow.
+  // Reads a count of items that each take at least `bytes_each`. It fails if
+  // too few bytes are left for them, so a damaged count allocates nothing.
   size_t GetCount(size_t bytes_each = 1);
   std::string_view GetText() { return Take(GetCount()); }
   template <Plain T>
@@ -108,7 +110,7 @@ class Decoder {
 struct Format {
   std::string_view magic;
   uint32_t version;
-  // Such as "fitted transform".
+  // What messages call such a file, such as "fitted transform".
   std::string_view what;
 };
 

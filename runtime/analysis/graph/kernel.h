@@ -1,4 +1,5 @@
-// The code of mappers. Fitting, batches and single rows all run the same.
+// A kernel is the code that computes a mapper. Fitting, transforming batches
+// and serving single rows all run the same kernels.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_GRAPH_KERNEL_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_GRAPH_KERNEL_H_
@@ -22,17 +23,18 @@
 namespace penstock::analysis::internal {
 
 struct Operand {
-  // Nothing for a table.
+  // The operand's column type, or nothing if it is a table.
   std::optional<Type> type;
   Shape shape;
-  // A table, or the one row of a column that is the same in every row. It
-  // outlives the kernel.
+  // The operand's value, if it is a table or a column that is the same in every
+  // row. Such a column is a frame of one row. It outlives the kernel.
   const Frame* constant = nullptr;
 };
 
-// It can come from a file, so a factory checks all that it relies on.
+// What a factory makes a kernel from. A call can come from a stored file, so
+// the factory checks all that it relies on.
 struct KernelCall {
-  // The type to give.
+  // The type of the column that the kernel must give.
   Type type;
   std::vector<Operand> operands;
   std::string_view parameters;

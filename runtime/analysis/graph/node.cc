@@ -35,7 +35,8 @@ NodePtr Finish(Node node) {
     node.varies |= input->varies && node.role == Role::kMapper;
   }
   if (node.depth > kMaxDepth) {
-    // Without its inputs, so that nothing recurses deeper than the limit.
+    // The mistake has no inputs, so that nothing recurses deeper than the
+    // limit.
     return MakeMistake(node.name, node.type, {},
                        absl::StrCat("the expression is nested more than ",
                                     kMaxDepth, " deep"));

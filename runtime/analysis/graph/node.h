@@ -28,7 +28,8 @@ inline constexpr NodeType kTable;
 using Derivation =
     std::function<absl::StatusOr<Frame>(std::span<const Frame* const>)>;
 
-// Immutable. The functions below make them.
+// One operation of the graph. Nodes are immutable, and the functions below make
+// them.
 struct Node {
   enum class Role : uint8_t {
     kInput = 0,
@@ -42,7 +43,7 @@ struct Node {
   Role role;
   // An input's name, or the operation's, as users write it.
   std::string name;
-  // Encoded, or a mistake's message.
+  // The operation's options as an Encoder wrote them, or a mistake's message.
   std::string parameters;
   NodeType type;
   std::vector<NodePtr> inputs;
@@ -52,7 +53,7 @@ struct Node {
   Extraction extraction;
   Derivation derivation;
 
-  // Equal for nodes that do equal work.
+  // Nodes that do equal work have equal digests.
   std::string digest;
   // The number of phases that come before its value is known.
   int level = 0;
@@ -61,14 +62,16 @@ struct Node {
   bool varies = false;
 };
 
-// A column's constant is one array of one row.
+// Makes a table, or a column that is the same in every row. For a column,
+// `frame` is one array of one row.
 NodePtr MakeConstant(NodeType type, Frame frame);
 
 // Runs the kernel that is registered as `name`.
 NodePtr MakeMapper(std::string name, Type type, std::vector<NodePtr> inputs,
                    std::string parameters = {});
 
-// `parameters` has all that affects `extraction`.
+// Makes a result over all the data. `parameters` must encode all that affects
+// `extraction`, since it tells this analyzer from others.
 NodePtr MakeAnalyzer(std::string name, NodeType type,
                      std::vector<NodePtr> inputs, Reduction reduction,
                      Extraction extraction, std::string parameters = {});
@@ -83,13 +86,15 @@ NodePtr MakeDerived(std::string name, NodeType type,
 NodePtr MakeMistake(std::string name, NodeType type,
                     std::vector<NodePtr> inputs, std::string message);
 
-// A mapper with other inputs.
+// Returns a copy of `mapper` that reads `inputs` instead of its own.
 NodePtr WithInputs(const Node& mapper, std::vector<NodePtr> inputs);
 
-// Such as `Max(Subtract(x, Min(x)))`, shortened if it is large.
+// Returns an expression for messages, such as `Max(Subtract(x, Min(x)))`. A
+// large one is shortened.
 std::string Describe(const Node& node);
 
-// `roots` and all that they need, inputs first, with one of each digest.
+// Returns `roots` and all that they need, each after its inputs. Nodes with
+// equal digests appear once.
 std::vector<NodePtr> InOrder(std::span<const NodePtr> roots);
 
 }  // namespace penstock::analysis::internal

@@ -30,13 +30,13 @@ class Chunk {
       absl::FunctionRef<absl::Status(const Batch&)> consume) = 0;
 };
 
-// One pass. It outlives its chunks.
+// One pass over a source's rows. It must outlive its chunks.
 class Scan {
  public:
   virtual ~Scan() = default;
 
-  // Null after the last. Threads take turns to call it, so it leaves what work
-  // it can to the chunk.
+  // Returns the next chunk, or null after the last. Threads take turns to call
+  // it, so it leaves what work it can to the chunk.
   virtual absl::StatusOr<std::unique_ptr<Chunk>> Next() = 0;
   // The number of rows in all, if it is known in advance.
   virtual std::optional<int64_t> rows() const { return std::nullopt; }
@@ -50,16 +50,17 @@ struct Stamp {
   bool settled = false;
 };
 
-// Thread-safe. Errors give the place and the cause; callers add the name.
-class Source {
+// The data behind a Dataset, such as a file. It is thread-safe. Its errors give
+// the place and the cause, and callers add the dataset's name.
+class DataSource {
  public:
-  virtual ~Source() = default;
+  virtual ~DataSource() = default;
 
-  // Batches have these columns, in this order. There may be none, and a name
-  // may come twice with different types.
+  // Starts a scan whose batches have `columns`, in this order. There may be
+  // none, and a name may come twice with different types.
   virtual absl::StatusOr<std::unique_ptr<Scan>> Open(
       std::span<const Field> columns) const = 0;
-  // All that can be read, each with the type that suits it best.
+  // Lists the columns that can be read, each with the type that suits it best.
   virtual absl::StatusOr<std::vector<Field>> Columns() const {
     return absl::UnimplementedError("it does not list its columns");
   }

@@ -62,7 +62,8 @@ concept SameKind = (NumberOrInteger<A> && NumberOrInteger<B>) ||
 template <typename... A>
 concept HasColumn = (std::same_as<A, Column<ArgumentValue<A>>> || ...);
 
-// Integers become numbers beside a number.
+// The type of item that several arguments have in common. Integers become
+// numbers beside a number.
 template <typename A, typename... B>
 using CommonItem =
     std::conditional_t<(ArgumentOf<B, double> || ...), double, ArgumentItem<A>>;

@@ -105,7 +105,7 @@ std::string_view Print(int64_t x, TextArena& arena) {
 
 std::string_view Print(double x, TextArena& arena) {
   if (std::isnan(x)) return "nan";
-  // Where Python prints no exponent.
+  // This is the range in which Python prints no exponent.
   const bool plain = x == 0 || (std::fabs(x) >= 1e-4 && std::fabs(x) < 1e16);
   char digits[32];
   return arena.Copy(

@@ -44,7 +44,8 @@ using CellOfResult = std::conditional_t<
     std::is_same_v<Result, Exact>, int64_t,
     std::conditional_t<std::is_same_v<Result, bool>, uint8_t, Result>>;
 
-// Null where an operand is null, and elsewhere kFunction of their values.
+// Fills `out` with kFunction of the operands' values, and with null where an
+// operand is null.
 template <auto kFunction, typename In, size_t kScalar, size_t... kOperand>
 absl::Status ItemLoop(OperandCells in, Buffer& out) {
   const CellReader<In> operands[] = {CellReader<In>(*in[kOperand])...};

@@ -13,8 +13,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
-#include "penstock/runtime/analysis/kernels/key_index.h"
 #include "penstock/runtime/analysis/kernels/lookups.h"
+#include "penstock/runtime/analysis/kernels/table_index.h"
 #include "penstock/runtime/analysis/kernels/table_operands.h"
 
 namespace penstock::analysis::internal {
@@ -42,12 +42,12 @@ absl::StatusOr<Kernel> ApplyVocabulary(const KernelCall& call) {
     shape.min_id = std::min<int64_t>(0, default_id);
     shape.max_id = std::max(size - 1, default_id);
   }
-  auto index = std::make_shared<const KeyIndex>(
+  auto index = std::make_shared<const TableIndex>(
       table->front(), has_default ? default_id : -1, buckets);
   return Kernel{[index, gives_null = !has_default && buckets == 0](
                     std::span<const Cells* const> in, Buffer& out) {
                   auto* ids = out.Like<int64_t>(*in[0]);
-                  index->Find(*in[0], StateIn<KeyIndex::Memory>(out), ids);
+                  index->Find(*in[0], StateIn<TableIndex::Memory>(out), ids);
                   if (gives_null) {
                     uint8_t* present = OwnPresent(out);
                     for (size_t i = 0, count = out.cells.size; i < count; ++i)
@@ -77,7 +77,7 @@ T ValueAt(const Cells& cells, size_t index) {
 template <typename T>
 struct KeyLookup {
   struct State {
-    KeyIndex::Memory memory;
+    TableIndex::Memory memory;
     Block places;
   };
 
@@ -109,8 +109,8 @@ struct KeyLookup {
 
   const Frame* table;
   bool refuses_unseen;
-  std::shared_ptr<const KeyIndex> index =
-      std::make_shared<const KeyIndex>(table->front());
+  std::shared_ptr<const TableIndex> index =
+      std::make_shared<const TableIndex>(table->front());
 };
 
 absl::StatusOr<Kernel> Lookup(const KernelCall& call) {

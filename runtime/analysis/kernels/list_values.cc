@@ -70,7 +70,7 @@ absl::Status RunSummary(OperandCells in, Buffer& out) {
   T* values = out.Values<T>(lists.rows);
   uint8_t* present = out.Present();
   for (size_t row = 0; row < lists.rows; ++row) {
-    // Wide, so that only a total that does not fit is an overflow.
+    // Integers are added in 128 bits, so only the total can overflow.
     std::conditional_t<std::is_integral_v<T> && kAdds, __int128, T> result = 0;
     size_t count = 0;
     for (size_t i = lists.offsets[row]; i < lists.offsets[row + 1]; ++i) {

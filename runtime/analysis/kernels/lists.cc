@@ -102,7 +102,8 @@ absl::StatusOr<Kernel> List(const KernelCall& call) {
                 shape};
 }
 
-// For a mapper that keeps a list's type and ids, but not its length.
+// Returns the result's shape for a mapper that keeps a list's type and ids, but
+// not its length.
 absl::StatusOr<Shape> ShapeOfItems(const KernelCall& call) {
   if (!call.type.list || !HasTypes(call, call.type, {call.type}))
     return BadCall();
@@ -122,7 +123,8 @@ absl::StatusOr<Kernel> OrEmpty(const KernelCall& call) {
   return Kernel{RunOrEmpty, shape};
 }
 
-// Equal for equal values: both zeros are one value, and so are all NaNs.
+// Returns a key that is equal for equal values. Both zeros count as one value,
+// and so do all NaNs.
 template <typename T>
 auto Identity(T value) {
   if constexpr (std::is_same_v<T, double>) {

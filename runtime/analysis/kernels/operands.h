@@ -43,7 +43,8 @@ auto WithCellOf(Kind kind, F function) {
 bool HasTypes(const KernelCall& call, Type result,
               std::initializer_list<Type> operands);
 
-// Whether it has these kinds, and gives lists just if an operand has them.
+// Whether the call has these kinds, and gives lists exactly when one of its
+// operands has lists.
 bool HasKinds(const KernelCall& call, Kind result,
               const std::vector<Kind>& operands);
 
@@ -109,7 +110,7 @@ class ListWriter {
   void AddFrom(const Cells& cells, size_t index) {
     Add(CellReader<T>(cells)[index], cells.Has(index));
   }
-  // A null list has had no items added.
+  // Ends a row. For a null list, no items may have been added.
   void EndList(bool present) {
     offsets_.push_back(static_cast<uint32_t>(values_.size()));
     list_present_.push_back(present);

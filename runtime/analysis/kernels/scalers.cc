@@ -16,7 +16,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
-#include "penstock/runtime/analysis/kernels/key_index.h"
+#include "penstock/runtime/analysis/kernels/table_index.h"
 #include "penstock/runtime/analysis/kernels/table_operands.h"
 #include "penstock/sdk/base/status.h"
 
@@ -32,7 +32,7 @@ enum class Method { kZScore, kMinMax };
 // How to scale a column, a position or a key. kShift is the usual way.
 struct Rule {
   Action action;
-  // Also the value of kValue.
+  // Under Action::kValue this is the result itself.
   double offset;
   double spread = 1;
 };
@@ -196,7 +196,7 @@ absl::StatusOr<Kernel> ScaleElementwise(Method method, const KernelCall& call) {
 template <typename T>
 struct PerKeyScaler {
   struct State {
-    KeyIndex::Memory memory;
+    TableIndex::Memory memory;
     Block places;
   };
 
@@ -239,8 +239,8 @@ struct PerKeyScaler {
 
   Range range;
   Kind key_kind;
-  std::shared_ptr<const KeyIndex> index;
-  // For each row of the tables, and then for an unseen key.
+  std::shared_ptr<const TableIndex> index;
+  // There is a rule for each row of the tables, and a last one for unseen keys.
   std::vector<Rule> rules;
 };
 
@@ -265,7 +265,7 @@ absl::StatusOr<Kernel> ScalePerKey(Method method, const KernelCall& call) {
       RuleOf(all.empty() ? rules.scaling.empty : rules.scaling.unseen));
   return ForKind<PerKeyScaler>(
       call, Range(rules.scaling), keys.type().kind,
-      std::make_shared<const KeyIndex>(keys, keys.size()), std::move(all));
+      std::make_shared<const TableIndex>(keys, keys.size()), std::move(all));
 }
 
 }  // namespace

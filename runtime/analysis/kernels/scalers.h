@@ -14,7 +14,7 @@ namespace penstock::analysis::internal {
 // The parameters of a scaler. Its operands are x, maybe a key, and two
 // statistics or tables: mean and variance, or minimum and maximum.
 struct Scaling {
-  // What is wrong with them, or nothing.
+  // Says what is wrong with the parameters, or is empty if nothing is.
   std::string_view Fault() const;
   std::string ToBytes() const;
 

@@ -136,7 +136,8 @@ absl::Status RunFillNullWithScalar(OperandCells in, Buffer& out) {
   const Cells x = *in[0];
   const T fill = CellReader<T>(*in[1])[0];
   if constexpr (std::is_same_v<T, std::string_view>) {
-    // Also without nulls, so that the dictionary is the same in each batch.
+    // This is done even in a batch without nulls, so that every batch has the
+    // same dictionary.
     if (x.codes) {
       FillCodes(x, fill, out);
       return absl::OkStatus();

@@ -13,7 +13,7 @@
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/kernel.h"
-#include "penstock/runtime/analysis/kernels/key_index.h"
+#include "penstock/runtime/analysis/kernels/table_index.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
@@ -25,13 +25,13 @@ inline const Frame* TableOf(const Operand& operand, size_t arrays) {
              : nullptr;
 }
 
-// The same for a table of two arrays, of which the first has keys that `keys`
-// can be looked up in.
+// Returns the operand's table if it has two arrays, and the values of `keys`
+// can be looked up in the first. Otherwise it returns null.
 inline const Frame* KeyedTableOf(const Operand& operand, const Operand& keys) {
   const Frame* table = TableOf(operand, 2);
   if (!table || !keys.type) return nullptr;
   const Array& first = table->front();
-  return KeyIndex::CanIndex(first) && first.type().kind == keys.type->kind &&
+  return TableIndex::CanIndex(first) && first.type().kind == keys.type->kind &&
                  !table->back().type().list
              ? table
              : nullptr;
@@ -41,7 +41,7 @@ inline bool HoldsNumbers(Type type) {
   return type.kind == Kind::kNumber || type.kind == Kind::kInteger;
 }
 
-// `array` holds numbers or integers.
+// Reads one value of an array of numbers or integers as a double.
 inline double NumberAt(const Array& array, size_t index) {
   return array.type().kind == Kind::kNumber
              ? array.numbers()[index]

@@ -72,9 +72,10 @@ void MapCodedText(const F& function, const Cells& texts, Buffer& out) {
   }
 }
 
-// `function(text, arena)` gives a cell T, or nothing for null. Text that it
-// gives is part of `text` or lies in `arena`. With a dictionary, it runs once
-// for each entry, used or not.
+// Applies `function(text, arena)` to each text. The function gives a cell of
+// type T, or nothing for null. Any text that it gives is part of `text` or lies
+// in `arena`. For coded text it runs once for each entry of the dictionary,
+// used or not.
 template <typename T, typename F>
 absl::StatusOr<Kernel> TextKernel(const KernelCall& call, F function,
                                   Shape shape = {}) {

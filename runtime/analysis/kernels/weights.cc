@@ -14,8 +14,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
-#include "penstock/runtime/analysis/kernels/key_index.h"
 #include "penstock/runtime/analysis/kernels/lookups.h"
+#include "penstock/runtime/analysis/kernels/table_index.h"
 #include "penstock/runtime/analysis/kernels/table_operands.h"
 
 namespace penstock::analysis::internal {
@@ -71,7 +71,7 @@ absl::StatusOr<Kernel> TfIdfIds(const KernelCall& call) {
 
 struct TfIdf {
   struct State {
-    KeyIndex::Memory memory;
+    TableIndex::Memory memory;
     Block ids;
     Block places;
   };
@@ -92,8 +92,8 @@ struct TfIdf {
     return absl::OkStatus();
   }
 
-  std::shared_ptr<const KeyIndex> index;
-  // For each row of the table, and then for an id that is not in it.
+  std::shared_ptr<const TableIndex> index;
+  // There is a weight for each row of the table, and a last one for other ids.
   std::vector<double> idf;
 };
 
@@ -126,7 +126,7 @@ absl::StatusOr<Kernel> TfIdfWeights(const KernelCall& call) {
   }
   add(0);
   auto index =
-      std::make_shared<const KeyIndex>(table->front(), table->front().size());
+      std::make_shared<const TableIndex>(table->front(), table->front().size());
   return Kernel{TfIdf{std::move(index), std::move(idf)}};
 }
 

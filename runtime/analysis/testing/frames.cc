@@ -130,7 +130,7 @@ class ArrayScan : public internal::Scan {
   size_t next_ = 0;
 };
 
-class FrameSource : public internal::Source {
+class FrameSource : public internal::DataSource {
  public:
   FrameSource(Frame frame, Layout layout)
       : frame_(std::move(frame)), layout_(layout) {}

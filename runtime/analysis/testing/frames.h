@@ -49,8 +49,8 @@ inline std::string Transformed(const Function& function, const Frame& data) {
   return Transformed(function, data, data);
 }
 
-// The same, with a line for each thing kept, which has the values of each
-// array.
+// Works like Transformed(), but gives a line for each result that the function
+// keeps, with the values of each of its arrays.
 std::string Kept(const Function& function, const Frame& data);
 
 }  // namespace penstock::analysis::testing

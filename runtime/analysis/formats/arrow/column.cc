@@ -35,7 +35,7 @@ using Id = arrow::Type;
 
 constexpr int64_t kNull = -1;
 
-// Without the extension types around it.
+// Returns the array's type without any extension types around it.
 const arrow::DataType& Layout(const ArrayData& array) {
   const arrow::DataType* type = array.type.get();
   while (type->id() == Id::EXTENSION)
@@ -112,7 +112,7 @@ std::string_view TextAt(const ArrayData& array, const arrow::DataType& type,
   return {array.GetValues<char>(2, 0) + start, static_cast<size_t>(length)};
 }
 
-// Null if no value is null.
+// Returns the array's bitmap of present values, or null if all are present.
 const uint8_t* Validity(const ArrayData& array) {
   return array.MayHaveNulls() ? array.buffers[0]->data() : nullptr;
 }
@@ -224,7 +224,8 @@ std::optional<Misfit> ArrowColumn::ReadNumbers(const ArrayData& array) {
   return CastNumbers<Wide>(cells, wanted_.kind, result_);
 }
 
-// Through text, so that a decimal gives what it would in a CSV file.
+// Decimals are converted through text, so that they give what they would in a
+// CSV file.
 template <typename Decimal>
 std::optional<Misfit> ArrowColumn::ReadDecimals(const ArrayData& array) {
   const auto& type = static_cast<const arrow::DecimalType&>(Layout(array));

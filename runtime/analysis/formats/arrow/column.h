@@ -20,7 +20,8 @@
 
 namespace penstock::analysis::internal {
 
-// The error for a batch that has `rows_before` it.
+// Makes the error for a value that does not convert. It names the column and
+// the row, given that `rows_before` rows come before the misfit's batch.
 absl::Status RowError(const Field& field, int64_t rows_before,
                       const Misfit& misfit);
 
@@ -29,10 +30,11 @@ class ArrowColumn {
  public:
   explicit ArrowColumn(Type wanted) : wanted_(wanted) {}
 
-  // Bind() accepted the array's type. A misfit's index is a row from `first`.
+  // Converts rows of `array`, starting at `first`, into cells(). Bind() must
+  // have accepted the array's type. A misfit's index counts rows from `first`.
   std::optional<Misfit> Read(const arrow::ArrayData& array, int64_t first,
                              size_t rows);
-  // May point into the array.
+  // The result of the last Read(), which may point into its array.
   const Cells& cells() const { return result_.cells; }
 
  private:
@@ -62,7 +64,7 @@ class ArrowColumn {
   uint64_t dictionary_id_ = 0;
 };
 
-// The same for several columns of record batches.
+// One thread's memory for reading several columns of record batches.
 class BatchReader {
  public:
   // `places` is what Bind() gave for `fields`. Both outlive the reader.

@@ -110,7 +110,7 @@ class DigestStream : public arrow::io::OutputStream {
   int64_t size_ = 0;
 };
 
-class BatchesSource : public Source {
+class BatchesSource : public DataSource {
  public:
   // `schema` is null if there are no batches to tell it.
   BatchesSource(std::shared_ptr<arrow::Schema> schema,

@@ -1,4 +1,4 @@
-// Arrow's types as Penstock's.
+// Matches Arrow's column types with Penstock's.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_FORMATS_ARROW_SCHEMA_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_FORMATS_ARROW_SCHEMA_H_
@@ -13,10 +13,11 @@
 
 namespace penstock::analysis::internal {
 
-// The fields of a type that can be read.
+// Returns those columns of `schema` whose types Penstock can read.
 std::vector<Field> FieldsOf(const arrow::Schema& schema);
 
-// The place of each of `wanted`. Fails if no value of one could convert.
+// Returns the index in `schema` of each of `wanted`. It fails if a column is
+// missing, or has a type of which no value could convert to the wanted one.
 absl::StatusOr<std::vector<size_t>> Bind(const arrow::Schema& schema,
                                          std::span<const Field> wanted);
 

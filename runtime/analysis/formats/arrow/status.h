@@ -26,7 +26,8 @@ absl::StatusOr<T> FromArrow(arrow::Result<T> result) {
   return std::move(result).ValueUnsafe();
 }
 
-// `work` returns an absl::Status or an absl::StatusOr.
+// Calls `work`, which returns an absl::Status or an absl::StatusOr, and turns
+// an exception into an error.
 template <typename Work>
 auto Catching(Work work) -> decltype(work()) {
   try {

@@ -137,7 +137,7 @@ absl::Status CsvBlocks::ReadMore() {
   return absl::OkStatus();
 }
 
-// Lines, not rows: a title may have a stray quote.
+// This counts lines and not rows, since a title may have a stray quote.
 absl::Status CsvBlocks::SkipLines(int count) {
   std::string& text = pending_.text;
   size_t begin = 0;

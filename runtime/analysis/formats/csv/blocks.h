@@ -22,7 +22,8 @@ namespace penstock::analysis::internal {
 arrow::csv::ParseOptions Dialect(char separator);
 
 struct CsvBlock {
-  // It ends with a line break, and is empty only after the last block.
+  // The rows. The text ends with a line break, and is empty only after the last
+  // block.
   std::string text;
   int64_t first_line = 1;
 
@@ -34,7 +35,7 @@ struct CsvBlock {
 
 class CsvBlocks {
  public:
-  // `options` has a separator.
+  // `options.separator` must be set.
   static absl::StatusOr<CsvBlocks> Open(
       std::shared_ptr<arrow::io::InputStream> stream,
       const CsvOptions& options);
@@ -54,7 +55,7 @@ class CsvBlocks {
 
   std::shared_ptr<arrow::io::InputStream> stream_;
   CsvOptions options_;
-  // Null for UTF-8.
+  // Converts the file's encoding to UTF-8. It is null if that is not needed.
   std::unique_ptr<void, Closer> decoder_;
   std::string undecoded_;
   CsvBlock pending_;

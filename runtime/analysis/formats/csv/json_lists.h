@@ -16,7 +16,7 @@ namespace penstock::analysis::internal {
 // null]`. An item that is no string becomes the text that it was written as.
 std::optional<Misfit> SplitJsonLists(const Cells& in, Buffer& out);
 
-// `text` is valid UTF-8.
+// Returns `text`, which must be valid UTF-8, as a JSON string in quotes.
 std::string JsonString(std::string_view text);
 
 }  // namespace penstock::analysis::internal

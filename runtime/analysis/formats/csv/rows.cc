@@ -26,7 +26,7 @@ namespace {
 using arrow::csv::BlockParser;
 using arrow::csv::InvalidRowResult;
 
-// Arrow's parser takes 2 KiB for each.
+// Arrow's parser takes 2 KiB for each column.
 constexpr size_t kMaxColumns = 100'000;
 constexpr std::string_view kSeparators = ",;\t|";
 
@@ -203,7 +203,7 @@ int64_t CsvRows::Line(size_t row) {
   BlockParser before(Parsing(), parser_.num_cols(), /*first_row=*/-1,
                      static_cast<int32_t>(row));
   uint32_t size = 0;
-  // It parsed once already.
+  // These rows were parsed once already, so this cannot fail.
   std::ignore =
       before.Parse(std::string_view(block_.text).substr(begin_), &size);
   return block_.Line(SkipBlankLines(block_.text, begin_ + size));

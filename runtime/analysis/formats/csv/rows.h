@@ -30,8 +30,9 @@ struct CsvHeader {
 // Takes the first row off `block`.
 absl::StatusOr<CsvHeader> ConsumeHeader(CsvBlock& block, char separator);
 
-// If another separator or a later line would give a header with all of
-// `wanted`, an error that says so. `block` is from before ConsumeHeader().
+// Helps to explain a missing column. If another separator or a later line would
+// give a header with all of `wanted`, it returns an error that says so. `block`
+// must still have its header.
 absl::Status CheckForOtherHeader(const CsvBlock& block, const CsvHeader& header,
                                  char separator, std::span<const Field> wanted);
 
@@ -47,7 +48,8 @@ class CsvRows {
   absl::StatusOr<size_t> Next();
   // Makes `out.cells` the text of a column of the batch.
   void Text(size_t column, Kind wanted, Buffer& out);
-  // Slow: it is for messages.
+  // Returns the line of the file on which a row of the batch is. It is slow,
+  // and meant for messages.
   int64_t Line(size_t row);
 
  private:
@@ -63,7 +65,8 @@ class CsvRows {
   size_t begin_ = 0;
   size_t end_ = 0;
   absl::Status uneven_;
-  // For each row of the batch, once one was asked for.
+  // Whether each row of the batch has all of its cells in quotes. It is filled
+  // in on first use.
   std::vector<bool> all_quoted_;
 };
 

@@ -24,7 +24,8 @@
 namespace penstock::analysis::internal {
 namespace {
 
-// Quotes it if need be, also to tell it from a null.
+// Appends a text, in quotes if its characters need them or if it would be read
+// back as a null.
 void AppendCell(std::string_view text, char separator, std::string& out) {
   static const auto& nulls = *new auto(CsvOptions().nulls);
   const std::string_view bare = absl::StripAsciiWhitespace(text);

@@ -232,7 +232,7 @@ class CsvSource : public FileSource {
     return table;
   }
 
-  // Leaves out those with no name, such as a data frame's index.
+  // Columns with no name, such as a data frame's index, are left out.
   absl::Status NameAllColumns(CsvTable& table) const {
     const CsvHeader& header = table.header;
     if (header.names.size() == 1 && !header.all_quoted) {

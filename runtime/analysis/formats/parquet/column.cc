@@ -124,8 +124,13 @@ class PagedColumn : public ParquetColumn {
     Bytes bytes(page_->data(), page_->size());
     if (page_->type() == parquet::PageType::DICTIONARY_PAGE) {
       if (std::exchange(has_dictionary_, true)) return false;
-      dictionary_size_ =
-          static_cast<const parquet::DictionaryPage&>(*page_).num_values();
+      const auto& page = static_cast<const parquet::DictionaryPage&>(*page_);
+      // The format has two names for the one encoding of a dictionary.
+      if (page.encoding() != Encoding::PLAIN &&
+          page.encoding() != Encoding::PLAIN_DICTIONARY) {
+        return false;
+      }
+      dictionary_size_ = page.num_values();
       // No entry is shorter than this.
       return dictionary_size_ <= bytes.size() / sizeof(uint32_t) &&
              SetDictionary(bytes, dictionary_size_);

@@ -74,7 +74,8 @@ bool HybridDecoder<T>::BeginRun() {
   return value >> width_ == 0;
 }
 
-// Some writers cut the last group short.
+// Some writers cut the last group short. Only the values whose bits are all
+// there are held, so that asking for more is an error and does not give zeros.
 template <typename T>
 bool HybridDecoder<T>::HoldGroup() {
   std::array<uint8_t, kMaxWidth + kSlack> padded = {};
@@ -82,9 +83,10 @@ bool HybridDecoder<T>::HoldGroup() {
   std::copy_n(rest_.data(), bytes, padded.data());
   rest_ = rest_.subspan(bytes);
   Unpack(padded.data(), width_, 1, group_.data());
-  held_ = kGroup;
+  held_ = width_ == 0 ? kGroup : bytes * 8 / width_;
+  std::shift_right(group_.begin(), group_.end(), kGroup - held_);
   --groups_;
-  return bytes > 0 || width_ == 0;
+  return held_ > 0;
 }
 
 template <typename T>

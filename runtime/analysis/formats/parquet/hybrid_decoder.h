@@ -20,7 +20,8 @@ class HybridDecoder {
   HybridDecoder(std::span<const uint8_t> bytes, size_t width)
       : rest_(bytes), width_(width) {}
 
-  // False if the bytes end first.
+  // Decodes the next `count` values. Returns false if the bytes are damaged or
+  // end first.
   [[nodiscard]] bool Read(T* values, size_t count);
 
  private:

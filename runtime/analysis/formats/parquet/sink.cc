@@ -210,7 +210,8 @@ class ParquetWriter : public Sink {
     return absl::OkStatus();
   }
 
-  // That of a file with no rows. Arrow finds the fields' metadata in it.
+  // Starts from the footer of a file with no rows, in which Arrow finds the
+  // fields' metadata.
   absl::Status BeginFooter() {
     PENSTOCK_ASSIGN_OR_RETURN(const auto bytes,
                               FromArrow(arrow::ipc::SerializeSchema(*schema_)));

@@ -1,4 +1,4 @@
-#include "penstock/runtime/analysis/kernels/key_index.h"
+#include "penstock/runtime/analysis/kernels/table_index.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -21,7 +21,7 @@
 namespace penstock::analysis::internal {
 namespace {
 
-// How many keys wait for memory at once.
+// This many keys are searched for together, so their cache misses overlap.
 constexpr size_t kGroup = 32;
 // Fewer keys than this stay in the CPU's cache.
 constexpr size_t kCachedKeys = 4096;
@@ -52,35 +52,35 @@ uint64_t StableHash(int64_t key) {
 
 }  // namespace
 
-bool KeyIndex::CanIndex(const Array& keys) {
+bool TableIndex::CanIndex(const Array& keys) {
   return (keys.type() == Type{Kind::kText} ||
           keys.type() == Type{Kind::kInteger}) &&
          keys.size() <= kMaxKeys;
 }
 
 template <typename K>
-inline KeyIndex::Probe KeyIndex::Start(K key) const {
+inline TableIndex::Probe TableIndex::Start(K key) const {
   // Seeded by an address, so that data cannot be chosen to collide.
   const uint64_t hash = Hash(key, reinterpret_cast<uintptr_t>(this));
   return {(hash >> 32) * slots_.size() >> 32,
           static_cast<uint32_t>(hash) & ~entry_mask_};
 }
 
-inline void KeyIndex::Advance(Probe& probe) const {
+inline void TableIndex::Advance(Probe& probe) const {
   if (++probe.slot == slots_.size()) probe.slot = 0;
 }
 
 // Stops at the next entry with the probe's tag, or at a free slot, giving 0.
-inline uint32_t KeyIndex::Candidate(Probe& probe) const {
+inline uint32_t TableIndex::Candidate(Probe& probe) const {
   while (slots_[probe.slot] != 0 &&
          (slots_[probe.slot] & ~entry_mask_) != probe.tag)
     Advance(probe);
   return slots_[probe.slot] & entry_mask_;
 }
 
-// The same, at the entry of `key`.
+// Stops at the entry of `key`, or at a free slot, giving 0.
 template <typename K>
-inline uint32_t KeyIndex::Search(K key, Probe& probe) const {
+inline uint32_t TableIndex::Search(K key, Probe& probe) const {
   for (;; Advance(probe)) {
     const uint32_t entry = Candidate(probe);
     if (entry == 0 || KeyOf<K>(keys_, entry - 1) == key) return entry;
@@ -88,14 +88,14 @@ inline uint32_t KeyIndex::Search(K key, Probe& probe) const {
 }
 
 template <typename K>
-inline int64_t KeyIndex::IdOf(K key, uint32_t entry) const {
+inline int64_t TableIndex::IdOf(K key, uint32_t entry) const {
   if (entry != 0) return entry - 1;
   if (hash_buckets_ == 0) return missing_id_;
   return static_cast<int64_t>(keys_.size() + StableHash(key) % hash_buckets_);
 }
 
 template <typename K>
-void KeyIndex::Build() const {
+void TableIndex::Build() const {
   const size_t count = keys_.size();
   entry_mask_ = std::bit_ceil(count + 1) - 1;
   // Small tables are sparser: a second probe is a mispredicted branch.
@@ -116,7 +116,7 @@ void KeyIndex::Build() const {
 }
 
 template <typename KeyAt>
-void KeyIndex::FindEach(size_t count, KeyAt key_at, int64_t* ids) const {
+void TableIndex::FindEach(size_t count, KeyAt key_at, int64_t* ids) const {
   using K = decltype(key_at(0));
   if (count == 1 || keys_.size() < kCachedKeys) {
     for (size_t i = 0; i < count; ++i) {
@@ -152,8 +152,8 @@ void KeyIndex::FindEach(size_t count, KeyAt key_at, int64_t* ids) const {
   }
 }
 
-void KeyIndex::FindCoded(const Cells& cells, Memory& memory,
-                         int64_t* ids) const {
+void TableIndex::FindCoded(const Cells& cells, Memory& memory,
+                           int64_t* ids) const {
   if (memory.dictionary_id != cells.dictionary_id) {
     memory.dictionary_id = cells.dictionary_id;
     memory.values_seen = 0;
@@ -175,7 +175,7 @@ void KeyIndex::FindCoded(const Cells& cells, Memory& memory,
     ids[i] = entry_ids[codes[i]];
 }
 
-void KeyIndex::Find(const Cells& cells, Memory& memory, int64_t* ids) const {
+void TableIndex::Find(const Cells& cells, Memory& memory, int64_t* ids) const {
   const bool text = keys_.type().kind == Kind::kText;
   if (!built_.load(std::memory_order_acquire)) [[unlikely]] {
     std::call_once(once_, [&] {

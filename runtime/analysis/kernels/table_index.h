@@ -1,7 +1,7 @@
 // Finds the rows of keys in a table.
 
-#ifndef PENSTOCK_RUNTIME_ANALYSIS_KERNELS_KEY_INDEX_H_
-#define PENSTOCK_RUNTIME_ANALYSIS_KERNELS_KEY_INDEX_H_
+#ifndef PENSTOCK_RUNTIME_ANALYSIS_KERNELS_TABLE_INDEX_H_
+#define PENSTOCK_RUNTIME_ANALYSIS_KERNELS_TABLE_INDEX_H_
 
 #include <atomic>
 #include <cstddef>
@@ -16,17 +16,17 @@
 
 namespace penstock::analysis::internal {
 
-// An open-addressing index over an array of text or integers, which must
-// outlive it. It takes 8 bytes a key and is built by the first search.
-// Thread-safe.
-class KeyIndex {
+// A read-only hash table over the keys of a fitted table, which are an array of
+// text or integers that must outlive it. It takes 8 bytes a key, and the first
+// search builds it. Any number of threads may search at once.
+class TableIndex {
  public:
   static constexpr size_t kMaxKeys = (size_t{1} << 31) - 1;
 
   // What one thread keeps between batches.
   struct Memory {
     uint64_t dictionary_id = 0;
-    // How many values have come with that dictionary.
+    // How many values have come with the dictionary that has this id.
     size_t values_seen = 0;
     bool has_entry_ids = false;
     Block entry_ids;
@@ -34,8 +34,8 @@ class KeyIndex {
 
   // A key that is not in `keys` gets `missing_id` or, if there are
   // `hash_buckets`, one of that many ids after the last row.
-  explicit KeyIndex(const Array& keys, int64_t missing_id = -1,
-                    int64_t hash_buckets = 0)
+  explicit TableIndex(const Array& keys, int64_t missing_id = -1,
+                      int64_t hash_buckets = 0)
       : keys_(keys), missing_id_(missing_id), hash_buckets_(hash_buckets) {}
 
   static bool CanIndex(const Array& keys);
@@ -69,9 +69,10 @@ class KeyIndex {
   int64_t hash_buckets_;
 
   mutable std::once_flag once_;
-  // Cheaper to test than `once_`.
+  // Says that `once_` has run, and is cheaper to test.
   mutable std::atomic<bool> built_ = false;
-  // 0, or an entry (a row plus 1) under `entry_mask_` and a tag above it.
+  // A free slot is 0. Any other holds an entry, which is a key's row plus 1, in
+  // the bits of `entry_mask_`, and a tag from the key's hash in the rest.
   mutable std::vector<uint32_t> slots_;
   mutable uint32_t entry_mask_ = 0;
 };
@@ -83,4 +84,4 @@ std::string QuoteKey(const Cells& keys, Kind kind, size_t index);
 
 }  // namespace penstock::analysis::internal
 
-#endif  // PENSTOCK_RUNTIME_ANALYSIS_KERNELS_KEY_INDEX_H_
+#endif  // PENSTOCK_RUNTIME_ANALYSIS_KERNELS_TABLE_INDEX_H_
