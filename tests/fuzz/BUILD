@@ -6,6 +6,7 @@ penstock_cc_binary(
     srcs = [
         "binary_targets.cc",
         "main.cc",
+        "parquet_target.cc",
         "targets.h",
         "text_targets.cc",
     ],
@@ -21,6 +22,8 @@ penstock_cc_binary(
         "//compiler/ir/cel",
         "//compiler/ir/verify",
         "//compiler/spec",
+        "//runtime/analysis:io",
+        "//runtime/analysis:read_frame",
         "//runtime/analysis:row",
         "//runtime/analysis/graph",
         "//runtime/runner/workflow",
@@ -28,7 +31,11 @@ penstock_cc_binary(
         "//runtime/tensorboard:writer",
         "//runtime/tensorboard/records",
         "//sdk/base",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+        "@arrow",
+        "@arrow//:parquet",
         "@nlohmann_json//:json",
     ],
 )

@@ -118,7 +118,8 @@ void FeedFitted(std::string_view input) {
 
 std::vector<Target> BinaryTargets() {
   return {{"events", EventSeeds, FeedEvents},
-          {"fitted", FittedSeeds, FeedFitted}};
+          {"fitted", FittedSeeds, FeedFitted},
+          ParquetTarget()};
 }
 
 }  // namespace penstock::fuzz

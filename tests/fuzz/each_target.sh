@@ -4,6 +4,6 @@ set -euo pipefail
 
 fuzz="$1"
 shift
-for target in spec ir condition placeholder events fitted; do
+for target in spec ir condition placeholder events fitted parquet; do
   "$fuzz" "$target" -verbosity=0 "$@"
 done

@@ -19,6 +19,7 @@ struct Target {
 
 std::vector<Target> TextTargets();
 std::vector<Target> BinaryTargets();
+Target ParquetTarget();
 
 // Aborts with `detail` unless the property holds.
 void Require(bool holds, std::string_view detail);
