@@ -66,18 +66,30 @@ std::optional<CompiledPipeline> CompileSpec(std::string_view text) {
   return pipeline;
 }
 
-std::vector<std::string> SpecSeeds() {
+std::vector<std::string> GoodSpecs() {
   return {Contents("tests/fuzz/testdata/body.yaml"),
           Contents("tests/fuzz/testdata/container.yaml"),
           Contents("tests/fuzz/testdata/graph.yaml"),
           Contents("tests/fuzz/testdata/placeholders.yaml")};
 }
 
+// A short run seldom changes just the name in a placeholder, so the seeds have
+// that mistake once for each placeholder of a good spec.
+std::vector<std::string> SpecSeeds() {
+  std::vector<std::string> seeds = GoodSpecs();
+  const std::string spec = Contents("tests/fuzz/testdata/placeholders.yaml");
+  for (size_t at = spec.find("']"); at != spec.npos;
+       at = spec.find("']", at + 1)) {
+    seeds.emplace_back(spec).insert(spec.find_last_not_of('\'', at) + 1, "z");
+  }
+  return seeds;
+}
+
 void FeedSpec(std::string_view input) { CompileSpec(input); }
 
 std::vector<std::string> IrSeeds() {
   std::vector<std::string> seeds;
-  for (const std::string& spec : SpecSeeds()) {
+  for (const std::string& spec : GoodSpecs()) {
     const CompiledPipeline pipeline = CompileSpec(spec).value();
     seeds.push_back(pipeline.ToYaml());
     seeds.push_back(ir::ToJson(pipeline.document()).value());
