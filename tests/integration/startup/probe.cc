@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "tests/integration/startup/probe.body.h"
@@ -51,10 +52,12 @@ absl::Status RunProbe(const ProbeArgs& in, ProbeResults& out) {
   if (in.mode == "exception") out.answer = FromException();
   if (in.mode == "registers") {
     // The factor is passed in a floating-point register.
+    std::string text = absl::FormatDuration(absl::Seconds(3) * 2.5);
+    // This function is not declared pure, so errno is really read after it.
     errno = EDOM;
-    const absl::Duration product = absl::Seconds(3) * 2.5;
+    absl::AsciiStrToUpper(&text);
     const bool kept_errno = errno == EDOM;
-    out.answer = absl::StrCat(absl::FormatDuration(product), " ", kept_errno);
+    out.answer = absl::StrCat(text, " ", kept_errno);
   }
   if (in.mode == "stream") {
     std::cout << std::hex << absl::NotFoundError("gone") << " " << 255 << "\n";

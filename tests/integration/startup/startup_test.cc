@@ -60,7 +60,7 @@ TEST(StartupTest, AFailureLoadsAbseilAndIsReported) {
 }
 
 TEST(StartupTest, TheFirstCallKeepsArgumentsAndErrno) {
-  EXPECT_EQ(Answer("registers"), "7.5s 1");
+  EXPECT_EQ(Answer("registers"), "7.5S 1");
 }
 
 TEST(StartupTest, ThreadsMayMakeTheFirstCallTogether) {
