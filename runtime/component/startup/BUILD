@@ -8,7 +8,7 @@ static_libstdcxx(name = "stripped_stdcxx")
 cc_library(
     name = "libstdcxx",
     srcs = [":stripped_stdcxx"],
-    # If the shared libstdc++ saw this copy's std::cout, it would construct it again as it loads.
+    # This hides the copy. The shared libstdc++ is of another version, and would otherwise call into it.
     linkopts = ["-Wl,--exclude-libs=libstripped_stdcxx.a"],
     linkstatic = True,
 )
