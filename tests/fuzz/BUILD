@@ -49,6 +49,8 @@ sh_test(
         "$(rootpath :fuzz)",
         "-seed=1",
         "-runs=2000",
+        # Arrow allocates the size that a damaged Parquet page claims, up to 2 GiB.
+        "-rss_limit_mb=8192",
     ],
     data = [":fuzz"],
 )
