@@ -8,6 +8,7 @@ dependencies:
   - clang-22=22.1.0
   - gxx_linux-64=14.4.0
   - lld=22.1.0
+  - llvm-openmp=22.1.0
   - llvm-tools=22.1.0
   - sysroot_linux-64=2.34
   - pkg-config=0.29.2

@@ -12,7 +12,6 @@ penstock_cc_binary(
     ],
     copts = UNOPTIMIZED,
     data = glob(["testdata/*"]) + ["//tests/formats:fitted_transform"],
-    linkopts = ["-fsanitize=fuzzer"],
     deps = [
         "//codegen:generate",
         "//compiler",
@@ -36,6 +35,7 @@ penstock_cc_binary(
         "@abseil-cpp//absl/strings",
         "@arrow",
         "@arrow//:parquet",
+        "@libfuzzer",
         "@nlohmann_json//:json",
     ],
 )
