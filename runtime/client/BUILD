@@ -1,6 +1,6 @@
 # Kubeflow's REST API.
 
-load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library", "penstock_cc_test")
 
 penstock_cc_library(
     name = "client",
@@ -22,6 +22,8 @@ penstock_cc_library(
         "internal/requests.h",
         "internal/token.h",
     ],
+    # Its time goes into waiting for the server.
+    copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/diagnostics",
         "//compiler/ir",

@@ -1,6 +1,6 @@
 # The recorded graph: the interface between the language and the compiler.
 
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library")
 
 package(default_visibility = [
     "//:above_sdk",
@@ -42,6 +42,7 @@ penstock_cc_library(
         "implementation.h",
         "json_text.h",
     ],
+    copts = UNOPTIMIZED,
     implementation_deps = ["@nlohmann_json//:json"],
     deps = ["//sdk:types"],
 )

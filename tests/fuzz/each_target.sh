@@ -4,6 +4,8 @@ set -euo pipefail
 
 fuzz="$1"
 shift
-for target in spec ir condition placeholder events fitted parquet; do
+targets="$("$fuzz" --list)"
+[[ -n "$targets" ]]
+for target in $targets; do
   "$fuzz" "$target" -verbosity=0 "$@"
 done

@@ -98,6 +98,10 @@ int main(int argc, char** argv) {
       names += " " + target.name;
     }
   }
+  if (argc == 2 && std::string_view(argv[1]) == "--list") {
+    std::cout << names << "\n";
+    return 0;
+  }
   std::cerr << "usage: fuzz TARGET [ARGUMENT...]; the targets are" << names
             << "\n";
   return 2;

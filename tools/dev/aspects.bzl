@@ -5,14 +5,14 @@ As Bazel actions, runs of clang-tidy are parallel and are served by the disk cac
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
 load("//third_party:sources.bzl", "JoinedInfo")
-load("//third_party/precompiled:defs.bzl", "USE_PRECOMPILED")
+load("//third_party/precompiled:defs.bzl", "PrecompiledInfo", "USE_PRECOMPILED")
 load("//third_party/toolchain:command.bzl", "compile_command")
 
 def _is_handwritten(file):
     return file.is_source and not file.owner.workspace_name and "testdata" not in file.path.split("/")
 
 def _sources(target, ctx):
-    """The files as people wrote them. Each is checked alone, so it must not rely on its library's other files."""
+    """Returns the files as people wrote them, also where a library joins them."""
     if CcInfo not in target or not ctx.rule.kind.startswith("cc_"):
         return []
     files = [
@@ -36,8 +36,21 @@ def _precompiled_flags(ctx):
     return [
         flag
         for header in ctx.rule.attr.toolchains
-        for flag in ctx.tokenize(header[platform_common.TemplateVariableInfo].variables.get("USE_PRECOMPILED", ""))
+        if PrecompiledInfo in header
+        for flag in ["-include-pch", header[PrecompiledInfo].file.path]
     ]
+
+def _units(ctx, sources):
+    """Returns the files to start clang-tidy on.
+
+    A library's sources are checked as one file, as they are compiled, but in the opposite order.
+    So one that relies on the files before it fails either here or in the build.
+    """
+    if not any([JoinedInfo in source for source in ctx.rule.attr.srcs]):
+        return sources
+    joined = ctx.actions.declare_file(ctx.label.name + "_reversed.cc")
+    ctx.actions.write(joined, "".join(['#include "%s"\n' % file.path for file in reversed(sources)]))
+    return [joined]
 
 def _clang_tidy_impl(target, ctx):
     sources = _sources(target, ctx)
@@ -46,12 +59,12 @@ def _clang_tidy_impl(target, ctx):
     context = _compilation_context(target, ctx)
 
     # A header is checked with each file that includes it.
-    headers = [file.path for file in context.headers.to_list() if _is_handwritten(file)]
+    headers = [file.path for file in sources + context.headers.to_list() if _is_handwritten(file)]
     header_filter = "(^|/)(%s)$" % "|".join(headers or ["no header"])
     flags = _flags(ctx, context) + _precompiled_flags(ctx)
     stamps = []
-    for source in sources:
-        stamp = ctx.actions.declare_file("%s.clang_tidy/%s.passed" % (ctx.label.name, source.path))
+    for source in _units(ctx, sources):
+        stamp = ctx.actions.declare_file("%s.clang_tidy/%s.passed" % (ctx.label.name, source.short_path))
         ctx.actions.run_shell(
             command = 'stamp="$1"; shift; PWD=/proc/self/cwd "$@" >"$stamp" 2>&1 || { cat "$stamp"; exit 1; }',
             arguments = [
@@ -63,7 +76,7 @@ def _clang_tidy_impl(target, ctx):
                 source.path,
                 "--",
             ] + flags,
-            inputs = depset([source, ctx.file._clang_tidy, ctx.file._config], transitive = [context.headers]),
+            inputs = depset([source, ctx.file._clang_tidy, ctx.file._config] + sources, transitive = [context.headers]),
             outputs = [stamp],
             mnemonic = "ClangTidy",
             progress_message = "Linting " + source.short_path,
