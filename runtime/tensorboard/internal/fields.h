@@ -24,8 +24,10 @@ T Load(const char* bytes) {
   return value;
 }
 
-// Takes a varint off the front of `bytes`.
-inline bool TakeVarint(std::string_view& bytes, uint64_t& value) {
+// Takes a varint off the front of `bytes`. As a call, it would add half to the
+// time that reading takes.
+[[gnu::always_inline]] inline bool TakeVarint(std::string_view& bytes,
+                                              uint64_t& value) {
   // Nearly every key and length is one byte.
   if (!bytes.empty() && (bytes.front() & 0x80) == 0) [[likely]] {
     value = static_cast<unsigned char>(bytes.front());
