@@ -42,6 +42,8 @@ struct RunInfo {
   std::string folder;
   std::string ir_file;
   std::string working_directory;
+  // Where the run was started, if that folder has since moved with the root.
+  std::string former_working_directory;
 };
 
 struct Removal {

@@ -2,200 +2,222 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
+#include <cstdio>
 #include <filesystem>
-#include <system_error>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "nlohmann/json.hpp"
+#include "penstock/runtime/runner/storage/layout.h"
+#include "penstock/runtime/runner/storage/schema.h"
 #include "penstock/sdk/base/status.h"
-#include "sqlite3.h"
 
 namespace penstock::runner::internal {
 namespace {
 
-constexpr int kFormatVersion = 1;
-constexpr int kBusyMilliseconds = 60'000;
-
-constexpr char kTables[] = R"(
-  CREATE TABLE runs (
-    number INTEGER PRIMARY KEY AUTOINCREMENT,
-    id TEXT NOT NULL UNIQUE,
-    starts INTEGER NOT NULL,
-    deleted INTEGER NOT NULL DEFAULT 0,
-    info BLOB NOT NULL);
-  CREATE TABLE tasks (
-    run INTEGER NOT NULL,
-    path TEXT NOT NULL,
-    record BLOB NOT NULL,
-    UNIQUE (run, path));
-  CREATE TABLE results (
-    run INTEGER NOT NULL,
-    path TEXT NOT NULL,
-    key TEXT NOT NULL,
-    result BLOB NOT NULL,
-    UNIQUE (path, run));
-  CREATE INDEX results_by_key ON results (key, run);
-  CREATE TABLE digests (
-    path TEXT PRIMARY KEY,
-    stamp TEXT NOT NULL,
-    digest TEXT NOT NULL) WITHOUT ROWID;
-)";
+// A power cut may lose the last commits, but does not damage the file. What is
+// deleted is overwritten, and no record reaches a temporary file.
+constexpr char kWriterSettings[] =
+    "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store "
+    "= MEMORY";
 
 absl::Status NoRuns(const std::string& root) {
   return absl::NotFoundError("no runs are kept in " + root);
 }
 
+std::string WithoutLastSlash(std::string path) {
+  if (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return path;
+}
+
+bool CanAccess(const std::string& path, int how) {
+  return faccessat(AT_FDCWD, path.c_str(), how, AT_EACCESS) == 0;
+}
+
+int OpenFolder(const std::string& path) {
+  return open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+// Writes over the blocks that the file has, and so needs no others.
+absl::Status Overwrite(const std::string& path, std::string_view bytes,
+                       const struct stat& like) {
+  const int fd = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  if (fd < 0) return absl::ErrnoToStatus(errno, "cannot write " + path);
+  const absl::Cleanup close_file = [fd] { close(fd); };
+  const off_t size = std::ssize(bytes);
+  if (const int error = posix_fallocate(fd, 0, size); error != 0)
+    return absl::ErrnoToStatus(error, "cannot write " + path);
+  while (!bytes.empty()) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(write(fd, bytes.data(), bytes.size()));
+    if (count < 0) return absl::ErrnoToStatus(errno, "cannot write " + path);
+    bytes.remove_prefix(static_cast<size_t>(count));
+  }
+  if (fchown(fd, like.st_uid, like.st_gid) == 0) fchmod(fd, like.st_mode);
+  if (ftruncate(fd, size) != 0 || fsync(fd) != 0)
+    return absl::ErrnoToStatus(errno, "cannot write " + path);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-int64_t SqlRow::Integer(int column) const {
-  return sqlite3_column_int64(statement_, column);
-}
-
-std::string_view SqlRow::Bytes(int column) const {
-  const void* data = sqlite3_column_blob(statement_, column);
-  return {static_cast<const char*>(data),
-          static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
-}
-
 Database::Database(const std::string& root)
-    : root_(root), path_(std::filesystem::path(root) / "penstock.db") {}
+    : Connection(std::filesystem::path(root) / kDatabaseFile),
+      root_(WithoutLastSlash(root)),
+      paths_(root_),
+      pieces_(*this) {}
 
 Database::~Database() {
-  for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
-  sqlite3_close(connection_);
+  Disconnect();
+  if (runs_lock_ >= 0) close(runs_lock_);
+  UnlockRoot();
 }
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(
     const std::string& root, IfMissing if_missing) {
+  const bool writes = if_missing == IfMissing::kCreate;
+  if (writes) PENSTOCK_RETURN_IF_ERROR(CreateRoot(WithoutLastSlash(root)));
   std::unique_ptr<Database> database(new Database(root));
-  if (if_missing == IfMissing::kCreate) {
-    std::error_code error;
-    std::filesystem::create_directories(database->RunFolder(""), error);
-    if (error)
-      return absl::ErrnoToStatus(error.value(),
-                                 "cannot create " + database->RunFolder(""));
-  } else if (access(database->path_.c_str(), F_OK) != 0 &&
-             (errno == ENOENT || errno == ENOTDIR)) {
-    return NoRuns(root);
-  }
-  // SQLite does not wait for another process that is turning its log on.
-  const int folder = open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  const absl::Cleanup unlock = [folder] { close(folder); };
-  if (folder < 0 || TEMP_FAILURE_RETRY(flock(folder, LOCK_EX)) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot lock " + root);
-  }
-  PENSTOCK_RETURN_IF_ERROR(database->Prepare(if_missing));
+  PENSTOCK_RETURN_IF_ERROR(database->LockRoot());
+  PENSTOCK_RETURN_IF_ERROR(writes ? database->ConnectToWrite()
+                                  : database->ConnectToRead());
+  if (database->format_ == 0) return NoRuns(root);
+  database->UnlockRoot();
   return database;
 }
 
-absl::Status Database::Prepare(IfMissing if_missing) {
-  if (sqlite3_open_v2(
-          path_.c_str(), &connection_,
-          SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-          nullptr) != SQLITE_OK) {
-    return Failure();
+absl::StatusOr<std::unique_ptr<Database>> Database::OpenCopy(
+    const std::string& root) {
+  std::unique_ptr<Database> database(new Database(root));
+  PENSTOCK_RETURN_IF_ERROR(database->LockRoot());
+  PENSTOCK_RETURN_IF_ERROR(database->ConnectWithoutWriting());
+  PENSTOCK_RETURN_IF_ERROR(database->MoveToMemory());
+  PENSTOCK_RETURN_IF_ERROR(database->Script(kWriterSettings));
+  PENSTOCK_RETURN_IF_ERROR(database->MakeCurrent());
+  return database;
+}
+
+absl::StatusOr<bool> Database::SaveCopy() {
+  if (flock(runs_lock_, LOCK_EX | LOCK_NB) != 0) return false;
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string image, Image());
+  struct stat about = {};
+  if (stat(file().c_str(), &about) != 0)
+    return absl::ErrnoToStatus(errno, "cannot read " + file());
+  const std::string draft = file() + "-draft";
+  const std::string log = file() + "-wal";
+  unlink((file() + "-shm").c_str());
+  if (Overwrite(draft, image, about).ok()) {
+    unlink(log.c_str());
+    if (std::rename(draft.c_str(), file().c_str()) == 0) return true;
   }
-  sqlite3_busy_timeout(connection_, kBusyMilliseconds);
-  int64_t version = 0;
-  PENSTOCK_RETURN_IF_ERROR(
-      Query("PRAGMA user_version", {},
-            [&](const SqlRow& row) { version = row.Integer(0); }));
-  if (version > kFormatVersion) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        path_, " has format ", version, ", and this Penstock reads format ",
-        kFormatVersion, "; use a later Penstock, or another --root"));
-  }
-  if (version == 0) {
-    if (if_missing == IfMissing::kFail) return NoRuns(root_);
-    const std::string script = absl::StrCat(
-        "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;",
-        kTables, "PRAGMA user_version = ", kFormatVersion, "; COMMIT;");
-    if (sqlite3_exec(connection_, script.c_str(), nullptr, nullptr, nullptr) !=
-        SQLITE_OK)
-      return Failure();
-  }
-  // A power cut may lose the last commits, but does not damage the file.
-  return Execute("PRAGMA synchronous = NORMAL");
+  // There is no room for both. The log's blocks may be needed for its content.
+  unlink(draft.c_str());
+  unlink(log.c_str());
+  PENSTOCK_RETURN_IF_ERROR(Overwrite(file(), image, about));
+  return true;
 }
 
 std::string Database::RunFolder(std::string_view id) const {
-  return std::filesystem::path(root_) / "runs" / id;
+  return std::filesystem::path(root_) / kRunsFolder / id;
 }
 
-absl::Status Database::Query(std::string_view sql, Arguments arguments,
-                             absl::FunctionRef<void(const SqlRow&)> visit) {
-  // Taken out while it runs, since `visit` may run the same statement.
-  const auto found = statements_.find(sql);
-  sqlite3_stmt* statement = nullptr;
-  if (found != statements_.end())
-    statement = std::exchange(found->second, nullptr);
-  if (statement == nullptr &&
-      sqlite3_prepare_v2(connection_, sql.data(), static_cast<int>(sql.size()),
-                         &statement, nullptr) != SQLITE_OK) {
-    return Failure();
+std::string Database::FormerRoot(const std::string& folder) const {
+  for (const std::string& root : former_roots_) {
+    if (root.starts_with(folder + "/")) return root;
   }
-  const absl::Cleanup put_back = [&] {
-    sqlite3_reset(statement);
-    sqlite3_stmt*& place = found != statements_.end()
-                               ? found->second
-                               : statements_[std::string(sql)];
-    sqlite3_finalize(std::exchange(place, statement));
-  };
-
-  int index = 0;
-  for (const auto& argument : arguments) {
-    int code = SQLITE_OK;
-    if (const auto* number = std::get_if<int64_t>(&argument)) {
-      code = sqlite3_bind_int64(statement, ++index, *number);
-    } else if (const auto* text = std::get_if<std::string_view>(&argument)) {
-      code = sqlite3_bind_text64(statement, ++index, text->data(), text->size(),
-                                 SQLITE_STATIC, SQLITE_UTF8);
-    } else {
-      const std::string_view bytes = std::get<Blob>(argument).bytes;
-      code = sqlite3_bind_blob64(statement, ++index, bytes.data(), bytes.size(),
-                                 SQLITE_STATIC);
-    }
-    if (code != SQLITE_OK) return Failure();
-  }
-  int code = SQLITE_OK;
-  try {
-    while ((code = sqlite3_step(statement)) == SQLITE_ROW)
-      visit(SqlRow(statement));
-  } catch (const nlohmann::json::exception& error) {
-    return absl::DataLossError(
-        absl::StrCat(path_, " has a damaged record: ", error.what()));
-  }
-  return code == SQLITE_DONE ? absl::OkStatus() : Failure();
+  return former_roots_.empty() ? root_ : *former_roots_.begin();
 }
 
-absl::Status Database::Execute(std::string_view sql, Arguments arguments) {
-  return Query(sql, arguments, [](const SqlRow&) {});
+// SQLite does not wait for another process that is turning its log on.
+absl::Status Database::LockRoot() {
+  root_lock_ = OpenFolder(root_);
+  if (root_lock_ < 0 && (errno == ENOENT || errno == ENOTDIR))
+    return NoRuns(root_);
+  if (root_lock_ < 0) return CannotEnter(errno, root_);
+  if (TEMP_FAILURE_RETRY(flock(root_lock_, LOCK_EX)) != 0)
+    return absl::ErrnoToStatus(errno, "cannot lock " + root_);
+  runs_lock_ = OpenFolder(RunFolder(""));
+  if (runs_lock_ >= 0) TEMP_FAILURE_RETRY(flock(runs_lock_, LOCK_SH));
+  return absl::OkStatus();
 }
 
-absl::Status Database::Transact(absl::FunctionRef<absl::Status()> body) {
-  PENSTOCK_RETURN_IF_ERROR(Execute("BEGIN IMMEDIATE"));
-  absl::Status status = body();
-  if (status.ok()) status = Execute("COMMIT");
-  // After some errors SQLite has rolled back already, and this fails.
-  if (!status.ok()) Execute("ROLLBACK").IgnoreError();
-  return status;
+void Database::UnlockRoot() {
+  if (root_lock_ < 0) return;
+  // A child that another thread is starting shares the descriptor for a moment.
+  flock(root_lock_, LOCK_UN);
+  close(std::exchange(root_lock_, -1));
 }
 
-absl::Status Database::Failure() const {
-  std::string message = absl::StrCat("cannot use the run store ", path_, ": ",
-                                     sqlite3_errmsg(connection_));
-  const int code = sqlite3_errcode(connection_);
-  const int cause = sqlite3_system_errno(connection_);
-  if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0) {
-    absl::StrAppend(&message, " (", std::strerror(cause), ")");
+absl::Status Database::ConnectToWrite() {
+  PENSTOCK_RETURN_IF_ERROR(CreateDatabaseFile(root_));
+  PENSTOCK_RETURN_IF_ERROR(Connect("mode=rw"));
+  PENSTOCK_RETURN_IF_ERROR(ReadFormat());
+  const int64_t found = format_;
+  if (found == 0) PENSTOCK_RETURN_IF_ERROR(Script("PRAGMA synchronous = OFF"));
+  PENSTOCK_RETURN_IF_ERROR(Script("PRAGMA journal_mode = WAL"));
+  if (found != 0) PENSTOCK_RETURN_IF_ERROR(Script(kWriterSettings));
+  if (found < kFormat) PENSTOCK_RETURN_IF_ERROR(MakePrivate(root_));
+  PENSTOCK_RETURN_IF_ERROR(MakeCurrent());
+  HideFromGit(root_);
+  if (found == 0) PENSTOCK_RETURN_IF_ERROR(Script(kWriterSettings));
+  // The cache that does not observe tasks writes its results here.
+  return Script("CREATE TEMP TABLE results (run, path, key, result)");
+}
+
+absl::Status Database::ConnectToRead() {
+  // Only a connection that can write removes SQLite's files when it closes.
+  if (CanAccess(root_, W_OK) && CanAccess(file(), W_OK) &&
+      Connect("mode=rw").ok() && ReadFormat().ok()) {
+    return absl::OkStatus();
   }
-  return absl::UnavailableError(message);
+  return ConnectWithoutWriting();
+}
+
+absl::Status Database::ConnectWithoutWriting() {
+  Disconnect();
+  if (!CanAccess(file(), R_OK))
+    return errno == ENOENT ? NoRuns(root_) : CannotEnter(errno, root_);
+  const bool has_log = CanAccess(file() + "-wal", F_OK);
+  // A run may be going on, and SQLite follows it through the log's index.
+  if (has_log && CanAccess(file() + "-shm", F_OK) &&
+      Connect("mode=ro&readonly_shm=1").ok() && ReadFormat().ok()) {
+    return absl::OkStatus();
+  }
+  // Nothing has the store open, and nothing can open it while the root is
+  // locked. In exclusive mode, SQLite keeps the log's index in memory.
+  PENSTOCK_RETURN_IF_ERROR(
+      Connect(has_log ? "mode=ro&vfs=unix-none" : "mode=ro&immutable=1"));
+  PENSTOCK_RETURN_IF_ERROR(Script("PRAGMA locking_mode = EXCLUSIVE"));
+  PENSTOCK_RETURN_IF_ERROR(ReadFormat());
+  return MoveToMemory();
+}
+
+absl::Status Database::ReadFormat() {
+  PENSTOCK_ASSIGN_OR_RETURN(format_, Number("PRAGMA user_version"));
+  if (format_ > kFormat) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        file(), " has format ", format_, ", and this Penstock reads format ",
+        kFormat, "; use a later Penstock, or another --root"));
+  }
+  if (format_ == 1) {
+    PENSTOCK_ASSIGN_OR_RETURN(former_roots_, RootsOfFormat1(*this));
+    for (const std::string& root : former_roots_) paths_.AddFormer(root);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Database::MakeCurrent() {
+  if (format_ == kFormat) return absl::OkStatus();
+  PENSTOCK_RETURN_IF_ERROR(Transact([&] {
+    return format_ == 0 ? CreateTables(*this) : UpgradeFormat1(*this);
+  }));
+  format_ = kFormat;
+  paths_ = RootPaths(root_);
+  return absl::OkStatus();
 }
 
 }  // namespace penstock::runner::internal

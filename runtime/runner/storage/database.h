@@ -1,75 +1,73 @@
-// The SQLite file of a root, and its tables. docs/running.md has the format.
+// The SQLite file of a root. docs/formats.md has the format.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_STORAGE_DATABASE_H_
 #define PENSTOCK_RUNTIME_RUNNER_STORAGE_DATABASE_H_
 
 #include <cstdint>
-#include <functional>
-#include <initializer_list>
-#include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
-#include <variant>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-
-struct sqlite3;
-struct sqlite3_stmt;
+#include "penstock/runtime/runner/storage/connection.h"
+#include "penstock/runtime/runner/storage/pieces.h"
+#include "penstock/runtime/runner/storage/root_paths.h"
 
 namespace penstock::runner::internal {
 
-// Valid during the call that receives it.
-class SqlRow {
- public:
-  explicit SqlRow(sqlite3_stmt* statement) : statement_(statement) {}
-
-  int64_t Integer(int column) const;
-  std::string_view Bytes(int column) const;
-
- private:
-  sqlite3_stmt* statement_;
-};
-
-// One connection, for one thread at a time.
-class Database {
+class Database : public Connection {
  public:
   enum class IfMissing { kFail, kCreate };
-  struct Blob {
-    std::string_view bytes;
-  };
-  using Arguments =
-      std::initializer_list<std::variant<int64_t, std::string_view, Blob>>;
 
-  // `root` is absolute. Fails as Store::Open() does.
+  // `root` is absolute. Fails as Store::Open() does. kFail opens the store for
+  // reading, which needs neither the right to write nor room on the disk.
+  // kCreate opens it for writing, and upgrades one of an earlier format.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& root,
                                                         IfMissing if_missing);
+
+  // Opens a copy in memory, in today's format, which may be changed. No other
+  // process can open the store while the copy lives.
+  static absl::StatusOr<std::unique_ptr<Database>> OpenCopy(
+      const std::string& root);
   ~Database();
 
+  // Puts a copy in place of the store, which works on a full disk too. Returns
+  // false, having done nothing, if another process has the store open.
+  absl::StatusOr<bool> SaveCopy();
+
+  const std::string& root() const { return root_; }
   std::string RunFolder(std::string_view id) const;
 
-  // `sql` is one statement, and is prepared once. `visit` may run others. It
-  // may throw what the JSON library does, which means that the row is damaged.
-  absl::Status Query(std::string_view sql, Arguments arguments,
-                     absl::FunctionRef<void(const SqlRow&)> visit);
-  absl::Status Execute(std::string_view sql, Arguments arguments = {});
+  // It is below kFormat only in a store that is open for reading.
+  int64_t format() const { return format_; }
+  const RootPaths& paths() const { return paths_; }
+  Pieces& pieces() { return pieces_; }
 
-  // Keeps all that `body` writes, or on failure none. Others cannot write
-  // meanwhile, so it must be quick.
-  absl::Status Transact(absl::FunctionRef<absl::Status()> body);
+  // Where the root was when format 1 recorded a run that started in `folder`.
+  std::string FormerRoot(const std::string& folder) const;
 
  private:
   explicit Database(const std::string& root);
 
-  absl::Status Prepare(IfMissing if_missing);
-  absl::Status Failure() const;
+  absl::Status LockRoot();
+  void UnlockRoot();
+  absl::Status ConnectToWrite();
+  absl::Status ConnectToRead();
+  absl::Status ConnectWithoutWriting();
+  absl::Status ReadFormat();
+  absl::Status MakeCurrent();
 
   const std::string root_;
-  const std::string path_;
-  sqlite3* connection_ = nullptr;
-  std::map<std::string, sqlite3_stmt*, std::less<>> statements_;
+  RootPaths paths_;
+  Pieces pieces_;
+  int64_t format_ = 0;
+  std::set<std::string> former_roots_;
+  // The root is locked while a process opens the store. The folder of runs has
+  // a shared lock from each process that has the store open.
+  int root_lock_ = -1;
+  int runs_lock_ = -1;
 };
 
 }  // namespace penstock::runner::internal

@@ -1,7 +1,7 @@
 // Records as the store keeps them: CBOR, since paths need not be UTF-8.
 //
 // The functions that read throw the JSON library's exceptions on damaged data.
-// Call them inside Database::Query(), which turns those into a status.
+// Those of rows.h turn the exceptions into a status.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_STORAGE_ENCODING_H_
 #define PENSTOCK_RUNTIME_RUNNER_STORAGE_ENCODING_H_

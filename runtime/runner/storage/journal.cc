@@ -6,13 +6,23 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "penstock/runtime/runner/storage/encoding.h"
+#include "penstock/runtime/runner/storage/layout.h"
+#include "penstock/runtime/runner/storage/rows.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {
 namespace {
 
 constexpr size_t kMaxPending = 256;
+
+absl::Status CreateSubfolders(const std::string& run_folder) {
+  for (const char* name : {kTasksFolder, kWorkspaceFolder}) {
+    const std::string path = absl::StrCat(run_folder, "/", name);
+    if (mkdir(path.c_str(), 0777) != 0 && errno != EEXIST)
+      return absl::ErrnoToStatus(errno, "cannot create " + path);
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -22,18 +32,19 @@ Journal::Journal(Database& database, RunInfo run)
 absl::StatusOr<std::unique_ptr<Journal>> Journal::Begin(Database& database,
                                                         RunInfo run) {
   const std::string folder = database.RunFolder(run.id);
-  // These must be new, so that all that they hold is this run's.
-  for (const char* name : {"", kTasksFolder, kWorkspaceFolder}) {
-    const std::string path = absl::StrCat(folder, "/", name);
-    if (mkdir(path.c_str(), 0777) != 0)
-      return absl::ErrnoToStatus(errno, "cannot create " + path);
-  }
+  // The folder must be new, so that all that it holds is this run's.
+  if (mkdir(folder.c_str(), FolderMode(database.root())) != 0)
+    return absl::ErrnoToStatus(errno, "cannot create " + folder);
+  PENSTOCK_RETURN_IF_ERROR(CreateSubfolders(folder));
   std::unique_ptr<Journal> journal(new Journal(database, std::move(run)));
   PENSTOCK_ASSIGN_OR_RETURN(journal->lock_, RunLock::Take(folder));
-  PENSTOCK_RETURN_IF_ERROR(database.Query(
-      "INSERT INTO runs (id, starts, info) VALUES (?, 1, ?) RETURNING number",
-      {journal->run_.id, Database::Blob{Pack(ToJson(journal->run_))}},
-      [&](const SqlRow& row) { journal->number_ = row.Integer(0); }));
+  PENSTOCK_RETURN_IF_ERROR(database.Transact([&] {
+    PENSTOCK_ASSIGN_OR_RETURN(
+        journal->number_,
+        database.Insert("INSERT INTO runs (id, starts, info) VALUES (?, 1, '')",
+                        {journal->run_.id}));
+    return journal->WriteRun();
+  }));
   return journal;
 }
 
@@ -42,19 +53,28 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Resume(Database& database,
   const std::string folder = database.RunFolder(run.id);
   std::unique_ptr<Journal> journal(new Journal(database, std::move(run)));
   PENSTOCK_ASSIGN_OR_RETURN(journal->lock_, RunLock::Take(folder));
+  // Some ways of copying a root leave out its empty folders.
+  PENSTOCK_RETURN_IF_ERROR(CreateSubfolders(folder));
   PENSTOCK_RETURN_IF_ERROR(EndOrphans(absl::StrCat(folder, "/", kTasksFolder)));
   PENSTOCK_RETURN_IF_ERROR(database.Transact([&] {
+    // Another process may have resumed the run since the caller looked at it.
+    bool succeeded = false;
     PENSTOCK_RETURN_IF_ERROR(database.Query(
-        "UPDATE runs SET starts = starts + 1, info = ? WHERE id = ? AND NOT "
-        "deleted RETURNING number, starts",
-        {Database::Blob{Pack(ToJson(journal->run_))}, journal->run_.id},
-        [&](const SqlRow& row) {
+        "SELECT number, starts, info FROM runs WHERE id = ? AND NOT deleted",
+        {journal->run_.id}, [&](const SqlRow& row) {
           journal->number_ = row.Integer(0);
-          journal->starts_ = row.Integer(1);
+          journal->starts_ = row.Integer(1) + 1;
+          const absl::StatusOr<RunInfo> earlier =
+              ReadRunInfo(database, row.Bytes(2));
+          succeeded = earlier.ok() && earlier->state == State::kSucceeded;
         }));
+    if (succeeded)
+      return absl::FailedPreconditionError(
+          absl::StrCat("run ", journal->run_.id, " has succeeded meanwhile"));
     if (journal->number_ == 0)
       return absl::NotFoundError(
           absl::StrCat("run ", journal->run_.id, " was deleted"));
+    PENSTOCK_RETURN_IF_ERROR(journal->WriteRun());
     return database.Execute("DELETE FROM tasks WHERE run = ?",
                             {journal->number_});
   }));
@@ -62,7 +82,7 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Resume(Database& database,
 }
 
 void Journal::Record(const TaskRecord& task) {
-  pending_.emplace_back(task.path, Pack(ToJson(task)));
+  pending_.emplace_back(task.path, Serialize(database_, task));
   if (pending_.size() >= kMaxPending) Flush().IgnoreError();
 }
 
@@ -75,13 +95,24 @@ absl::Status Journal::Flush() {
 }
 
 absl::Status Journal::WritePending() {
-  for (const auto& [path, record] : pending_) {
-    PENSTOCK_RETURN_IF_ERROR(
-        database_.Execute("INSERT INTO tasks VALUES (?, ?, ?) ON CONFLICT DO "
-                          "UPDATE SET record = excluded.record",
-                          {number_, path, Database::Blob{record}}));
+  for (const auto& [path, bytes] : pending_) {
+    PENSTOCK_ASSIGN_OR_RETURN(const std::string record,
+                              database_.pieces().Fold(bytes));
+    PENSTOCK_RETURN_IF_ERROR(database_.Execute(
+        "INSERT INTO tasks (run, path, record) VALUES (?, ?, ?) ON CONFLICT DO "
+        "UPDATE SET record = excluded.record",
+        {number_, path, Database::Blob{record}}));
   }
   return absl::OkStatus();
+}
+
+absl::Status Journal::WriteRun() {
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const std::string info,
+      database_.pieces().Fold(Serialize(database_, run_)));
+  return database_.Execute(
+      "UPDATE runs SET starts = ?, info = ? WHERE number = ?",
+      {starts_, Database::Blob{info}, number_});
 }
 
 absl::Status Journal::End(const RunResult& result) {
@@ -91,8 +122,7 @@ absl::Status Journal::End(const RunResult& result) {
   run_.end_time = absl::Now();
   status_.Update(database_.Transact([&] {
     PENSTOCK_RETURN_IF_ERROR(WritePending());
-    return database_.Execute("UPDATE runs SET info = ? WHERE number = ?",
-                             {Database::Blob{Pack(ToJson(run_))}, number_});
+    return WriteRun();
   }));
   lock_.reset();
   return status_;

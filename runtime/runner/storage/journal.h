@@ -43,6 +43,7 @@ class Journal {
   Journal(Database& database, RunInfo run);
 
   absl::Status WritePending();
+  absl::Status WriteRun();
 
   Database& database_;
   RunInfo run_;

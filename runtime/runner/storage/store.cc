@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/storage/database.h"
-#include "penstock/runtime/runner/storage/encoding.h"
+#include "penstock/runtime/runner/storage/rows.h"
 #include "penstock/runtime/runner/storage/run_lock.h"
 #include "penstock/runtime/runner/storage/sweep.h"
 #include "penstock/sdk/base/quoting.h"
@@ -29,13 +29,13 @@ absl::StatusOr<RunInfo> ReadRun(Database& database, const std::string& id) {
   // Looking at the lock on both sides of the query allows for a run that ends,
   // or is resumed, meanwhile.
   const bool was_locked = RunLock::IsHeld(folder);
-  std::optional<RunInfo> run;
-  PENSTOCK_RETURN_IF_ERROR(database.Query(
-      "SELECT info FROM runs WHERE id = ? AND NOT deleted", {id},
-      [&](const SqlRow& row) {
-        run = internal::RunFromJson(internal::Unpack(row.Bytes(0)));
-      }));
-  if (!run) return NoSuchRun(database, id);
+  absl::StatusOr<RunInfo> run = NoSuchRun(database, id);
+  PENSTOCK_RETURN_IF_ERROR(
+      database.Query("SELECT info FROM runs WHERE id = ? AND NOT deleted", {id},
+                     [&](const SqlRow& row) {
+                       run = internal::ReadRunInfo(database, row.Bytes(0));
+                     }));
+  PENSTOCK_RETURN_IF_ERROR(run.status());
   if (run->state == State::kRunning && !was_locked &&
       !RunLock::IsHeld(folder)) {
     run->state = State::kInterrupted;
@@ -110,7 +110,7 @@ absl::Status Store::ForEachTask(
       "JOIN runs ON run = number WHERE id = ?) ORDER BY rowid",
       {id}, [&](const SqlRow& row) {
         TaskRecord task =
-            internal::TaskFromJson(internal::Unpack(row.Bytes(0)));
+            internal::ReadTask(*database_, row.Bytes(0)).value_or(TaskRecord());
         if (run.state != State::kRunning &&
             (task.state == State::kRunning || task.state == State::kRetrying)) {
           task.state = State::kInterrupted;
@@ -121,6 +121,9 @@ absl::Status Store::ForEachTask(
 
 absl::StatusOr<Removal> Store::DeleteRuns(const std::vector<std::string>& ids) {
   const std::set<std::string> distinct(ids.begin(), ids.end());
+  PENSTOCK_ASSIGN_OR_RETURN(
+      database_,
+      Database::Open(database_->root(), Database::IfMissing::kCreate));
   PENSTOCK_RETURN_IF_ERROR(database_->Transact([&] {
     for (const std::string& id : distinct) {
       int64_t number = 0;
@@ -137,7 +140,7 @@ absl::StatusOr<Removal> Store::DeleteRuns(const std::vector<std::string>& ids) {
           database_->Execute("DELETE FROM tasks WHERE run = ?", {number}));
     }
     return database_->Execute(
-        "DELETE FROM results WHERE run IN (SELECT number FROM runs WHERE "
+        "DELETE FROM holds WHERE run IN (SELECT number FROM runs WHERE "
         "deleted)");
   }));
   PENSTOCK_ASSIGN_OR_RETURN(
@@ -147,6 +150,9 @@ absl::StatusOr<Removal> Store::DeleteRuns(const std::vector<std::string>& ids) {
 }
 
 absl::StatusOr<Removal> Store::CleanUp() {
+  PENSTOCK_ASSIGN_OR_RETURN(
+      database_,
+      Database::Open(database_->root(), Database::IfMissing::kCreate));
   PENSTOCK_ASSIGN_OR_RETURN(
       const uint64_t bytes,
       internal::Sweep(*database_, internal::SweepScope::kAllRuns));

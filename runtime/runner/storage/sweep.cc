@@ -116,10 +116,16 @@ absl::StatusOr<uint64_t> Sweep(Database& database, SweepScope scope) {
     Files own = FilesOf(database.RunFolder(id), deleted);
     if (!RunLock::IsHeld(database.RunFolder(id))) files.merge(own);
   }
+  PENSTOCK_RETURN_IF_ERROR(database.Execute(
+      "DELETE FROM kept_results WHERE id NOT IN (SELECT result FROM holds)"));
   PENSTOCK_RETURN_IF_ERROR(database.Query(
-      "SELECT record FROM tasks UNION ALL SELECT result FROM results UNION ALL "
+      "SELECT record FROM tasks UNION ALL SELECT record FROM kept_results "
+      "UNION ALL "
       "SELECT info FROM runs WHERE NOT deleted",
-      {}, [&](const SqlRow& row) { Spare(Unpack(row.Bytes(0)), files); }));
+      {}, [&](const SqlRow& row) {
+        const auto bytes = database.pieces().Unfold(row.Bytes(0));
+        if (bytes.ok()) Spare(Unpack(*bytes), files);
+      }));
 
   absl::Status status;
   uint64_t bytes = 0;
@@ -133,15 +139,6 @@ absl::StatusOr<uint64_t> Sweep(Database& database, SweepScope scope) {
     }
   }
 
-  std::vector<std::string> gone;
-  status.Update(
-      database.Query("SELECT path FROM digests", {}, [&](const SqlRow& row) {
-        const std::string path(row.Bytes(0));
-        if (access(path.c_str(), F_OK) != 0) gone.push_back(path);
-      }));
-  for (const std::string& path : gone)
-    status.Update(
-        database.Execute("DELETE FROM digests WHERE path = ?", {path}));
   PENSTOCK_RETURN_IF_ERROR(status);
   return bytes;
 }

@@ -1,0 +1,46 @@
+// The files and folders of a root, and who may see them. A root may be a
+// folder that also holds its user's files, which are left as they are.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_STORAGE_LAYOUT_H_
+#define PENSTOCK_RUNTIME_RUNNER_STORAGE_LAYOUT_H_
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace penstock::runner::internal {
+
+// Names in the root.
+inline constexpr char kDatabaseFile[] = "penstock.db";
+inline constexpr char kRunsFolder[] = "runs";
+inline constexpr char kEnvironmentsFolder[] = "python";
+
+// The names of the Python environments start with a digest.
+inline constexpr char kEnvironmentPattern[] =
+    "[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]????????*";
+
+// Whether a name has the form of a run's id, such as 20260105-101500-5f3a9c01.
+bool IsRunId(std::string_view name);
+
+// These create what is missing, for its owner alone.
+absl::Status CreateRoot(const std::string& root);
+absl::Status CreateDatabaseFile(const std::string& root);
+
+// Takes the store's files and the runs' folders away from other users.
+absl::Status MakePrivate(const std::string& root);
+
+// The mode for a new run's folder, which admits those whom the database does.
+mode_t FolderMode(const std::string& root);
+
+// Makes Git ignore the store. A run does not fail for want of that.
+void HideFromGit(const std::string& root);
+
+// The error for a store that cannot be read, with the way out.
+absl::Status CannotEnter(int error, const std::string& root);
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_STORAGE_LAYOUT_H_
