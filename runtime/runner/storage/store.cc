@@ -107,7 +107,7 @@ absl::Status Store::ForEachTask(
   // Sorts row numbers only: SQLite would otherwise copy every record to sort.
   return database_->Query(
       "SELECT record FROM tasks WHERE rowid IN (SELECT tasks.rowid FROM tasks "
-      "JOIN runs ON run = number WHERE id = ?) ORDER BY rowid",
+      "JOIN runs ON run = runs.number WHERE id = ?) ORDER BY rowid",
       {id}, [&](const SqlRow& row) {
         TaskRecord task =
             internal::ReadTask(*database_, row.Bytes(0)).value_or(TaskRecord());
