@@ -43,7 +43,7 @@ penstock_cc_library(
     srcs = ["generate_command.cc"],
     hdrs = ["generate_command.h"],
     implementation_deps = [
-        "//sdk/base",
+        "//sdk/base:output_file",
         "//sdk/graph:definition",
         "@abseil-cpp//absl/status",
     ],

@@ -2,11 +2,12 @@
 
 #include <filesystem>
 #include <iostream>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
-#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/output_file.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen {
@@ -36,10 +37,13 @@ void WriteFiles(const GenerateFlags& flags, Diagnostics& diagnostics) {
   CheckSrcs(flags, *component, diagnostics);
   const std::vector<GeneratedFile> files =
       Generate(*component, flags.file, flags.generate, diagnostics);
+  std::vector<std::string> inputs = {flags.file};
+  for (const auto& [url, child] : flags.load.children) inputs.push_back(child);
   for (const GeneratedFile& file : files) {
     if (diagnostics.has_errors()) return;
-    const absl::Status status = internal::ReplaceFile(
-        std::filesystem::path(flags.out) / file.name, file.content);
+    const std::string path = std::filesystem::path(flags.out) / file.name;
+    absl::Status status = internal::CheckNotAnInput(path, inputs);
+    if (status.ok()) status = internal::WriteOutput(path, file.content);
     if (!status.ok()) diagnostics.Error({}, std::string(status.message()));
   }
 }

@@ -258,6 +258,21 @@ TEST_F(CompilerTest, WritesACacheKeyUnlessCachingIsOff) {
   EXPECT_EQ(Task("off").caching_options().cache_key(), "");
 }
 
+TEST_F(CompilerTest, OnlyATasksOwnCachingAsksForReuse) {
+  const auto task = Exit(0, "task");
+  p.Add(Call{task});
+  p.Add(Call{task}).Caching(true);
+  p.Add(Call{task}).Caching(true).Caching(false);
+  p.WithSettings(Settings().Caching(true), [&] { p.Add(Call{task}); });
+  p.WithGroup("group", [&] {
+    p.Add(Call{task});
+    p.Add(Call{task}).Caching(true);
+  });
+  Diagnostics diagnostics;
+  EXPECT_THAT(Compile(p, diagnostics).value().host_access().reuse,
+              ElementsAre("comp-group/task-6", "task-2"));
+}
+
 TEST_F(CompilerTest, DebugPauseSetsAVariableOfArgo) {
   p.Add(Call{Exit(0, "before")}).DebugPause(Pause::kBefore);
   p.Add(Call{Exit(0, "after")}).DebugPause(Pause::kAfter);

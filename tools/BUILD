@@ -32,7 +32,6 @@ penstock_cc_binary(
     deps = [
         "//runtime/client",
         "//tools/cli:verb",
-        "//tools/cli/terminal",
         "//tools/cli/verbs/cluster:commands",
         "//tools/cli/verbs/cluster:submission",
         "@abseil-cpp//absl/status",
@@ -46,6 +45,8 @@ penstock_cc_binary(
     srcs = ["//tools/cli:transform_main.cc"],
     deps = [
         "//runtime/analysis:io",
+        "//runtime/analysis/formats",
+        "//sdk/base:output_file",
         "//tools/cli:verb",
         "@abseil-cpp//absl/status:statusor",
     ],

@@ -28,6 +28,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//sdk/base",
+        "//sdk/base:output_file",
         "@abseil-cpp//absl/strings",
         "@re2",
     ],
@@ -72,6 +73,7 @@ penstock_cc_library(
     implementation_deps = [
         "//compiler/diagnostics",
         "//sdk/base",
+        "//sdk/base:output_file",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",
     ],

@@ -7,6 +7,7 @@
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/output_file.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::ir {
@@ -26,6 +27,10 @@ bool HoldsOnlyNames(const json& values) {
 }
 
 }  // namespace
+
+std::string TaskKey(const std::string& dag, const std::string& task) {
+  return dag.empty() ? task : absl::StrCat(dag, "/", task);
+}
 
 absl::StatusOr<HostAccess> ReadHostAccess(const std::string& path) {
   PENSTOCK_ASSIGN_OR_RETURN(const std::string text,
@@ -62,9 +67,15 @@ absl::StatusOr<HostAccess> ReadHostAccess(const std::string& path) {
         return Invalid(path, ": 'on_host' must be a list of executor labels");
       }
       value.get_to(access.on_host);
+    } else if (key == "reuse") {
+      if (!value.is_array() || !HoldsOnlyNames(value)) {
+        return Invalid(path, ": 'reuse' must be a list of tasks");
+      }
+      value.get_to(access.reuse);
     } else if (key != "version") {
-      return Invalid(path, ": unknown key ", Quoted(key), "; ",
-                     DidYouMean(key, {"on_host", "programs", "version"}));
+      return Invalid(
+          path, ": unknown key ", Quoted(key), "; ",
+          DidYouMean(key, {"on_host", "programs", "reuse", "version"}));
     }
   }
   return access;
@@ -72,11 +83,12 @@ absl::StatusOr<HostAccess> ReadHostAccess(const std::string& path) {
 
 absl::Status WriteHostAccess(const HostAccess& access,
                              const std::string& path) {
-  const json file = {{"version", kVersion},
-                     {"programs", access.programs},
-                     {"on_host", access.on_host}};
+  json file = {{"version", kVersion},
+               {"programs", access.programs},
+               {"on_host", access.on_host}};
+  if (!access.reuse.empty()) file["reuse"] = access.reuse;
   try {
-    return penstock::internal::ReplaceFile(path, file.dump(2) + "\n");
+    return penstock::internal::WriteOutput(path, file.dump(2) + "\n");
   } catch (const json::type_error&) {
     return Invalid(path, ": a program's name or path is not UTF-8");
   }

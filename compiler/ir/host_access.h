@@ -26,9 +26,15 @@ struct HostAccess {
   std::map<std::string, std::string> programs;
   // The labels of executors whose command may run on the host.
   std::set<std::string> on_host;
+  // The tasks whose author turned reuse on in so many words, by TaskKey(). The
+  // IR does not tell them from those that have it by default.
+  std::set<std::string> reuse;
 
   bool operator==(const HostAccess&) const = default;
 };
+
+// Names a task of the DAG component `dag`, which is empty for the root.
+std::string TaskKey(const std::string& dag, const std::string& task);
 
 // Paths come back absolute; a relative one in the file is relative to the file.
 absl::StatusOr<HostAccess> ReadHostAccess(const std::string& path);

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/internal/spelling.h"
 #include "penstock/compiler/ir/internal/walk.h"
-#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/output_file.h"
 
 namespace penstock::ir {
 namespace {
@@ -163,11 +163,13 @@ absl::StatusOr<std::string> ToJson(const Document& document) {
 }
 
 absl::Status WriteDocument(const Document& document, const std::string& path) {
+  const bool is_json = absl::EndsWithIgnoreCase(path, ".json");
   if (absl::EndsWithIgnoreCase(path, ".yaml") ||
-      absl::EndsWithIgnoreCase(path, ".yml")) {
-    return penstock::internal::ReplaceFile(path, ToYaml(document));
+      absl::EndsWithIgnoreCase(path, ".yml") ||
+      (!is_json && penstock::internal::IsStream(path))) {
+    return penstock::internal::WriteOutput(path, ToYaml(document));
   }
-  if (!absl::EndsWithIgnoreCase(path, ".json")) {
+  if (!is_json) {
     return absl::InvalidArgumentError(
         path + ": the name of an IR file must end in .yaml, .yml or .json");
   }
@@ -176,7 +178,7 @@ absl::Status WriteDocument(const Document& document, const std::string& path) {
     return absl::InvalidArgumentError(
         absl::StrCat(path, ": ", text.status().message()));
   }
-  return penstock::internal::ReplaceFile(path, *text);
+  return penstock::internal::WriteOutput(path, *text);
 }
 
 }  // namespace penstock::ir

@@ -73,6 +73,14 @@ void WriteSettings(const PlanStep& step, PipelineTaskSpec& task) {
   }
 }
 
+// Whether the task itself has `.Caching(true)`, and not a group or a scope of
+// settings around it.
+bool AsksForReuse(const PlanStep& step) {
+  const Setting* caching = step.FindSetting(Setting::Kind::kCaching);
+  return step.is_container() && step.caching && caching != nullptr &&
+         caching - step.node->settings.data() >= step.node->scope_settings;
+}
+
 void WriteConfig(const PipelineConfig& config, ir::Document& document) {
   document.spec.mutable_pipeline_info()->set_display_name(config.display_name);
   document.spec.mutable_pipeline_info()->set_description(config.description);
@@ -128,9 +136,10 @@ class Lowering {
       DeclareInput(port->key, is_uri ? TypeOf<std::string>() : port->type,
                    *port, root);
     }
-    for (dags_.emplace_back(kRootScope, &root); !dags_.empty();
+    for (dags_.emplace_back(kRootScope, ""); !dags_.empty();
          dags_.pop_front()) {
-      WriteDag(dags_.front().first, *dags_.front().second);
+      const auto& [scope, name] = dags_.front();
+      WriteDag(scope, name, name.empty() ? root : table_.At(name));
     }
     if (workflow_bytes_ > kLargeWorkflowBytes) {
       plan_
@@ -160,7 +169,7 @@ class Lowering {
            plan_.steps[id].component->implementation->container.env.empty();
   }
 
-  void WriteDag(ScopeId id, ComponentSpec& component) {
+  void WriteDag(ScopeId id, const std::string& name, ComponentSpec& component) {
     const PlanStep& group = plan_.steps[id];
     for (const auto* channels : {&group.passed, &group.own_channels}) {
       for (const ChannelId passed : *channels) {
@@ -171,7 +180,11 @@ class Lowering {
     }
     ml_pipelines::DagSpec& dag = *component.mutable_dag();
     for (const StepId child : group.children) {
-      WriteTask(child, (*dag.mutable_tasks())[plan_.steps[child].name]);
+      const PlanStep& step = plan_.steps[child];
+      WriteTask(child, (*dag.mutable_tasks())[step.name]);
+      if (AsksForReuse(step)) {
+        host_access_.reuse.insert(ir::TaskKey(name, step.name));
+      }
     }
     for (const Export& output : group.exports) {
       DeclareOutput(output.key, output.type, output.description, component);
@@ -306,7 +319,7 @@ class Lowering {
     }
     if (step.is_group()) {
       std::string name = table_.AddDag(step.name);
-      dags_.emplace_back(ScopeId(id), &table_.At(name));
+      dags_.emplace_back(ScopeId(id), name);
       return name;
     }
     Lowered& lowered = lowered_[{step.component.get(), VariantOf(id)}];
@@ -407,9 +420,9 @@ class Lowering {
   ir::Document& document_;
   ir::HostAccess& host_access_;
   ComponentTable table_;
-  // Groups whose components are still to be filled. A protobuf map keeps its
-  // values in place.
-  std::deque<std::pair<ScopeId, ComponentSpec*>> dags_;
+  // Groups whose components are still to be filled, with the names of those.
+  // The root has no name.
+  std::deque<std::pair<ScopeId, std::string>> dags_;
   std::map<std::pair<const Component*, std::string>, Lowered> lowered_;
   size_t workflow_bytes_ = 0;
 };

@@ -79,6 +79,19 @@ class ExecutorTest : public testing::Test {
   std::string output_file_ = folder_ + "/new/output.json";
 };
 
+TEST_F(ExecutorTest, ReadsItsInputFromAFile) {
+  const std::string path = folder_ + ".json";
+  const char* const flags[] = {"train", "--executor-input-file", path.c_str()};
+  Executor absent(3, flags);
+  EXPECT_THAT(Failure(absent), HasSubstr("cannot read " + path));
+
+  std::ofstream(path) << R"({"inputs": {"parameterValues": {"n": 7}},)"
+                      << R"("outputs": {"outputFile": "unused"}})";
+  int64_t number = 0;
+  Executor(3, flags).Input("n", number);
+  EXPECT_EQ(number, 7);
+}
+
 TEST_F(ExecutorTest, ReadsEveryParameterType) {
   Executor executor = Start(R"({"parameterValues": {"s": "é", "i": 3.0, "d": 2,
       "b": true, "l": [1, -9007199254740992], "j": {"a": [1]}, "null": null}})");

@@ -42,6 +42,43 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "output_file",
+    srcs = ["output_file.cc"],
+    hdrs = ["output_file.h"],
+    implementation_deps = [
+        ":base",
+        ":printable",
+        "@abseil-cpp//absl/cleanup",
+        "@abseil-cpp//absl/strings",
+    ],
+    deps = ["@abseil-cpp//absl/status"],
+)
+
+penstock_cc_library(
+    name = "printable",
+    srcs = ["printable.cc"],
+    hdrs = ["printable.h"],
+    implementation_deps = [
+        ":base",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "task_files",
+    srcs = ["task_files.cc"],
+    hdrs = ["task_files.h"],
+    implementation_deps = [
+        ":base",
+        "@abseil-cpp//absl/cleanup",
+    ],
+    deps = [
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+penstock_cc_library(
     name = "subprocess",
     srcs = ["subprocess.cc"],
     hdrs = ["subprocess.h"],
@@ -61,11 +98,19 @@ penstock_cc_library(
 
 penstock_cc_test(
     name = "base_test",
-    srcs = ["base_test.cc"],
+    srcs = [
+        "base_test.cc",
+        "output_file_test.cc",
+        "printable_test.cc",
+        "task_files_test.cc",
+    ],
     deps = [
         ":base",
         ":digest",
+        ":output_file",
+        ":printable",
         ":subprocess",
+        ":task_files",
         ":threads",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",

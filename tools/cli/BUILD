@@ -16,8 +16,14 @@ exports_files(
 # Optimising the parser triples the time that it takes to compile.
 penstock_cc_library(
     name = "verb",
-    srcs = ["verb.cc"],
-    hdrs = ["verb.h"],
+    srcs = [
+        "printable_output.cc",
+        "verb.cc",
+    ],
+    hdrs = [
+        "printable_output.h",
+        "verb.h",
+    ],
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/diagnostics",
@@ -25,7 +31,10 @@ penstock_cc_library(
         "@abseil-cpp//absl/strings",
         "@cli11",
     ],
-    deps = ["@abseil-cpp//absl/status"],
+    deps = [
+        "//sdk/base:printable",
+        "@abseil-cpp//absl/status",
+    ],
 )
 
 penstock_cc_library(
@@ -46,6 +55,7 @@ penstock_cc_library(
         "//compiler/ir:text",
         "//compiler/ir/verify",
         "//sdk/base",
+        "//sdk/base:output_file",
         "@abseil-cpp//absl/strings",
         "@protobuf",
         "@re2",
@@ -54,6 +64,7 @@ penstock_cc_library(
         ":verb",
         "//compiler",
         "//compiler/diagnostics",
+        "@abseil-cpp//absl/status",
     ],
 )
 

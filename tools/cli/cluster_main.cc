@@ -12,7 +12,6 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "penstock/runtime/client/client.h"
-#include "penstock/tools/cli/terminal/display.h"
 #include "penstock/tools/cli/verb.h"
 #include "penstock/tools/cli/verbs/cluster/commands.h"
 #include "penstock/tools/cli/verbs/cluster/flags.h"
@@ -37,8 +36,7 @@ int WithClient(const ServerFlags& flags,
                       .token_file = flags.token_file,
                       .ca_file = flags.ca_file,
                       .timeout = absl::Seconds(flags.timeout_seconds)});
-  const absl::Status status = client.ok() ? command(*client) : client.status();
-  return ExitStatus(absl::Status(status.code(), Printable(status.message())));
+  return ExitStatus(client.ok() ? command(*client) : client.status());
 }
 
 int SubmitMain(int argc, char** argv) {

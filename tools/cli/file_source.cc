@@ -69,6 +69,11 @@ PipelineSource FileSource() {
                : CompileComponent(contents.component, flags->file, diagnostics,
                                   options);
   };
+  source.files = [flags] {
+    std::vector<std::string> files = {flags->file};
+    for (const auto& [url, file] : flags->load.children) files.push_back(file);
+    return files;
+  };
   return source;
 }
 

@@ -5,8 +5,10 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "penstock/compiler/compiler.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/tools/cli/verb.h"
@@ -20,11 +22,18 @@ struct PipelineSource {
   std::function<std::optional<CompiledPipeline>(const CompileOptions&,
                                                 Diagnostics&)>
       compile;
+  // Returns the files that `compile` reads. It is empty if there are none.
+  std::function<std::vector<std::string>()> files;
 
   // Compiles, and prints the diagnostics that are at least as severe as
   // `least`.
   std::optional<CompiledPipeline> Load(
       Severity least, const CompileOptions& options = {}) const;
+
+  // Fails if writing to `output` would replace a file that `pipeline` was made
+  // of, one of its programs, or this program. An empty name passes.
+  absl::Status CheckOutput(const std::string& output,
+                           const CompiledPipeline& pipeline) const;
 };
 
 }  // namespace penstock::cli

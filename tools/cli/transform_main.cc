@@ -5,6 +5,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdint>
+#include <cstdio>
 #include <iostream>
 #include <memory>
 #include <optional>
@@ -14,13 +15,16 @@
 
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/formats/place.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/output_file.h"
 #include "penstock/tools/cli/verb.h"
 
 namespace penstock::cli {
 namespace {
 
 using analysis::FileFormat;
+using analysis::internal::LocalPath;
 
 struct TransformFlags {
   std::string fitted;
@@ -69,6 +73,11 @@ int Run(const TransformFlags& flags) {
     std::cerr << "error: --separator takes one ASCII character, or 'tab'\n";
     return kExitBadUsage;
   }
+  if (const absl::Status status =
+          internal::CheckNotAnInput(LocalPath(flags.output), {flags.fitted});
+      !status.ok()) {
+    return ExitStatus(status);
+  }
   const auto fitted = analysis::FittedTransform::Load(flags.fitted);
   if (!fitted.ok()) return ExitStatus(fitted.status());
 
@@ -78,18 +87,20 @@ int Run(const TransformFlags& flags) {
   const auto show = [&](int64_t rows, std::optional<int64_t> total_rows) {
     if (interrupted) stop.request_stop();
     if (!terminal) return;
-    std::cerr << kClearLine << rows;
+    std::fputs(kClearLine, stderr);
+    std::cerr << rows;
     if (total_rows) std::cerr << " of " << *total_rows;
     std::cerr << " rows";
   };
-  CatchInterrupts();
+  // A stream leaves no unfinished file, and may block until it has a reader.
+  if (!internal::IsStream(LocalPath(flags.output))) CatchInterrupts();
   const absl::StatusOr<int64_t> rows =
       TransformFile(*fitted, Input(flags), flags.output,
                     {.format = FormatNamed(flags.output_format),
                      .threads = flags.jobs,
                      .progress = show,
                      .stop = stop.get_token()});
-  if (terminal) std::cerr << kClearLine;
+  if (terminal) std::fputs(kClearLine, stderr);
   if (rows.ok()) {
     std::cerr << "wrote " << *rows << (*rows == 1 ? " row" : " rows") << " to "
               << flags.output << "\n";

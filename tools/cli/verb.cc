@@ -9,6 +9,7 @@
 #include <limits>
 #include <map>
 #include <new>
+#include <optional>
 #include <string>
 #include <system_error>
 #include <variant>
@@ -18,6 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/version.h"
+#include "penstock/tools/cli/printable_output.h"
 
 namespace penstock::cli {
 namespace {
@@ -109,6 +111,10 @@ const Verb* FindVerb(const Verb& program, std::vector<std::string>& words) {
 }  // namespace
 
 int RunProgram(const Verb& program, int argc, const char* const* argv) {
+  const PrintableOutput messages(std::cerr);
+  std::optional<PrintableOutput> results;
+  if (isatty(STDOUT_FILENO) != 0) results.emplace(std::cout);
+
   CLI::App app(program.help, program.name);
   app.set_version_flag("--version",
                        absl::StrCat("Penstock ", internal::kVersion));

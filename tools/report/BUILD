@@ -48,6 +48,8 @@ penstock_cc_library(
         "//runtime/component/contract:ui_metadata",
         "//runtime/tensorboard:reader",
         "//sdk/base",
+        "//sdk/base:printable",
+        "//sdk/base:task_files",
         "//tools/cli/terminal",
         "@abseil-cpp//absl/strings:str_format",
         "@cmark-gfm",

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
+#include "penstock/sdk/base/printable.h"
 #include "penstock/sdk/base/utf8.h"
-#include "penstock/tools/cli/terminal/display.h"
 
 namespace penstock::report {
 
 std::string Html::Encode(const absl::AlphaNum& text) {
   return absl::StrReplaceAll(
-      cli::Printable(text.Piece()),
+      Printable(text.Piece()),
       {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
 }
 

@@ -9,15 +9,15 @@
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/ir/verify/verifier.h"
-#include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/task_files.h"
 
 namespace penstock::report {
 namespace {
 
 absl::Status AddIr(RunData& data) {
   PENSTOCK_ASSIGN_OR_RETURN(const std::string text,
-                            internal::ReadFile(data.run.ir_file));
+                            internal::ReadRegularFile(data.run.ir_file));
   Diagnostics diagnostics;
   const std::optional<ir::Document> document =
       ir::ParseDocument(text, data.run.ir_file, diagnostics);

@@ -42,7 +42,9 @@ Html ReadLog(const Page& page, const std::string& path, size_t& budget) {
   std::error_code error;
   const size_t size = std::filesystem::file_size(path, error);
   if (size == 0) return Html();
-  std::ifstream file(path, std::ios::binary);
+  // A pipe has no size, and opening one would wait for a writer.
+  std::ifstream file;
+  if (!error) file.open(path, std::ios::binary);
   if (error || !file) {
     return Html("<p><small>The log {} cannot be read.</small>",
                 page.ShortUri(path));

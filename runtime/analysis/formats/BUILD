@@ -6,6 +6,7 @@ package(default_visibility = [
     "//components/analysis:__pkg__",
     "//runtime/analysis:__subpackages__",
     "//tests/fuzz:__pkg__",
+    "//tools:__pkg__",
 ])
 
 penstock_cc_library(
@@ -52,6 +53,7 @@ penstock_cc_library(
         "//runtime/analysis/evaluation",
         "//sdk/base",
         "//sdk/base:digest",
+        "//sdk/base:output_file",
         "//sdk/base:threads",
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/strings",

@@ -18,7 +18,6 @@
 #include "absl/strings/str_cat.h"
 #include "arrow/buffer.h"
 #include "arrow/filesystem/filesystem.h"
-#include "arrow/filesystem/localfs.h"
 #include "arrow/io/compressed.h"
 #include "arrow/io/interfaces.h"
 #include "arrow/util/compression.h"
@@ -27,11 +26,13 @@
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/file_stamp.h"
+#include "penstock/sdk/base/output_file.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
 namespace {
 
+using ::penstock::internal::AppendFunction;
 using ::penstock::internal::At;
 using ::penstock::internal::Digest;
 using ::penstock::internal::FileStamp;
@@ -64,6 +65,35 @@ arrow::Compression::type ConsumeCompression(std::string_view& path) {
   return arrow::Compression::UNCOMPRESSED;
 }
 
+// Lets Arrow write to a file of this machine through WriteOutputInPieces().
+class AppendingStream final : public arrow::io::OutputStream {
+ public:
+  explicit AppendingStream(const AppendFunction& append) : append_(append) {}
+
+  using OutputStream::Write;
+  arrow::Status Write(const void* bytes, int64_t count) override {
+    position_ += count;
+    const absl::Status status =
+        append_(std::string_view(static_cast<const char*>(bytes), count));
+    return status.ok() ? arrow::Status::OK()
+                       : arrow::Status::IOError(status.message());
+  }
+
+  arrow::Result<int64_t> Tell() const override { return position_; }
+
+  arrow::Status Close() override {
+    closed_ = true;
+    return arrow::Status::OK();
+  }
+
+  bool closed() const override { return closed_; }
+
+ private:
+  const AppendFunction& append_;
+  int64_t position_ = 0;
+  bool closed_ = false;
+};
+
 // Returns a name for the draft.
 absl::StatusOr<std::string> PrepareToReplace(const Place& place) {
   PENSTOCK_ASSIGN_OR_RETURN(const arrow::fs::FileInfo old,
@@ -72,8 +102,6 @@ absl::StatusOr<std::string> PrepareToReplace(const Place& place) {
     return NoRegularFile();
   const std::filesystem::path folder =
       std::filesystem::path(place.path).parent_path();
-  if (place.IsLocal())
-    PENSTOCK_RETURN_IF_ERROR(FromArrow(place.system->CreateDir(folder)));
   std::random_device random;
   return folder / absl::StrCat(".penstock-draft-", random(), random());
 }
@@ -157,12 +185,9 @@ absl::StatusOr<std::shared_ptr<arrow::io::InputStream>> FileSource::OpenStream()
 }
 
 bool IsSameFile(const std::string& first, const std::string& second) {
-  const auto local = [](const std::string& path) {
-    if (!path.starts_with("file://")) return path;
-    return arrow::fs::LocalFileSystem().PathFromUri(path).ValueOr(path);
-  };
   std::error_code missing;
-  return std::filesystem::equivalent(local(first), local(second), missing);
+  return std::filesystem::equivalent(LocalPath(first), LocalPath(second),
+                                     missing);
 }
 
 absl::Status WriteWhole(
@@ -170,6 +195,13 @@ absl::Status WriteWhole(
     absl::FunctionRef<absl::Status(arrow::io::OutputStream&)> write) {
   const absl::StatusOr<Place> place = Locate(path);
   if (!place.ok()) return At(path, place.status());
+  if (place->IsLocal()) {
+    return penstock::internal::WriteOutputInPieces(
+        LocalPath(path), [&](const AppendFunction& append) {
+          AppendingStream stream(append);
+          return write(stream);
+        });
+  }
   const absl::StatusOr<std::string> draft = PrepareToReplace(*place);
   if (!draft.ok()) return At(path, draft.status());
   // An upload to S3 is whole or absent, and a move there is limited to 5 GB.

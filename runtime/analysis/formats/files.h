@@ -42,7 +42,8 @@ class FileSource : public DataSource {
 bool IsSameFile(const std::string& first, const std::string& second);
 
 // Has `write` fill a file beside `path`, and renames it in if that succeeds.
-// Creates missing folders. Its own errors name the path.
+// On this machine it writes as sdk/base/output_file.h describes. Its own errors
+// name the path.
 absl::Status WriteWhole(
     const std::string& path,
     absl::FunctionRef<absl::Status(arrow::io::OutputStream&)> write);

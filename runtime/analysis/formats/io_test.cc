@@ -496,6 +496,18 @@ TEST(TransformFileTest, WritesShapesAndSplitsWideRowGroups) {
                     {"hot", fitted.outputs()[1].type, {.width = 2000}}}));
 }
 
+TEST(TransformFileTest, WritesThroughALinkAndKeepsTheMode) {
+  namespace fs = std::filesystem;
+  const std::string output = File("old", "out.csv");
+  fs::permissions(output, fs::perms::owner_all);
+  fs::create_symlink(output, Folder() + "link.csv");
+  ASSERT_TRUE(TransformFile(Copier({{"x", kNumber}}), CsvFile(File("x\n1.5\n")),
+                            Folder() + "link.csv")
+                  .ok());
+  EXPECT_THAT(Content(output), HasSubstr("1.5"));
+  EXPECT_EQ(fs::status(output).permissions(), fs::perms::owner_all);
+}
+
 TEST(TransformFileTest, LeavesTheOldFileAfterAFailure) {
   const FittedTransform copier = Copier({{"x", kNumber}});
   const std::string output = File("old", "out.csv");

@@ -51,6 +51,11 @@ absl::StatusOr<Place> Locate(const std::string& path) {
   return place;
 }
 
+std::string LocalPath(const std::string& path) {
+  if (!path.starts_with("file://")) return path;
+  return arrow::fs::LocalFileSystem().PathFromUri(path).ValueOr(path);
+}
+
 std::string_view WithoutQuery(std::string_view path) {
   return IsUri(path) ? path.substr(0, path.find('?')) : path;
 }

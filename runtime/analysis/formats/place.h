@@ -25,6 +25,9 @@ absl::StatusOr<Place> Locate(const std::string& path);
 // Returns a URI without the options after its '?', and a path unchanged.
 std::string_view WithoutQuery(std::string_view path);
 
+// Returns the path that a file:// URI names, and anything else as it is.
+std::string LocalPath(const std::string& path);
+
 }  // namespace penstock::analysis::internal
 
 #endif  // PENSTOCK_RUNTIME_ANALYSIS_FORMATS_PLACE_H_

@@ -24,6 +24,7 @@
 #include "penstock/runtime/analysis/formats/sink.h"
 #include "penstock/runtime/analysis/graph/source.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/sdk/base/output_file.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
@@ -161,6 +162,7 @@ absl::StatusOr<FileFormat> FormatOf(const std::string& path) {
   if (IsParquetName(path)) return FileFormat::kParquet;
   if (absl::EndsWithIgnoreCase(name, ".csv")) return FileFormat::kCsv;
   if (absl::EndsWithIgnoreCase(name, ".tsv")) return FileFormat::kTsv;
+  if (penstock::internal::IsStream(LocalPath(path))) return FileFormat::kCsv;
   return absl::InvalidArgumentError(absl::StrCat(
       path, ": end its name in .csv, .tsv or .parquet, or set the format"));
 }

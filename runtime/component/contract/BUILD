@@ -20,6 +20,7 @@ penstock_cc_library(
         "values.h",
     ],
     implementation_deps = [
+        ":flags",
         "//sdk/base",
         "@abseil-cpp//absl/strings",
     ],
@@ -34,4 +35,10 @@ penstock_cc_library(
     name = "ui_metadata",
     hdrs = ["ui_metadata.h"],
     deps = ["@abseil-cpp//absl/strings"],
+)
+
+penstock_cc_library(
+    name = "flags",
+    hdrs = ["flags.h"],
+    visibility = ["//runtime:__subpackages__"],
 )

@@ -7,7 +7,9 @@
 #include <exception>
 #include <filesystem>
 #include <functional>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -18,6 +20,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
+#include "penstock/runtime/component/contract/flags.h"
 #include "penstock/runtime/component/contract/values.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/sdk/base/files.h"
@@ -42,26 +45,30 @@ absl::Status SetVariable(const std::string& assignment) {
 }
 
 absl::Status ParseCommandLine(int argc, const char* const* argv, Json& input) {
-  const char* text = nullptr;
+  std::optional<std::string> text;
   for (int i = 1; i < argc; i += 2) {
     const std::string_view flag = argv[i];
-    if (flag != "--executor-input" && flag != "--env") {
+    if (flag != kExecutorInputFlag && flag != kExecutorInputFileFlag &&
+        flag != "--env") {
       return Invalid("unknown argument '", flag, "'");
     }
     if (i + 1 == argc) return Invalid(flag, " needs a value");
     if (flag == "--env") {
       PENSTOCK_RETURN_IF_ERROR(SetVariable(argv[i + 1]));
+    } else if (flag == kExecutorInputFileFlag) {
+      PENSTOCK_ASSIGN_OR_RETURN(
+          text, ReadFile(argv[i + 1], std::numeric_limits<size_t>::max()));
     } else {
       text = argv[i + 1];
     }
   }
-  if (text == nullptr) {
+  if (!text) {
     return Invalid(
         "this program is a pipeline component and takes --executor-input JSON "
         "[--env NAME=VALUE]...");
   }
   try {
-    input = Json::parse(text);
+    input = Json::parse(*text);
   } catch (const Json::exception& error) {
     return Invalid("--executor-input is not JSON: ", error.what());
   }

@@ -29,6 +29,7 @@ namespace penstock::internal {
 class Executor {
  public:
   // Takes `--executor-input JSON [--env NAME=VALUE]...` and sets the variables.
+  // `--executor-input-file PATH` gives the JSON in a file.
   Executor(int argc, const char* const* argv);
   ~Executor();
 

@@ -34,6 +34,7 @@ penstock_cc_library(
         "//compiler/ir",
         "//sdk/base",
         "//sdk/base:digest",
+        "//sdk/base:task_files",
         "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",

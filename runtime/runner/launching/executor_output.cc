@@ -7,14 +7,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
-#include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/task_files.h"
 
 namespace penstock::runner::internal {
 namespace {
 
-using ::penstock::internal::ReadFile;
+using ::penstock::internal::ReadRegularFile;
 
 // Null if there is none, or if `object` is no object.
 const Json* Member(const Json* object, const std::string& key) {
@@ -28,7 +28,7 @@ absl::StatusOr<Json> ReadExecutorOutput(const Launch& launch) {
   if (!launch.component->container->sees_output_file) return Json::object();
   const std::string path =
       absl::StrCat(launch.folder, "/", kExecutorOutputFile);
-  const absl::StatusOr<std::string> text = ReadFile(path);
+  const absl::StatusOr<std::string> text = ReadRegularFile(path);
   if (absl::IsNotFound(text.status())) return Json::object();
   PENSTOCK_RETURN_IF_ERROR(text.status());
   absl::StatusOr<Json> output = ParseParameter(*text, Type::kStruct);
@@ -53,7 +53,7 @@ absl::StatusOr<Json> ReadParameter(const Launch& launch, const Output& output,
                                    const Json* reported) {
   if (reported != nullptr) return Conform(*reported, output.type);
   const std::string path = absl::StrCat(launch.folder, "/", output.file);
-  const absl::StatusOr<std::string> text = ReadFile(path);
+  const absl::StatusOr<std::string> text = ReadRegularFile(path);
   if (absl::IsNotFound(text.status()))
     return Invalid("was not written to ", path);
   if (!text.ok()) return Invalid("is unreadable: ", text.status().message());
@@ -103,11 +103,11 @@ absl::Status PrepareFolder(const Launch& launch) {
       !component.container->sees_output_file) {
     return absl::OkStatus();
   }
-  std::error_code error;
   // What a failed attempt wrote must not pass for this one's output.
   if (launch.record.attempts > 1)
-    std::filesystem::remove_all(launch.folder, error);
-  if (!error) std::filesystem::create_directory(launch.folder, error);
+    PENSTOCK_RETURN_IF_ERROR(penstock::internal::ForceRemove(launch.folder));
+  std::error_code error;
+  std::filesystem::create_directory(launch.folder, error);
   if (!error) return absl::OkStatus();
   return absl::ErrnoToStatus(error.value(), "cannot create " + launch.folder);
 }
@@ -128,10 +128,13 @@ absl::StatusOr<Ports> ReadOutputs(const Launch& launch) {
   for (auto& [name, artifacts] : outputs.artifacts) {
     const Json* list =
         Member(Member(Member(&reported, "artifacts"), name), "artifacts");
-    if (list == nullptr) continue;
-    if (absl::Status status = Update(*list, artifacts); !status.ok()) {
-      return output_error(name, status);
+    absl::Status status =
+        list == nullptr ? absl::OkStatus() : Update(*list, artifacts);
+    // Whatever read a pipe or a device later could wait for ever.
+    for (const Artifact& item : artifacts.items) {
+      status.Update(penstock::internal::CheckNotSpecial(item.uri));
     }
+    if (!status.ok()) return output_error(name, status);
   }
   return outputs;
 }

@@ -8,19 +8,25 @@ penstock_cc_library(
     name = "terminal",
     srcs = [
         "display.cc",
+        "print_log.cc",
         "table.cc",
     ],
     hdrs = [
         "display.h",
+        "print_log.h",
         "table.h",
     ],
     implementation_deps = [
+        "//sdk/base",
+        "//sdk/base:task_files",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
         "@nlohmann_json//:json",
     ],
     deps = [
         "//runtime/runner:records",
+        "//sdk/base:printable",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/time",
     ],
 )

@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "nlohmann/json.hpp"
+#include "penstock/sdk/base/task_files.h"
 
 namespace penstock::cli {
 namespace {
@@ -52,18 +53,6 @@ void AppendShellWord(std::string* out, const std::string& word) {
 
 }  // namespace
 
-std::string Printable(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    if (absl::ascii_iscntrl(c) && c != '\n' && c != '\t') {
-      absl::StrAppend(&result, "\\x", absl::Hex(c, absl::kZeroPad2));
-    } else {
-      result += c;
-    }
-  }
-  return result;
-}
-
 std::string DurationText(absl::Duration duration) {
   const int64_t seconds = absl::ToInt64Seconds(duration);
   if (seconds >= 60)
@@ -76,6 +65,7 @@ std::string ShellText(const std::vector<std::string>& command) {
 }
 
 std::string LogTail(const std::string& path, size_t count) {
+  if (!internal::CheckNotSpecial(path).ok()) return "";
   std::ifstream file(path, std::ios::binary | std::ios::ate);
   const std::streamoff size = file.tellg();
   if (size <= 0) return "";

@@ -4,17 +4,13 @@
 #define PENSTOCK_TOOLS_CLI_TERMINAL_DISPLAY_H_
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/time/time.h"
 #include "penstock/runtime/runner/records.h"
+#include "penstock/sdk/base/printable.h"
 
 namespace penstock::cli {
-
-// Returns `text` with escapes for control characters, which could drive a
-// terminal. Line feeds and tabs stay.
-std::string Printable(std::string_view text);
 
 // Returns a short form of the duration, such as "0.25s" or "3m07s".
 std::string DurationText(absl::Duration duration);

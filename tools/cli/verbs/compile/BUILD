@@ -17,6 +17,7 @@ penstock_cc_library(
         "//compiler/ir",
         "//compiler/ir:text",
         "//sdk/base",
+        "//sdk/base:output_file",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
         "@re2",

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "penstock/compiler/ir/host_access.h"
-#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/output_file.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/tools/cli/export_flags.h"
 #include "penstock/tools/cli/verbs/compile/manifests.h"
@@ -23,6 +23,20 @@ struct CompileFlags {
   ExportFlags exported;
 };
 
+absl::Status CheckOutputs(const PipelineSource& source,
+                          const CompiledPipeline& pipeline,
+                          const CompileFlags& flags) {
+  PENSTOCK_RETURN_IF_ERROR(source.CheckOutput(flags.output, pipeline));
+  PENSTOCK_RETURN_IF_ERROR(source.CheckOutput(flags.host_access, pipeline));
+  if (flags.output.empty() || flags.host_access.empty() ||
+      internal::IsStream(flags.host_access) ||
+      !internal::Overwrites(flags.host_access, flags.output)) {
+    return absl::OkStatus();
+  }
+  return internal::Invalid(flags.host_access,
+                           ": -o and --write-host-access name the same file");
+}
+
 absl::Status Write(const CompiledPipeline& pipeline,
                    const CompileFlags& flags) {
   if (flags.manifests.empty() && !flags.output.empty()) {
@@ -35,8 +49,9 @@ absl::Status Write(const CompiledPipeline& pipeline,
   if (flags.output.ends_with(".json")) {
     return absl::InvalidArgumentError(flags.output + ": manifests are YAML");
   }
-  if (!flags.output.empty()) return internal::ReplaceFile(flags.output, text);
-  std::cout << text;
+  if (!flags.output.empty()) return internal::WriteOutput(flags.output, text);
+  // The host access may follow on the same descriptor.
+  std::cout << text << std::flush;
   return absl::OkStatus();
 }
 
@@ -69,7 +84,8 @@ Verb CompileVerb(const PipelineSource& source) {
     const std::optional<CompiledPipeline> pipeline =
         flags->exported.Load(source);
     if (!pipeline) return kExitFailure;
-    absl::Status status = Write(*pipeline, *flags);
+    absl::Status status = CheckOutputs(source, *pipeline, *flags);
+    if (status.ok()) status = Write(*pipeline, *flags);
     if (status.ok() && !flags->host_access.empty()) {
       status = ir::WriteHostAccess(pipeline->host_access(), flags->host_access);
     }

@@ -14,6 +14,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//sdk/base",
+        "//sdk/base:printable",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",

@@ -16,6 +16,7 @@
 #include "nlohmann/json.hpp"
 #include "penstock/runtime/tensorboard/curves.h"
 #include "penstock/runtime/tensorboard/value.h"
+#include "penstock/sdk/base/printable.h"
 #include "penstock/sdk/base/utf8.h"
 
 namespace penstock::cli {
@@ -25,15 +26,30 @@ using ::penstock::internal::CountCharacters;
 
 using tensorboard::Curve;
 
+// Whether a spreadsheet could take a cell for a formula. Apostrophes are passed
+// over, so that the one that guards a cell can always be told from the text.
+bool LooksLikeFormula(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of("' "), text.size()));
+  // Some spreadsheets take the full-width signs for the plain ones.
+  constexpr std::string_view kStarts[] = {"=",  "+",  "-",  "@",  "\t", "\r",
+                                          "\n", "＝", "＋", "－", "＠"};
+  return std::ranges::any_of(
+      kStarts, [&](std::string_view start) { return text.starts_with(start); });
+}
+
 void AppendText(std::string& line, std::string_view text, RowFormat format) {
   if (format != RowFormat::kCsv) {
     line += nlohmann::json(text).dump(-1, ' ', false,
                                       nlohmann::json::error_handler_t::replace);
-  } else if (text.find_first_of(",\"\r\n") == std::string_view::npos) {
-    line += text;
+    return;
+  }
+  const std::string_view guard = LooksLikeFormula(text) ? "'" : "";
+  // A spreadsheet may also split cells at a semicolon or a tab.
+  if (text.find_first_of(",;\t\"\r\n") == std::string_view::npos) {
+    line.append(guard).append(text);
   } else {
-    absl::StrAppend(&line, "\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}),
-                    "\"");
+    absl::StrAppend(&line, "\"", guard,
+                    absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
   }
 }
 
@@ -43,7 +59,8 @@ template <typename T>
 void AppendNumber(std::string& line, T number, RowFormat format) {
   if (!std::isfinite(number)) {
     const char* const infinity = number > 0 ? "Infinity" : "-Infinity";
-    AppendText(line, std::isnan(number) ? "NaN" : infinity, format);
+    const char* const quote = format == RowFormat::kCsv ? "" : "\"";
+    absl::StrAppend(&line, quote, std::isnan(number) ? "NaN" : infinity, quote);
     return;
   }
   std::array<char, 32> digits;
@@ -115,8 +132,8 @@ std::string SummaryTable(const std::vector<Curve>& curves) {
   std::vector<std::array<std::string, kColumns>> rows = {
       {"RUN", "TAG", "POINTS", "STEPS", "MIN", "MAX", "LAST", "CURVE"}};
   for (const Curve& curve : curves) {
-    rows.push_back({absl::Utf8SafeCHexEscape(curve.run),
-                    absl::Utf8SafeCHexEscape(curve.tag),
+    rows.push_back({Printable(absl::Utf8SafeCHexEscape(curve.run)),
+                    Printable(absl::Utf8SafeCHexEscape(curve.tag)),
                     absl::StrCat(curve.count),
                     absl::StrCat(curve.points.front().step, "..",
                                  curve.points.back().step),

@@ -8,7 +8,7 @@ penstock_cc_library(
     hdrs = ["graph_verb.h"],
     copts = UNOPTIMIZED,
     implementation_deps = [
-        "//sdk/base",
+        "//sdk/base:output_file",
         "//tools/report/drawing",
         "@abseil-cpp//absl/strings",
     ],

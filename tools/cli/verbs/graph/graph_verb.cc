@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/strings/ascii.h"
-#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/output_file.h"
 #include "penstock/tools/report/drawing/drawing.h"
 #include "penstock/tools/report/drawing/formats.h"
 
@@ -18,7 +18,8 @@ namespace {
 std::string FormatOf(const std::filesystem::path& output) {
   const std::string ending = absl::AsciiStrToLower(output.extension().string());
   if (output.empty() || ending == ".dot" || ending == ".gv") return "dot";
-  return ending == ".mmd" || ending == ".mermaid" ? "mermaid" : "";
+  if (ending == ".mmd" || ending == ".mermaid") return "mermaid";
+  return internal::IsStream(output) ? "dot" : "";
 }
 
 }  // namespace
@@ -56,7 +57,9 @@ Verb GraphVerb(const PipelineSource& source) {
     const std::string text =
         format == "dot" ? graph::ToDot(drawing) : graph::ToMermaid(drawing);
     if (!flags->output.empty()) {
-      return ExitStatus(internal::ReplaceFile(flags->output, text));
+      absl::Status status = source.CheckOutput(flags->output, *pipeline);
+      if (status.ok()) status = internal::WriteOutput(flags->output, text);
+      return ExitStatus(status);
     }
     std::cout << text;
     return 0;

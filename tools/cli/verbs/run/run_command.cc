@@ -80,7 +80,8 @@ void PrintErrors(std::string_view lines) {
   }
 }
 
-void Print(const std::string& text) {
+void Print(std::string text) {
+  if (isatty(STDOUT_FILENO) != 0) text = Printable(text);
   std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
@@ -172,8 +173,7 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
   if (flags.json) {
     Print(RunJson(run.id(), result, tasks_json));
   } else if (!flags.dry_run) {
-    const std::string text = OutputsText(result.outputs);
-    Print(isatty(STDOUT_FILENO) != 0 ? Printable(text) : text);
+    Print(OutputsText(result.outputs));
   }
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     PrintErrors(

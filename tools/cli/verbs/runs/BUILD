@@ -6,16 +6,19 @@ penstock_cc_library(
     name = "runs",
     srcs = [
         "commands.cc",
+        "report_file.cc",
         "runs_verb.cc",
     ],
     hdrs = [
         "commands.h",
+        "report_file.h",
         "runs_verb.h",
     ],
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/diagnostics",
         "//sdk/base",
+        "//sdk/base:output_file",
         "//tools/cli/terminal",
         "//tools/report",
         "@abseil-cpp//absl/strings",
@@ -24,6 +27,7 @@ penstock_cc_library(
         "@nlohmann_json//:json",
     ],
     deps = [
+        "//runtime/runner:records",
         "//runtime/runner:store",
         "//tools/cli:verb",
         "@abseil-cpp//absl/status",

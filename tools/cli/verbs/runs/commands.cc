@@ -1,9 +1,7 @@
 #include "penstock/tools/cli/verbs/runs/commands.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
-#include <fstream>
 #include <iostream>
 #include <map>
 #include <set>
@@ -14,11 +12,13 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
-#include "penstock/sdk/base/files.h"
+#include "penstock/sdk/base/output_file.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/tools/cli/terminal/display.h"
+#include "penstock/tools/cli/terminal/print_log.h"
 #include "penstock/tools/cli/terminal/table.h"
+#include "penstock/tools/cli/verbs/runs/report_file.h"
 #include "penstock/tools/report/load.h"
 #include "penstock/tools/report/report.h"
 
@@ -70,19 +70,6 @@ absl::StatusOr<std::vector<TaskRecord>> ChosenTasks(Store& store,
     return flags.failed && task.state != State::kFailed;
   });
   return tasks;
-}
-
-absl::Status CopyLog(const std::string& path, bool end_line) {
-  std::ifstream file(path, std::ios::binary);
-  std::string block(size_t{1} << 16, '\0');
-  char last = '\n';
-  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
-    std::cout.write(block.data(), file.gcount());
-    last = block[file.gcount() - 1];
-  }
-  if (!file.eof()) return absl::ErrnoToStatus(errno, "cannot read " + path);
-  if (end_line && last != '\n') std::cout << "\n";
-  return absl::OkStatus();
 }
 
 // Returns the outputs in the form that `run --json` gives them.
@@ -223,8 +210,11 @@ absl::Status WriteReport(Store& store, const RunsFlags& flags) {
                                ? absl::StrCat("report-", run.id, ".html")
                                : flags.output;
   PENSTOCK_RETURN_IF_ERROR(
-      internal::ReplaceFile(path, report::RenderReport(data)));
-  std::cout << path << "\n";
+      CheckReportFile(path, flags.root, store, data.tasks));
+  PENSTOCK_RETURN_IF_ERROR(
+      internal::WriteOutput(path, report::RenderReport(data)));
+  // A stream may be standard output itself.
+  if (!internal::IsStream(path)) std::cout << path << "\n";
   return absl::OkStatus();
 }
 
