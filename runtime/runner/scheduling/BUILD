@@ -1,6 +1,6 @@
 # Decides which tasks are ready. It touches no file, process or clock.
 
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = [
     "//runtime/runner:__subpackages__",
@@ -10,15 +10,19 @@ package(default_visibility = [
 penstock_cc_library(
     name = "scheduling",
     srcs = [
+        "argument_forecast.cc",
         "dataflow.cc",
         "scheduler.cc",
     ],
     hdrs = [
+        "argument_forecast.h",
         "dataflow.h",
         "scheduler.h",
     ],
     implementation_deps = [
         "//compiler/diagnostics",
+        "//compiler/ir",
+        "//compiler/ir:text",
         "//sdk/base",
         "@abseil-cpp//absl/strings",
     ],
@@ -27,5 +31,16 @@ penstock_cc_library(
         "//runtime/runner/workflow",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+penstock_cc_test(
+    name = "argument_forecast_test",
+    srcs = ["argument_forecast_test.cc"],
+    deps = [
+        ":scheduling",
+        "//compiler/diagnostics",
+        "//compiler/ir",
+        "@abseil-cpp//absl/strings",
     ],
 )

@@ -78,7 +78,9 @@ struct Scheduler::Frame {
   // The tasks, or the open iterations, that have not ended.
   size_t unfinished = 0;
 
-  // Of a DAG, for each task: how it ended, and for how many it still waits.
+  // Of a DAG, for each task: whether and how it ended, and for how many it
+  // still waits.
+  std::vector<bool> has_ended;
   std::vector<Outcome> tasks;
   std::vector<size_t> waiting;
 
@@ -222,6 +224,7 @@ absl::Status Scheduler::Enter(Frame& frame) {
   PENSTOCK_RETURN_IF_ERROR(EnterDag(*frame.component, frame.inputs));
   const std::vector<Task>& tasks = frame.component->tasks;
   frame.unfinished = tasks.size();
+  frame.has_ended.resize(tasks.size());
   frame.tasks.resize(tasks.size());
   for (size_t slot = 0; slot < tasks.size(); ++slot) {
     frame.waiting.push_back(tasks[slot].upstream.size());
@@ -237,8 +240,22 @@ absl::Status Scheduler::OpenLoop(Frame& loop) {
   loop.item_count = !loop.items->known        ? 1
                     : iterator.over_artifacts ? loop.items->artifacts.size()
                                               : loop.items->parameter.size();
+  PENSTOCK_RETURN_IF_ERROR(CheckLoopLength(loop));
   Reconsider(loop);
   return absl::OkStatus();
+}
+
+absl::Status Scheduler::CheckLoopLength(const Frame& loop) const {
+  if (forecast_ == nullptr || !forecast_->has_work()) return absl::OkStatus();
+  std::vector<OpenDag> around;
+  for (const Frame* at = &loop; at->parent != nullptr; at = at->parent) {
+    const Frame& dag = *at->parent;
+    // The parent of an iteration is its loop, which is no DAG.
+    if (dag.items) continue;
+    around.push_back(
+        {*dag.component, dag.inputs, dag.has_ended, dag.tasks, at->slot});
+  }
+  return forecast_->CheckLoop(around, loop.item_count);
 }
 
 void Scheduler::Iterate(Frame& loop) {
@@ -373,6 +390,7 @@ void Scheduler::Close(Frame& frame) {
     Reconsider(parent);
     return;
   }
+  parent.has_ended[frame.slot] = true;
   parent.tasks[frame.slot] = std::move(outcome);
   for (const size_t slot : frame.task->downstream) {
     if (--parent.waiting[slot] == 0) unblocked_.emplace_back(&parent, slot);

@@ -19,6 +19,7 @@
 
 #include "absl/status/status.h"
 #include "penstock/runtime/runner/records.h"
+#include "penstock/runtime/runner/scheduling/argument_forecast.h"
 #include "penstock/runtime/runner/scheduling/dataflow.h"
 #include "penstock/runtime/runner/workflow/context.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
@@ -54,6 +55,10 @@ class Scheduler {
             Bindings arguments, std::function<void(const TaskRecord&)> report);
   ~Scheduler();
 
+  // Makes a loop fail as it opens if `forecast`, which must outlive the
+  // scheduler, finds that it dooms a later task. Null turns this off.
+  void UseForecast(const ArgumentForecast* forecast) { forecast_ = forecast; }
+
   // Nothing if the run has ended, or must wait for a call of Finish().
   std::optional<ReadyTask> Next();
 
@@ -77,6 +82,7 @@ class Scheduler {
   absl::Status Begin(Frame& frame);
   absl::Status Enter(Frame& frame);
   absl::Status OpenLoop(Frame& loop);
+  absl::Status CheckLoopLength(const Frame& loop) const;
   void Iterate(Frame& loop);
   void Reconsider(Frame& loop);
   std::optional<ReadyTask> Prepare(Frame& leaf);
@@ -88,6 +94,7 @@ class Scheduler {
   const RunContext& context_;
   const Component& root_;
   std::function<void(const TaskRecord&)> report_;
+  const ArgumentForecast* forecast_ = nullptr;
   Canceled canceled_ = Canceled::kNothing;
   TaskId next_id_ = 0;
 
