@@ -3,7 +3,6 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <atomic>
 #include <filesystem>
 #include <future>
 #include <optional>
@@ -21,6 +20,7 @@
 #include "penstock/runtime/runner/launching/process_launcher.h"
 #include "penstock/runtime/runner/storage/database.h"
 #include "penstock/runtime/runner/storage/journal.h"
+#include "penstock/runtime/runner/storage/results.h"
 #include "penstock/runtime/runner/store.h"
 #include "penstock/runtime/runner/workflow/arguments.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
@@ -93,6 +93,7 @@ internal::RunContext NewContext(const RunInfo& run, const fs::path& root,
           .create_time = absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", run.start_time,
                                           absl::UTCTimeZone()),
           .working_directory = run.working_directory,
+          .root = root,
           .folder = folder,
           .tasks_folder = folder / internal::kTasksFolder,
           .workspace = folder / internal::kWorkspaceFolder,
@@ -113,17 +114,37 @@ struct Run::Parts {
     if (context.dry_run && absl::IsNotFound(opened.status()))
       return absl::OkStatus();
     PENSTOCK_ASSIGN_OR_RETURN(database, std::move(opened));
-    if (context.dry_run) return absl::OkStatus();
-    PENSTOCK_ASSIGN_OR_RETURN(journal, context.is_resumed()
-                                           ? Journal::Resume(*database, run)
-                                           : Journal::Begin(*database, run));
-    context.starts = static_cast<int>(journal->starts());
+    if (!context.dry_run) {
+      PENSTOCK_ASSIGN_OR_RETURN(journal, context.is_resumed()
+                                             ? Journal::Resume(*database, run)
+                                             : Journal::Begin(*database, run));
+      context.starts = static_cast<int>(journal->starts());
+    }
+    PENSTOCK_ASSIGN_OR_RETURN(
+        results, internal::Results::Open(*database, run.id, context.dry_run));
     return absl::OkStatus();
+  }
+
+  // If the store cannot keep digests, files are only read again.
+  internal::DigestMemo::Storage DigestStorage() {
+    return {.load =
+                [this](const std::string& folder) {
+                  return results != nullptr
+                             ? results->LoadDigests(folder).value_or("")
+                             : "";
+                },
+            .save =
+                [this](const std::string& folder, const std::string& notes) {
+                  if (journal != nullptr)
+                    results->SaveDigests(folder, notes).IgnoreError();
+                }};
   }
 
   RunResult Execute() {
     RunResult outcome = driver->Execute();
+    launcher->EndSurvivors();
     if (journal == nullptr) return outcome;
+    digests->Save();
     if (const absl::Status status = journal->End(outcome);
         !status.ok() && outcome.state == State::kSucceeded) {
       outcome = {State::kFailed, std::string(status.message())};
@@ -134,10 +155,12 @@ struct Run::Parts {
   internal::Workflow workflow;
   internal::RunContext context;
   std::string ir_file;
-  std::atomic<int> cancels = 0;
-  std::unique_ptr<internal::Launcher> launcher;
   std::unique_ptr<internal::Database> database;
   std::unique_ptr<internal::Journal> journal;
+  std::unique_ptr<internal::Results> results;
+  std::optional<internal::Digests> digests;
+  internal::CodeVersions versions;
+  std::unique_ptr<internal::Launcher> launcher;
   std::unique_ptr<internal::Cache> cache;
   std::optional<internal::Driver> driver;
   std::shared_future<RunResult> result;
@@ -164,17 +187,22 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   parts->context = NewContext(run, root, options);
   const internal::PlacementRules rules{options.host_access, options.on_host,
                                        options.in_images};
+  parts->digests.emplace(root, parts->DigestStorage());
   PENSTOCK_ASSIGN_OR_RETURN(
-      parts->launcher,
-      internal::NewProcessLauncher(rules, options.engine, parts->context));
+      parts->launcher, internal::NewProcessLauncher(
+                           {rules, options.engine, options.only_variables},
+                           parts->context, *parts->digests, parts->versions));
+  const internal::ReuseRules reuse{options.use_cache, options.observe,
+                                   options.force, options.reuse,
+                                   options.unobserved};
   parts->ir_file = fs::path(parts->context.folder) / internal::kIrFile;
 
   internal::Mistakes mistakes;
   internal::Bindings arguments =
       internal::ParseArguments(parts->workflow.root(), run.params,
                                parts->context.working_directory, mistakes);
-  internal::CheckForced(parts->workflow, options.force, mistakes);
-  if (!options.dry_run) parts->launcher->Check(parts->workflow, mistakes);
+  reuse.Check(parts->workflow, mistakes);
+  if (!options.dry_run) parts->launcher->Prepare(parts->workflow, mistakes);
   PENSTOCK_RETURN_IF_ERROR(internal::ToStatus(mistakes));
   if (options.on_ignored_setting) {
     for (const std::string& line :
@@ -187,18 +215,15 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   if (!options.dry_run) {
     PENSTOCK_RETURN_IF_ERROR(ir::WriteDocument(document, parts->ir_file));
   }
-  PENSTOCK_ASSIGN_OR_RETURN(
-      parts->cache,
-      internal::NewStoredCache(
-          parts->database.get(), parts->context, *parts->launcher,
-          {.use_cache = options.use_cache,
-           .force = options.force,
-           .give_up = [&cancels = parts->cancels] { return cancels > 1; }}));
+  parts->cache = internal::NewStoredCache(reuse, parts->results.get(),
+                                          parts->context, *parts->launcher,
+                                          *parts->digests, parts->versions);
   internal::Journal* const journal = parts->journal.get();
   parts->driver.emplace(
       parts->workflow, parts->context, std::move(arguments), *parts->launcher,
       internal::Driver::Options{
-          .jobs = options.jobs > 0 ? options.jobs : ProcessorCount(),
+          .jobs = std::min(options.jobs > 0 ? options.jobs : ProcessorCount(),
+                           internal::MostAttemptsAtOnce()),
           .now = absl::Now,
           .on_task =
               [journal,
@@ -206,6 +231,7 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
                 if (journal != nullptr) journal->Record(task);
                 if (observer) observer(task);
               },
+          .on_unobserved = std::move(options.on_unobserved),
           .on_idle =
               [journal] {
                 return journal != nullptr ? journal->Flush() : absl::OkStatus();
@@ -232,10 +258,7 @@ const std::string& Run::tasks_folder() const {
   return parts_->context.tasks_folder;
 }
 
-void Run::Cancel() {
-  ++parts_->cancels;
-  parts_->driver->Cancel();
-}
+void Run::Cancel() { parts_->driver->Cancel(); }
 
 bool Run::WaitFor(absl::Duration timeout) const {
   // A longer time would overflow the standard library's clock.

@@ -13,6 +13,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,7 +31,8 @@ struct RunOptions {
   std::vector<std::pair<std::string, std::string>> params;
   // Keeps the store, and a folder for each run under `root`/runs.
   std::string root = ".penstock";
-  // How many tasks run at once. 0 means one for each processor.
+  // How many tasks run at once. 0 means one for each processor. There are fewer
+  // if this process lacks the file descriptors.
   int jobs = 0;
   // Starts and writes nothing, and reports tasks as kPlanned.
   bool dry_run = false;
@@ -41,6 +43,16 @@ struct RunOptions {
   bool use_cache = true;
   // Tasks or groups, by name or path, that run whatever result they have.
   std::vector<std::string> force;
+  // Tasks or groups that may be reused although they use the network, have no
+  // outputs, are exit tasks or are not observed.
+  std::vector<std::string> reuse;
+  // Whether to observe what tasks touch, and the tasks or groups that are left
+  // out. A task that is not observed gets copies of its inputs, and is not
+  // reused.
+  bool observe = true;
+  std::vector<std::string> unobserved;
+  // If set, tasks inherit only these variables of this process.
+  std::optional<std::vector<std::string>> only_variables;
   // Whether the first failure stops all tasks but exit tasks.
   bool fail_fast = false;
   ir::HostAccess host_access;
@@ -54,6 +66,9 @@ struct RunOptions {
   // Called by Start(), before any task, with a sentence for each setting of
   // the IR that has no effect on this machine.
   std::function<void(const std::string&)> on_ignored_setting;
+  // Called at most once, on the run's own thread, with a sentence about the
+  // first task that could not be observed.
+  std::function<void(const std::string&)> on_unobserved;
   // Called on the run's own thread whenever a task changes state, possibly
   // before Start() returns. The run waits for it.
   std::function<void(const TaskRecord&)> on_task;

@@ -13,6 +13,7 @@ penstock_cc_library(
     hdrs = ["cache.h"],
     deps = [
         "//runtime/runner/launching",
+        "//runtime/runner/observing",
         "//runtime/runner/scheduling",
         "@abseil-cpp//absl/status",
     ],
@@ -21,25 +22,31 @@ penstock_cc_library(
 penstock_cc_library(
     name = "caching",
     srcs = [
-        "digests.cc",
+        "evidence.cc",
         "fingerprint.cc",
+        "reuse_rules.cc",
         "stored_cache.cc",
+        "witness.cc",
     ],
     hdrs = [
-        "digests.h",
+        "evidence.h",
         "fingerprint.h",
+        "reuse_rules.h",
         "stored_cache.h",
+        "witness.h",
     ],
     implementation_deps = [
         "//compiler/diagnostics",
         "//sdk/base",
         "//sdk/base:digest",
-        "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/strings",
     ],
     deps = [
         ":cache",
+        "//runtime/runner:records",
         "//runtime/runner/launching",
+        "//runtime/runner/observing",
+        "//runtime/runner/scheduling",
         "//runtime/runner/storage",
         "//runtime/runner/workflow",
         "@abseil-cpp//absl/status:statusor",

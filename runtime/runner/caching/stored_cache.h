@@ -3,38 +3,23 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_CACHING_STORED_CACHE_H_
 #define PENSTOCK_RUNTIME_RUNNER_CACHING_STORED_CACHE_H_
 
-#include <functional>
 #include <memory>
-#include <string>
-#include <vector>
 
-#include "absl/status/statusor.h"
 #include "penstock/runtime/runner/caching/cache.h"
+#include "penstock/runtime/runner/caching/reuse_rules.h"
 #include "penstock/runtime/runner/launching/launcher.h"
-#include "penstock/runtime/runner/storage/database.h"
+#include "penstock/runtime/runner/observing/code_versions.h"
+#include "penstock/runtime/runner/observing/digests.h"
+#include "penstock/runtime/runner/storage/results.h"
 #include "penstock/runtime/runner/workflow/context.h"
-#include "penstock/runtime/runner/workflow/workflow.h"
 
 namespace penstock::runner::internal {
 
-struct CacheOptions {
-  // As in RunOptions.
-  bool use_cache = true;
-  std::vector<std::string> force;
-  // Whether to stop reading large files.
-  std::function<bool()> give_up;
-};
-
-// Adds a mistake for each of `force` that names a task that `workflow` lacks.
-void CheckForced(const Workflow& workflow,
-                 const std::vector<std::string>& force, Mistakes& mistakes);
-
-// `database` is null in a dry run under a root that has none. The first three
-// arguments must outlive the cache.
-absl::StatusOr<std::unique_ptr<Cache>> NewStoredCache(Database* database,
-                                                      const RunContext& run,
-                                                      Launcher& launcher,
-                                                      CacheOptions options);
+// `results` is null in a dry run under a root that has no store. All arguments
+// but the first must outlive the cache.
+std::unique_ptr<Cache> NewStoredCache(ReuseRules rules, Results* results,
+                                      const RunContext& run, Launcher& launcher,
+                                      Digests& digests, CodeVersions& versions);
 
 }  // namespace penstock::runner::internal
 

@@ -1,6 +1,7 @@
 #include "penstock/runtime/runner/driver/driver.h"
 
 #include <cmath>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -64,8 +65,36 @@ RunResult Driver::Execute() {
          launcher_.Wait(awaits_retry ? retries_.begin()->first - options_.now()
                                      : absl::InfiniteDuration())) {
       --running_;
-      OnExit(jobs_.at(exit.id), std::move(exit.outputs));
+      Job& job = jobs_.at(exit.id);
+      job.footprint = std::move(exit.footprint);
+      OnExit(job, std::move(exit.outputs));
     }
+    RunContinuations();
+  }
+}
+
+// Calls `work` on another thread, and afterwards `then` on the loop's.
+void Driver::InBackground(std::function<void()> work,
+                          std::function<void()> then) {
+  ++running_;
+  workers_.Post(
+      [this, work = std::move(work), then = std::move(then)]() mutable {
+        work();
+        {
+          const std::lock_guard lock(mutex_);
+          continuations_.push_back(std::move(then));
+        }
+        launcher_.Wake();
+      });
+}
+
+void Driver::RunContinuations() {
+  std::unique_lock lock(mutex_);
+  const auto continuations = std::exchange(continuations_, {});
+  lock.unlock();
+  for (const std::function<void()>& then : continuations) {
+    --running_;
+    then();
   }
 }
 
@@ -91,7 +120,7 @@ void Driver::StopCanceledJobs() {
     return true;
   });
   for (const auto& [id, job] : jobs_) {
-    if (scheduler_.IsCanceled(job.in_exit_task)) launcher_.Stop(id);
+    if (scheduler_.IsCanceled(job.in_exit_task)) job.launch.stop.Request();
   }
 }
 
@@ -136,6 +165,7 @@ void Driver::Dispatch(ReadyTask task) {
   job.in_exit_task = task.in_exit_task;
   Launch& launch = job.launch;
   launch.id = task.id;
+  launch.identity = task.identity;
   launch.component = task.task->component;
   TaskRecord& record = launch.record;
   record.name = task.task->name;
@@ -151,11 +181,37 @@ void Driver::Dispatch(ReadyTask task) {
         {context_, record.name, task.identity}, task.inputs, launch);
     outputs =
         status.ok() ? absl::StatusOr<Ports>(PlannedOutputs(launch)) : status;
-    if (status.ok() && options_.cache != nullptr &&
-        options_.cache->Reuse(task, launch, job.fingerprint)) {
-      record.state = State::kCached;
-    }
+    if (status.ok() && options_.cache != nullptr)
+      options_.cache->Consider(task, launch);
   }
+  if (!launch.may_be_reused) {
+    Proceed(job, std::move(task), std::move(outputs));
+    return;
+  }
+  const auto shared = std::make_shared<ReadyTask>(std::move(task));
+  const auto look_up = [this, &job, shared] {
+    if (options_.cache->Reuse(*shared, job.launch, job.fingerprint)) {
+      job.launch.record.state = State::kCached;
+    }
+  };
+  const auto proceed = [this, &job, shared, outputs] {
+    Proceed(job, std::move(*shared), outputs);
+  };
+  // A dry run lists its tasks in the same order every time.
+  if (context_.dry_run) {
+    look_up();
+    proceed();
+  } else {
+    InBackground(look_up, proceed);
+  }
+}
+
+// Goes on with a task once the cache has answered. `outputs` are those that it
+// has without running, or why it cannot run.
+void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
+  Launch& launch = job.launch;
+  TaskRecord& record = launch.record;
+  launch.defaulted = std::move(task.inputs.defaulted);
   record.inputs = std::move(task.inputs.ports);
   for (const std::string& name : task.inputs.unknown) {
     record.inputs.parameters.erase(name);
@@ -165,6 +221,7 @@ void Driver::Dispatch(ReadyTask task) {
     Close(job);
     return;
   }
+  if (launch.stop.requests() > 0) outputs = absl::CancelledError();
   // A dry run goes on past a task that only lacks an input.
   if (!outputs.ok() &&
       (task.in_doubt ||
@@ -251,15 +308,38 @@ void Driver::OnExit(Job& job, absl::StatusOr<Ports> outputs) {
 }
 
 void Driver::Finish(Job& job, absl::StatusOr<Ports> outputs) {
-  TaskRecord& record = job.launch.record;
-  absl::Status status = outputs.status();
-  if (status.ok()) {
-    record.state = context_.dry_run ? State::kPlanned : State::kSucceeded;
-    record.outputs = *std::move(outputs);
-    if (options_.cache != nullptr && record.attempts > 0) {
-      status = options_.cache->Keep(job.launch, job.fingerprint);
-    }
+  if (!outputs.ok()) {
+    Conclude(job, outputs.status());
+    return;
   }
+  TaskRecord& record = job.launch.record;
+  record.state = context_.dry_run ? State::kPlanned : State::kSucceeded;
+  record.outputs = *std::move(outputs);
+  if (const std::string& reason = job.footprint.unobserved;
+      !reason.empty() && job.launch.is_observed && options_.on_unobserved &&
+      !std::exchange(told_of_unobserved_, true)) {
+    options_.on_unobserved(absl::StrCat(
+        "task ", Quoted(record.path), " cannot be observed, since ", reason,
+        ". Such tasks run every time, unless --reuse names them."));
+  }
+  const bool has_outputs =
+      !record.outputs.parameters.empty() || !record.outputs.artifacts.empty();
+  if (options_.cache == nullptr || record.attempts == 0 ||
+      !(has_outputs || job.launch.may_be_reused)) {
+    Close(job);
+    return;
+  }
+  const auto status = std::make_shared<absl::Status>();
+  InBackground(
+      [this, &job, status] {
+        *status = options_.cache->Keep(job.launch, job.fingerprint,
+                                       std::move(job.footprint));
+      },
+      [this, &job, status] { Conclude(job, *status); });
+}
+
+void Driver::Conclude(Job& job, const absl::Status& status) {
+  TaskRecord& record = job.launch.record;
   if (!status.ok()) {
     const bool canceled = scheduler_.IsCanceled(job.in_exit_task);
     record.state = canceled ? State::kCanceled : State::kFailed;

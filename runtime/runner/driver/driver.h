@@ -1,5 +1,6 @@
 // A run's event loop: takes tasks from the scheduler, gives them to a launcher,
-// retries them, and reports each change.
+// retries them, and reports each change. Whatever reads files or can block is
+// done on other threads.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_DRIVER_DRIVER_H_
 #define PENSTOCK_RUNTIME_RUNNER_DRIVER_DRIVER_H_
@@ -8,13 +9,16 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "penstock/runtime/runner/caching/cache.h"
 #include "penstock/runtime/runner/launching/launcher.h"
+#include "penstock/runtime/runner/launching/workers.h"
 #include "penstock/runtime/runner/records.h"
 #include "penstock/runtime/runner/scheduling/scheduler.h"
 #include "penstock/runtime/runner/workflow/context.h"
@@ -28,6 +32,8 @@ class Driver {
     int jobs = 1;
     std::function<absl::Time()> now;
     std::function<void(const TaskRecord&)> on_task;
+    // Called at most once, with why a task could not be observed.
+    std::function<void(const std::string&)> on_unobserved;
     // Called before each wait. An error stops the run, and fails it.
     std::function<absl::Status()> on_idle;
     // Null for none. Must outlive the driver.
@@ -52,6 +58,7 @@ class Driver {
     const RetryPolicy* retry = nullptr;
     bool in_exit_task = false;
     Fingerprint fingerprint;
+    Footprint footprint;
   };
 
   void ApplyCancel();
@@ -61,11 +68,15 @@ class Driver {
   std::string NewFolder(const std::string& name);
   bool StartOne();
   void Dispatch(ReadyTask task);
+  void Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs);
   absl::StatusOr<Ports> Import(const ReadyTask& task) const;
   void Attempt(Job& job);
   void OnExit(Job& job, absl::StatusOr<Ports> outputs);
   void Finish(Job& job, absl::StatusOr<Ports> outputs);
+  void Conclude(Job& job, const absl::Status& status);
   void Close(Job& job);
+  void InBackground(std::function<void()> work, std::function<void()> then);
+  void RunContinuations();
   void Report(const TaskRecord& record);
 
   const RunContext& context_;
@@ -76,6 +87,7 @@ class Driver {
   std::map<TaskId, Job> jobs_;
   // The jobs that wait for another attempt, by when it is due.
   std::multimap<absl::Time, TaskId> retries_;
+  // How many jobs are running an attempt, or waiting for the cache.
   int running_ = 0;
   size_t containers_seen_ = 0;
   std::atomic<int> cancels_asked_ = 0;
@@ -84,6 +96,13 @@ class Driver {
   bool halted_ = false;
   bool halt_pending_ = false;
   absl::Status idle_status_;
+  bool told_of_unobserved_ = false;
+
+  // What the loop does next for each piece of background work that has ended.
+  std::mutex mutex_;
+  std::vector<std::function<void()>> continuations_;
+  // It comes last, so that its threads end first.
+  Workers workers_;
 };
 
 }  // namespace penstock::runner::internal

@@ -25,16 +25,12 @@ using Strings = std::vector<std::string>;
 // fails if `x` is "fail".
 class FakeLauncher : public Launcher {
  public:
-  void Check(const Workflow&, Mistakes&) const override {}
-
   absl::Status Start(const Launch& launch) override {
     running_.emplace(now + absl::Seconds(1), &launch);
     most_running = std::max(most_running, running_.size());
     start_seconds.push_back(absl::ToUnixSeconds(now));
     return absl::OkStatus();
   }
-
-  void Stop(TaskId) override { ++stops; }
 
   std::vector<Exit> Wait(absl::Duration timeout) override {
     if (running_.empty() || running_.begin()->first > now + timeout) {
@@ -44,6 +40,7 @@ class FakeLauncher : public Launcher {
     }
     const auto [end, launch] = *running_.begin();
     running_.erase(running_.begin());
+    stops += launch->stop.requests();
     now = end;
     Ports outputs = PlannedOutputs(*launch);
     const auto& inputs = launch->record.inputs.parameters;

@@ -1,71 +1,29 @@
 #include "penstock/runtime/runner/launching/process_launcher.h"
 
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <cstdlib>
+#include <algorithm>
+#include <cerrno>
 #include <filesystem>
-#include <map>
-#include <optional>
-#include <random>
+#include <mutex>
 #include <system_error>
-#include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "penstock/compiler/ir/values.h"
-#include "penstock/runtime/runner/launching/container_engine.h"
-#include "penstock/runtime/runner/launching/container_launch.h"
+#include "penstock/runtime/runner/launching/containers/containers.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
-#include "penstock/runtime/runner/launching/process_pool.h"
-#include "penstock/runtime/runner/launching/strays.h"
+#include "penstock/runtime/runner/launching/process_task.h"
+#include "penstock/runtime/runner/launching/workers.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/files.h"
-#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {
 namespace {
-
-constexpr char kNoLog[] = "/dev/null";
-constexpr size_t kMaxProgramBytes = size_t{4} << 30;
-constexpr absl::Duration kRemoveTimeout = absl::Minutes(1);
-
-absl::StatusOr<std::string> HashProgram(const std::string& path) {
-  PENSTOCK_ASSIGN_OR_RETURN(
-      const std::string bytes,
-      penstock::internal::ReadFile(path, kMaxProgramBytes));
-  return penstock::internal::Digest(bytes);
-}
-
-// The file that posix_spawnp() starts for `name`.
-absl::StatusOr<std::string> FindProgram(const std::string& name) {
-  if (name.find('/') != std::string::npos) return name;
-  const char* folders = std::getenv("PATH");
-  for (const std::string_view folder :
-       absl::StrSplit(folders != nullptr ? folders : "/bin:/usr/bin", ':')) {
-    const std::filesystem::path path = std::filesystem::path(folder) / name;
-    std::error_code ignored;
-    if (access(path.c_str(), X_OK) == 0 && is_regular_file(path, ignored)) {
-      return path.string();
-    }
-  }
-  return Invalid(Quoted(name), " is not on PATH");
-}
-
-absl::StatusOr<std::string> HostDigest(const std::string& name) {
-  PENSTOCK_ASSIGN_OR_RETURN(const std::string path, FindProgram(name));
-  PENSTOCK_ASSIGN_OR_RETURN(const std::string hash, HashProgram(path));
-  // Python's virtual environments differ only in the path of one binary.
-  return absl::StrCat("host:", hash, ":", path);
-}
-
-absl::StatusOr<std::string> BinaryDigest(const std::string& path) {
-  PENSTOCK_ASSIGN_OR_RETURN(const std::string hash, HashProgram(path));
-  return "binary:" + hash;
-}
 
 // No volume is made, but later tasks get a name for it, as on a cluster.
 absl::StatusOr<Ports> VolumeStepOutputs(const Launch& launch,
@@ -92,229 +50,155 @@ absl::StatusOr<Ports> VolumeStepOutputs(const Launch& launch,
 
 class ProcessLauncher final : public Launcher {
  public:
-  ProcessLauncher(PlacementRules rules, std::string engine,
-                  const RunContext& run, std::unique_ptr<ProcessPool> pool,
-                  std::unique_ptr<ProcessPool> pulls)
-      : rules_(std::move(rules)),
-        engine_choice_(std::move(engine)),
+  ProcessLauncher(LauncherOptions options, const RunContext& run,
+                  Digests& digests, CodeVersions& versions, int wake)
+      : rules_(std::move(options.rules)),
         run_(run),
-        pool_(std::move(pool)),
-        pulls_(std::move(pulls)) {}
+        digests_(digests),
+        wake_(wake),
+        environment_(options.only_variables, run.working_directory),
+        keepers_(run.tasks_folder),
+        containers_(std::move(options.engine), run, environment_, keepers_),
+        processes_(run, environment_, keepers_, digests, versions) {}
 
   ~ProcessLauncher() override {
-    if (started_process_) KillStrays(tag_);
+    workers_.reset();
+    close(wake_);
   }
 
-  void Check(const Workflow& workflow, Mistakes& mistakes) const override {
+  void Prepare(const Workflow& workflow, Mistakes& mistakes) override {
     CheckPlacements(
-        workflow, rules_, [&] { return Engine().status(); }, mistakes);
+        workflow, rules_, [&] { return containers_.FindEngine(); }, mistakes);
+    for (const Component& component : workflow.components) {
+      if (!component.container) continue;
+      const absl::StatusOr<Placement> place =
+          Place(*component.container, rules_);
+      // If this fails, it is tried again when the task starts.
+      if (place.ok() && place->kind == Placement::Kind::kProgram) {
+        processes_.Pin(place->program).IgnoreError();
+      }
+    }
   }
 
-  absl::StatusOr<std::string> ProgramDigest(const Launch& launch) override {
-    PENSTOCK_ASSIGN_OR_RETURN(const Placement place,
-                              Place(*launch.component->container, rules_));
-    if (place.kind == Placement::Kind::kHost) {
-      if (launch.record.command.empty()) return Invalid("its command is empty");
-      const std::string& name = launch.record.command.front();
-      const auto [entry, is_new] = host_digests_.try_emplace(name);
-      if (is_new) entry->second = HostDigest(name);
-      return entry->second;
+  absl::StatusOr<Provenance> Identify(const Launch& launch) override {
+    const Container& container = *launch.component->container;
+    PENSTOCK_ASSIGN_OR_RETURN(const Placement place, Place(container, rules_));
+    if (place.kind == Placement::Kind::kProgram ||
+        place.kind == Placement::Kind::kHost) {
+      return processes_.Identify(launch, place);
     }
     // A claim's name belongs to one run.
-    if (place.kind == Placement::Kind::kVolumeStep) return "volume:" + run_.id;
+    Provenance provenance{
+        "volume:" + run_.id,
+        std::make_shared<VariableDigests>(container.environment)};
     if (place.kind == Placement::Kind::kImage) {
-      PENSTOCK_ASSIGN_OR_RETURN(const std::string id, ImageId(launch.image));
-      return "image:" + id;
+      PENSTOCK_ASSIGN_OR_RETURN(provenance.program,
+                                containers_.ImageId(launch.image, launch.stop));
     }
-    const auto [entry, is_new] = program_digests_.try_emplace(place.program);
-    if (is_new) entry->second = BinaryDigest(place.program);
-    return entry->second;
+    return provenance;
   }
 
   absl::Status Start(const Launch& launch) override {
-    const Container& container = *launch.component->container;
-    PENSTOCK_ASSIGN_OR_RETURN(const Placement place, Place(container, rules_));
-    if (place.kind == Placement::Kind::kVolumeStep) {
-      PENSTOCK_RETURN_IF_ERROR(penstock::internal::ReplaceFile(
-          launch.record.log, "A local run has no volume claims.\n"));
-      finished_.push_back({launch.id, VolumeStepOutputs(launch, run_)});
-      return absl::OkStatus();
-    }
-    PENSTOCK_RETURN_IF_ERROR(PrepareFolder(launch));
-    Attempt attempt{.launch = &launch};
-    if (place.kind == Placement::Kind::kImage) {
-      PENSTOCK_RETURN_IF_ERROR(Engine().status());
-      PENSTOCK_ASSIGN_OR_RETURN(attempt.container, ContainerFor(launch, run_));
-      // A tag may move during the run. If there is no such image, the engine
-      // says why in the task's log.
-      attempt.container->image = ImageId(launch.image).value_or(launch.image);
-      PENSTOCK_RETURN_IF_ERROR(
-          pool_->Start(launch.id, Engine()->RunCommand(*attempt.container), {},
-                       launch.record.log, container.timeout));
-    } else {
-      std::vector<std::string> command = launch.record.command;
-      if (place.kind == Placement::Kind::kProgram)
-        command.front() = place.program;
-      std::map<std::string, std::string> environment = launch.environment;
-      environment[kTagVariable] = Tag(launch);
-      started_process_ = true;
-      PENSTOCK_RETURN_IF_ERROR(pool_->Start(launch.id, std::move(command),
-                                            environment, launch.record.log,
-                                            container.timeout));
-    }
-    attempts_[launch.id] = std::move(attempt);
+    workers_->Post([this, &launch] {
+      Exit exit{launch.id, Ports()};
+      exit.outputs = Attempt(launch, exit.footprint);
+      {
+        const std::lock_guard lock(mutex_);
+        exits_.push_back(std::move(exit));
+      }
+      Wake();
+    });
     return absl::OkStatus();
   }
 
-  void Stop(TaskId id) override {
-    const auto found = attempts_.find(id);
-    if (found == attempts_.end() || !found->second.failure.ok()) return;
-    found->second.stopped = true;
-    pool_->Stop(id);
-  }
-
   std::vector<Exit> Wait(absl::Duration timeout) override {
-    if (!finished_.empty()) return std::exchange(finished_, {});
-    std::vector<Exit> exits;
-    for (const auto& [id, status] : pool_->Wait(timeout)) {
-      if (auto outputs = OnEnded(attempts_.at(id), status)) {
-        attempts_.erase(id);
-        exits.push_back({id, *std::move(outputs)});
-      }
+    const timespec limit = absl::ToTimespec(
+        std::clamp(timeout, absl::ZeroDuration(), absl::Hours(1)));
+    if (pollfd woken = {wake_, POLLIN}; ppoll(&woken, 1, &limit, nullptr) > 0) {
+      eventfd_t count = 0;
+      eventfd_read(wake_, &count);
     }
-    wakes_seen_ = wakes_;
-    return exits;
+    const std::lock_guard lock(mutex_);
+    return std::exchange(exits_, {});
   }
 
-  void Wake() override {
-    ++wakes_;
-    pool_->Wake();
-    pulls_->Wake();
-  }
+  void EndSurvivors() override { keepers_.DismissAll(); }
+
+  void Wake() override { eventfd_write(wake_, 1); }
 
  private:
-  struct Attempt {
-    const Launch* launch = nullptr;
-    std::optional<ContainerSpec> container;
-    bool stopped = false;
-    // Set while the container of a failed attempt is being removed.
-    absl::Status failure;
-  };
-
-  std::string Tag(const Launch& launch) const {
-    return absl::StrCat(tag_, launch.id, ".");
-  }
-
-  const absl::StatusOr<ContainerEngine>& Engine() const {
-    if (!engine_) engine_.emplace(ContainerEngine::Find(engine_choice_));
-    return *engine_;
-  }
-
-  // Pulls the image if it must, unless this is a dry run.
-  absl::StatusOr<std::string> ImageId(const std::string& image) {
-    PENSTOCK_RETURN_IF_ERROR(Engine().status());
-    const auto [entry, is_new] = image_ids_.try_emplace(image);
-    absl::StatusOr<std::string>& id = entry->second;
-    if (!is_new) return id;
-    id = Engine()->ImageId(image);
-    if (!id.ok() && !run_.dry_run && Pull(image)) id = Engine()->ImageId(image);
-    if (!id.ok())
-      id = Invalid("image ", Quoted(image), " is not on this machine");
-    return id;
-  }
-
-  // Whether it succeeded. Wake() cuts it short, as the run may be canceled.
-  bool Pull(const std::string& image) {
-    if (!pulls_->Start(0, Engine()->PullCommand(image), {}, kNoLog).ok()) {
-      return false;
+  absl::StatusOr<Ports> Attempt(const Launch& launch, Footprint& footprint) {
+    PENSTOCK_ASSIGN_OR_RETURN(const Placement place,
+                              Place(*launch.component->container, rules_));
+    if (place.kind == Placement::Kind::kVolumeStep) {
+      PENSTOCK_RETURN_IF_ERROR(penstock::internal::ReplaceFile(
+          launch.record.log, "A local run has no volume claims.\n"));
+      return VolumeStepOutputs(launch, run_);
     }
-    std::vector<ProcessPool::Ended> ended;
-    while ((ended = pulls_->Wait(absl::InfiniteDuration())).empty()) {
-      if (wakes_ != wakes_seen_) pulls_->Stop(0);
-    }
-    return ended.front().status.ok();
-  }
+    PENSTOCK_RETURN_IF_ERROR(PrepareFolder(launch));
+    if (place.kind != Placement::Kind::kImage)
+      return processes_.Run(launch, place, footprint);
+    if (!launch.may_be_reused) return containers_.Run(launch, footprint);
 
-  // The result of an attempt whose process has ended, unless it needs another.
-  std::optional<absl::StatusOr<Ports>> OnEnded(Attempt& attempt,
-                                               absl::Status status) {
-    const Launch& launch = *attempt.launch;
-    if (!attempt.container) {
-      // They must not write into the folder of the next attempt.
-      if (attempt.stopped || !status.ok()) KillStrays(Tag(launch));
-      if (!status.ok()) return absl::StatusOr<Ports>(std::move(status));
-      return ReadOutputs(launch);
+    // What a container does in the workspace is not seen, so all of that
+    // counts.
+    const Digests::TreeOptions options{
+        .give_up = [&] { return launch.stop.requests() > 0; }};
+    const absl::StatusOr<TreeDigest> before =
+        digests_.OfTree(run_.workspace, options);
+    PENSTOCK_ASSIGN_OR_RETURN(Ports outputs,
+                              containers_.Run(launch, footprint));
+    const absl::StatusOr<TreeDigest> after =
+        digests_.OfTree(run_.workspace, options);
+    if (before.ok() && after.ok() && before->content == after->content &&
+        before->versions == after->versions) {
+      footprint.facts.push_back(
+          {Fact::Aspect::kTree, run_.workspace, after->content});
+    } else {
+      footprint.obstacle = "the workspace changed while it ran";
     }
-    if (attempt.failure.ok()) {
-      if (status.ok() && !attempt.stopped) return ContainerOutputs(attempt);
-      // The end of the engine's client is not the end of the container.
-      attempt.failure = ContainerFailure(attempt, status);
-      status = pool_->Start(launch.id,
-                            Engine()->RemoveCommand(attempt.container->name),
-                            {}, kNoLog, kRemoveTimeout);
-      if (status.ok()) return std::nullopt;
-    }
-    if (status.ok()) return attempt.failure;
-    return absl::Status(
-        attempt.failure.code(),
-        absl::StrCat(attempt.failure.message(), "; container ",
-                     attempt.container->name,
-                     " could not be removed: ", status.message()));
-  }
-
-  static absl::StatusOr<Ports> ContainerOutputs(const Attempt& attempt) {
-    PENSTOCK_ASSIGN_OR_RETURN(Ports outputs, ReadOutputs(*attempt.launch));
-    PENSTOCK_RETURN_IF_ERROR(CheckOutputsOutlive(*attempt.container, outputs));
     return outputs;
   }
 
-  absl::Status ContainerFailure(const Attempt& attempt,
-                                const absl::Status& status) const {
-    if (attempt.stopped) return absl::CancelledError("it was stopped");
-    if (status == ExitStatus(125)) {
-      return absl::UnknownError(
-          absl::StrCat(status.message(), ", which ", Engine()->program(),
-                       " gives when it cannot run a container"));
-    }
-    if (status == ExitStatus(137) && attempt.container->memory_bytes) {
-      return absl::UnknownError(absl::StrCat(
-          status.message(),
-          ": it was killed, perhaps for passing its memory limit of ",
-          attempt.launch->memory_limit));
-    }
-    return status;
-  }
-
   const PlacementRules rules_;
-  const std::string engine_choice_;
   const RunContext& run_;
-  const std::unique_ptr<ProcessPool> pool_;
-  const std::unique_ptr<ProcessPool> pulls_;
-  // Starts the tag of each of its processes, and of no other launcher's.
-  const std::string tag_ =
-      absl::StrCat(getpid(), ".", std::random_device()(), ".");
-  bool started_process_ = false;
-  std::atomic<int> wakes_ = 0;
-  // How many there had been when Wait() last returned.
-  int wakes_seen_ = 0;
-  mutable std::optional<absl::StatusOr<ContainerEngine>> engine_;
-  std::map<std::string, absl::StatusOr<std::string>> program_digests_;
-  std::map<std::string, absl::StatusOr<std::string>> host_digests_;
-  std::map<std::string, absl::StatusOr<std::string>> image_ids_;
-  std::unordered_map<TaskId, Attempt> attempts_;
-  // Attempts that needed no process.
-  std::vector<Exit> finished_;
+  Digests& digests_;
+  const int wake_;
+  const Environment environment_;
+  Keepers keepers_;
+  Containers containers_;
+  ProcessTasks processes_;
+
+  std::mutex mutex_;
+  std::vector<Exit> exits_;
+  std::optional<Workers> workers_{std::in_place};
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Launcher>> NewProcessLauncher(
-    PlacementRules rules, std::string engine, const RunContext& run) {
-  PENSTOCK_ASSIGN_OR_RETURN(auto pool, ProcessPool::Create());
-  PENSTOCK_ASSIGN_OR_RETURN(auto pulls, ProcessPool::Create());
-  return std::make_unique<ProcessLauncher>(std::move(rules), std::move(engine),
-                                           run, std::move(pool),
-                                           std::move(pulls));
+    LauncherOptions options, const RunContext& run, Digests& digests,
+    CodeVersions& versions) {
+  const int wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  if (wake < 0) return absl::ErrnoToStatus(errno, "cannot create an eventfd");
+  return std::make_unique<ProcessLauncher>(std::move(options), run, digests,
+                                           versions, wake);
+}
+
+int MostAttemptsAtOnce() {
+  // An attempt has its keeper's socket and listener, its log, and the files and
+  // folders that are being hashed. An idle keeper of the other kind may remain.
+  constexpr int64_t kForEachAttempt = 8;
+  constexpr int64_t kSpare = 8;
+  rlimit limit = {};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  std::error_code error;
+  const int64_t open = std::distance(
+      std::filesystem::directory_iterator("/proc/self/fd", error), {});
+  const auto most =
+      static_cast<int64_t>(std::min<rlim_t>(limit.rlim_cur, INT32_MAX));
+  return static_cast<int>(
+      std::max<int64_t>((most - open - kSpare) / kForEachAttempt, 1));
 }
 
 }  // namespace penstock::runner::internal

@@ -36,6 +36,7 @@ penstock_cc_library(
         "sweep.h",
     ],
     implementation_deps = [
+        ":orphans",
         "//compiler/diagnostics",
         "//sdk/base",
         "//sdk/base:digest",
@@ -52,4 +53,17 @@ penstock_cc_library(
         "@abseil-cpp//absl/status:statusor",
         "@nlohmann_json//:json",
     ],
+)
+
+penstock_cc_library(
+    name = "orphans",
+    srcs = ["orphans.cc"],
+    hdrs = ["orphans.h"],
+    implementation_deps = [
+        "//sdk/base",
+        "@abseil-cpp//absl/cleanup",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+    ],
+    deps = ["@abseil-cpp//absl/status"],
 )

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "penstock/runtime/runner/storage/layout.h"
+#include "penstock/runtime/runner/storage/orphans.h"
 #include "penstock/runtime/runner/storage/rows.h"
 #include "penstock/sdk/base/status.h"
 

@@ -4,41 +4,13 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <filesystem>
-#include <set>
-#include <system_error>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 
 namespace penstock::runner::internal {
-namespace {
 
 namespace fs = std::filesystem;
-
-constexpr absl::Duration kGrace = absl::Seconds(5);
-constexpr absl::Duration kPoll = absl::Milliseconds(10);
-
-std::set<pid_t> GroupsLoggingTo(const fs::path& folder) {
-  std::set<pid_t> groups;
-  std::error_code error;
-  for (fs::directory_iterator at("/proc", error), end; at != end;
-       at.increment(error)) {
-    pid_t pid = 0;
-    if (!absl::SimpleAtoi(at->path().filename().string(), &pid)) continue;
-    for (const char* stream : {"fd/1", "fd/2"}) {
-      const fs::path file = fs::read_symlink(at->path() / stream, error);
-      if (file.extension() != ".log" || file.parent_path() != folder) continue;
-      if (const pid_t group = getpgid(pid); group > 1 && group != getpgrp())
-        groups.insert(group);
-    }
-  }
-  return groups;
-}
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<RunLock>> RunLock::Take(
     const std::string& run_folder) {
@@ -72,30 +44,6 @@ RunLock::~RunLock() {
   struct flock whole = {.l_type = F_UNLCK};
   fcntl(fd_, F_OFD_SETLK, &whole);
   close(fd_);
-}
-
-absl::Status EndOrphans(const std::string& tasks_folder) {
-  std::error_code error;
-  const fs::path folder = fs::canonical(tasks_folder, error);
-  if (error)
-    return absl::ErrnoToStatus(error.value(), "cannot read " + tasks_folder);
-  const absl::Time start = absl::Now();
-  std::set<pid_t> asked;
-  for (std::set<pid_t> groups; !(groups = GroupsLoggingTo(folder)).empty();
-       absl::SleepFor(kPoll)) {
-    const absl::Duration waited = absl::Now() - start;
-    if (waited > 2 * kGrace) {
-      return absl::FailedPreconditionError(absl::StrCat(
-          "process group ", *groups.begin(), " still writes to a log in ",
-          tasks_folder, ", and cannot be ended"));
-    }
-    for (const pid_t group : groups) {
-      // A container engine passes SIGTERM on to its container, but not SIGKILL.
-      if (asked.insert(group).second) kill(-group, SIGTERM);
-      if (waited > kGrace) kill(-group, SIGKILL);
-    }
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace penstock::runner::internal

@@ -32,10 +32,6 @@ class RunLock {
   const int fd_;
 };
 
-// Ends the tasks that outlived a killed run, and waits for them. They are the
-// process groups whose output goes to a log in `tasks_folder`. Hold the lock.
-absl::Status EndOrphans(const std::string& tasks_folder);
-
 }  // namespace penstock::runner::internal
 
 #endif  // PENSTOCK_RUNTIME_RUNNER_STORAGE_RUN_LOCK_H_

@@ -20,6 +20,7 @@ penstock_cc_library(
     hdrs = [
         "arguments.h",
         "context.h",
+        "paths.h",
         "templates.h",
         "values.h",
         "workflow.h",

@@ -15,6 +15,8 @@ struct RunContext {
   std::string pipeline;
   std::string create_time;  // RFC 3339.
   std::string working_directory;
+  // The folder that keeps all runs, and this run's own.
+  std::string root;
   std::string folder;
   std::string tasks_folder;
   std::string workspace;

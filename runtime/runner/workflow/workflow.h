@@ -85,6 +85,8 @@ struct Task {
   // its inputs, if anything does.
   bool cacheable = false;
   std::string cache_key;
+  // Whether the user turned reuse on for this very task.
+  bool reuse_is_asked = false;
   std::optional<Condition> condition;
   std::optional<Iterator> iterator;
   std::optional<RetryPolicy> retry;

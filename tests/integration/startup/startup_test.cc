@@ -13,9 +13,12 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 
 // A sanitizer's library makes the program an ordinary one.
-constexpr bool kSanitized = __has_feature(address_sanitizer) ||
-                            __has_feature(thread_sanitizer) ||
-                            __has_feature(undefined_behavior_sanitizer);
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || \
+    __has_feature(undefined_behavior_sanitizer)
+constexpr bool kSanitized = true;
+#else
+constexpr bool kSanitized = false;
+#endif
 
 std::string OutputFile() { return testing::TempDir() + "output.json"; }
 

@@ -94,8 +94,8 @@ class StubLauncher final : public engine::Launcher {
     }
   }
 
-  // Flattens the compiled pipelines that `plan` uses as steps.
-  void Prepare(engine::Workflow& workflow) const {
+  // Flattens the compiled pipelines that `workflow` uses as steps.
+  void FlattenPipelines(engine::Workflow& workflow) const {
     std::map<const engine::Component*, engine::Component*> owned;
     for (engine::Component& component : workflow.components) {
       owned[&component] = &component;
@@ -118,8 +118,6 @@ class StubLauncher final : public engine::Launcher {
   // The clock skips over waits, so a retry's backoff passes at once.
   absl::Time Now() const { return absl::Now() + skipped_; }
 
-  void Check(const engine::Workflow&, engine::Mistakes&) const override {}
-
   absl::Status Start(const engine::Launch& launch) override {
     const auto target = targets_.find(launch.record.name);
     // A volume claim's tasks need no stub: they do nothing here.
@@ -132,10 +130,6 @@ class StubLauncher final : public engine::Launcher {
     PENSTOCK_RETURN_IF_ERROR(shell_.Start(launch));
     shell_is_busy_ = true;
     return absl::OkStatus();
-  }
-
-  void Stop(engine::TaskId id) override {
-    if (shell_is_busy_) shell_.Stop(id);
   }
 
   std::vector<engine::Exit> Wait(absl::Duration timeout) override {
@@ -209,6 +203,7 @@ absl::StatusOr<engine::RunContext> NewContext(const std::string& pipeline,
                             .pipeline = pipeline,
                             .create_time = "1970-01-01T00:00:00Z",
                             .working_directory = fs::current_path(),
+                            .root = folder,
                             .folder = folder,
                             .tasks_folder = folder,
                             .workspace = workspace};
@@ -251,11 +246,14 @@ absl::Status RunWithStubs(const Pipeline& pipeline, const Dict& inputs,
       workflow.root(), params, context.working_directory, mistakes);
   PENSTOCK_RETURN_IF_ERROR(engine::ToStatus(mistakes));
 
+  engine::Digests digests(context.root, {});
+  engine::CodeVersions versions;
   PENSTOCK_ASSIGN_OR_RETURN(
-      const auto shell, engine::NewProcessLauncher({compiled->host_access()},
-                                                   /*engine=*/"", context));
+      const auto shell,
+      engine::NewProcessLauncher({.rules = {compiled->host_access()}}, context,
+                                 digests, versions));
   StubLauncher launcher(*outline, stubs, *shell, run);
-  launcher.Prepare(workflow);
+  launcher.FlattenPipelines(workflow);
   run.result =
       engine::Driver(workflow, context, std::move(arguments), launcher,
                      {.jobs = 1, .now = [&] { return launcher.Now(); }})

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
@@ -116,6 +117,9 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
                              .resume = flags.resume,
                              .use_cache = !flags.no_cache,
                              .force = flags.force,
+                             .reuse = flags.reuse,
+                             .observe = !flags.no_observe,
+                             .unobserved = flags.unobserved,
                              .fail_fast = flags.fail_fast,
                              .host_access = host_access,
                              .on_host = flags.on_host,
@@ -124,6 +128,10 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
   options.on_ignored_setting = [](const std::string& line) {
     std::fprintf(stderr, "note: %s\n", Printable(line).c_str());
   };
+  if (!flags.only_env.empty()) {
+    options.only_variables = std::vector<std::string>(
+        absl::StrSplit(absl::StrJoin(flags.only_env, ","), ','));
+  }
   for (const std::string& param : flags.params) {
     const size_t equals = param.find('=');
     if (equals == std::string::npos) {
@@ -136,6 +144,9 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
   if (options.params.size() < flags.params.size()) return kBadUsage;
 
   Progress progress(stderr);
+  options.on_unobserved = [&](const std::string& line) {
+    progress.Say("note: " + line);
+  };
   std::vector<std::string> tasks_json;
   options.on_task = [&](const runner::TaskRecord& task) {
     progress.OnTask(task);

@@ -19,6 +19,11 @@ struct RunFlags {
   int jobs = 0;  // 0 means one for each processor.
   bool no_cache = false;
   std::vector<std::string> force;
+  std::vector<std::string> reuse;
+  bool no_observe = false;
+  std::vector<std::string> unobserved;
+  std::vector<std::string>
+      only_env;  // Each has names, with commas between them.
   std::string resume;
   bool fail_fast = false;
   bool dry_run = false;

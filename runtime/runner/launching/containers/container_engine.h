@@ -1,14 +1,16 @@
 // The command lines of Podman and Docker. It knows nothing of pipelines.
 
-#ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINER_ENGINE_H_
-#define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINER_ENGINE_H_
+#ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINER_ENGINE_H_
+#define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINER_ENGINE_H_
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 
 namespace penstock::runner::internal {
 
@@ -32,10 +34,14 @@ struct ContainerSpec {
 
 class ContainerEngine {
  public:
+  using OutputOf = std::function<absl::StatusOr<std::string>(
+      std::vector<std::string>, absl::Duration)>;
+
   // `choice` is a program or "none". If it is empty, $PENSTOCK_ENGINE decides,
   // or else the first of podman and docker that works. The error says what was
   // wrong with each.
-  static absl::StatusOr<ContainerEngine> Find(std::string choice);
+  static absl::StatusOr<ContainerEngine> Find(std::string choice,
+                                              OutputOf output_of);
 
   const std::string& program() const { return program_; }
 
@@ -52,6 +58,7 @@ class ContainerEngine {
  private:
   ContainerEngine() = default;
 
+  OutputOf output_of_;
   std::string program_;
   bool is_podman_ = false;
   bool is_rootless_ = false;
@@ -59,4 +66,4 @@ class ContainerEngine {
 
 }  // namespace penstock::runner::internal
 
-#endif  // PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINER_ENGINE_H_
+#endif  // PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINER_ENGINE_H_

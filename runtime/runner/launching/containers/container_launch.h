@@ -1,12 +1,12 @@
 // What a task's container is given. Files have the same paths inside it as
 // outside, so its command is the one that a dry run shows.
 
-#ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINER_LAUNCH_H_
-#define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINER_LAUNCH_H_
+#ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINER_LAUNCH_H_
+#define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINER_LAUNCH_H_
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "penstock/runtime/runner/launching/container_engine.h"
+#include "penstock/runtime/runner/launching/containers/container_engine.h"
 #include "penstock/runtime/runner/launching/launcher.h"
 #include "penstock/runtime/runner/workflow/context.h"
 
@@ -22,4 +22,4 @@ absl::Status CheckOutputsOutlive(const ContainerSpec& container,
 
 }  // namespace penstock::runner::internal
 
-#endif  // PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINER_LAUNCH_H_
+#endif  // PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINER_LAUNCH_H_

@@ -1,4 +1,4 @@
-#include "penstock/runtime/runner/launching/container_launch.h"
+#include "penstock/runtime/runner/launching/containers/container_launch.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "penstock/runtime/runner/launching/container_engine.h"
+#include "penstock/runtime/runner/launching/containers/container_engine.h"
 
 #include <unistd.h>
 
@@ -16,7 +16,6 @@
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/ir/values.h"
-#include "penstock/runtime/runner/launching/process_pool.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {
@@ -38,7 +37,8 @@ std::string MountOption(const std::string& target, const Mount& mount) {
 
 }  // namespace
 
-absl::StatusOr<ContainerEngine> ContainerEngine::Find(std::string choice) {
+absl::StatusOr<ContainerEngine> ContainerEngine::Find(std::string choice,
+                                                      OutputOf output_of) {
   const char* preset = std::getenv("PENSTOCK_ENGINE");
   if (choice.empty() && preset != nullptr) choice = preset;
   if (choice == "none") return absl::UnavailableError("the engine is 'none'");
@@ -49,12 +49,13 @@ absl::StatusOr<ContainerEngine> ContainerEngine::Find(std::string choice) {
   for (const std::string& program : programs) {
     // This fails for a client that has no daemon.
     const absl::StatusOr<std::string> info =
-        OutputOf({program, "info"}, kQueryTimeout);
+        output_of({program, "info"}, kQueryTimeout);
     if (!info.ok()) {
       faults.push_back(absl::StrCat(program, ": ", info.status().message()));
       continue;
     }
     ContainerEngine engine;
+    engine.output_of_ = output_of;
     engine.program_ = program;
     // Podman is often installed under the name docker.
     engine.is_podman_ = absl::StrContains(*info, "buildahVersion:");
@@ -67,10 +68,10 @@ absl::StatusOr<ContainerEngine> ContainerEngine::Find(std::string choice) {
 
 absl::StatusOr<std::string> ContainerEngine::ImageId(
     const std::string& image) const {
-  PENSTOCK_ASSIGN_OR_RETURN(
-      std::string id,
-      OutputOf({program_, "image", "inspect", "--format={{.Id}}", "--", image},
-               kQueryTimeout));
+  PENSTOCK_ASSIGN_OR_RETURN(std::string id,
+                            output_of_({program_, "image", "inspect",
+                                        "--format={{.Id}}", "--", image},
+                                       kQueryTimeout));
   absl::StripAsciiWhitespace(&id);
   if (id.empty()) return absl::UnknownError("it printed no digest");
   return id.starts_with("sha256:") ? id : "sha256:" + id;

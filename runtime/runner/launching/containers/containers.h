@@ -1,0 +1,49 @@
+// Runs tasks in their images, with Podman or Docker.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINERS_H_
+#define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINERS_H_
+
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/runner/launching/environment.h"
+#include "penstock/runtime/runner/launching/keepers.h"
+#include "penstock/runtime/runner/launching/launch.h"
+#include "penstock/runtime/runner/observing/footprint.h"
+#include "penstock/runtime/runner/records.h"
+#include "penstock/runtime/runner/workflow/context.h"
+
+namespace penstock::runner::internal {
+
+// Thread-safe. Its methods block, so the event loop does not call them.
+class Containers {
+ public:
+  // `engine` is a program or "none". If it is empty, $PENSTOCK_ENGINE decides,
+  // or else the first of podman and docker that works. The other arguments must
+  // outlive this object.
+  Containers(std::string engine, const RunContext& run,
+             const Environment& environment, Keepers& keepers);
+  ~Containers();
+
+  // Looks for the engine, once. The error says why there is none.
+  absl::Status FindEngine();
+
+  // Returns the ID of an image, which stays the same for the whole run. Pulls
+  // the image if it is missing, unless this is a dry run.
+  absl::StatusOr<std::string> ImageId(const std::string& image, Stopper& stop);
+
+  // Runs one attempt, whose folder has been prepared, and returns its outputs.
+  // By then the container is gone. It sets `network` or `unobserved` in
+  // `footprint`, unless the container is known to have used no network.
+  absl::StatusOr<Ports> Run(const Launch& launch, Footprint& footprint);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINERS_H_

@@ -1,0 +1,45 @@
+// A task that is ready to start.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_LAUNCH_H_
+#define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_LAUNCH_H_
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "penstock/runtime/runner/launching/stopper.h"
+#include "penstock/runtime/runner/records.h"
+#include "penstock/runtime/runner/workflow/templates.h"
+#include "penstock/runtime/runner/workflow/workflow.h"
+
+namespace penstock::runner::internal {
+
+// A task with every placeholder filled in.
+struct Launch {
+  TaskId id = 0;
+  // Unlike `id`, this is the same when the run is resumed.
+  TaskId identity = 0;
+  const Component* component = nullptr;
+  // Its command, inputs and log, and the number of this attempt.
+  TaskRecord record;
+  // The parameters among those inputs that have their default.
+  std::set<std::string> defaulted;
+  std::string image;
+  // Kubernetes quantities. Empty for no limit.
+  std::string cpu_limit;
+  std::string memory_limit;
+  // Its own variables, which go on top of those that it inherits.
+  std::map<std::string, std::string> environment;
+  // Where its outputs go. The launcher creates it if it needs it.
+  std::string folder;
+  // Whether its processes are observed.
+  bool is_observed = true;
+  // Whether its result will be kept, and so needs a footprint.
+  bool may_be_reused = false;
+  // Whatever works on the task gives up when this is requested.
+  mutable Stopper stop;
+};
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_LAUNCHING_LAUNCH_H_

@@ -1,0 +1,128 @@
+#include "penstock/runtime/runner/launching/process_task.h"
+
+#include <cstdlib>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/runtime/runner/launching/input_copies.h"
+#include "penstock/runtime/runner/observing/observer.h"
+#include "penstock/runtime/runner/storage/orphans.h"
+#include "penstock/runtime/runner/workflow/paths.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::runner::internal {
+namespace {
+
+Observer::Task TaskToObserve(const Launch& launch, const RunContext& run) {
+  const char* temporary = std::getenv("TMPDIR");
+  Observer::Task task{
+      .working_directory = run.working_directory,
+      .root = run.root,
+      .temporary_folder = AbsolutePath(
+          temporary != nullptr ? temporary : "/tmp", run.working_directory),
+      .own = {launch.folder, launch.record.log}};
+  for (const auto& [name, artifacts] : launch.record.inputs.artifacts) {
+    for (const Artifact& artifact : artifacts.items) {
+      if (!IsRemote(artifact.uri)) task.inputs.push_back(artifact.uri);
+    }
+  }
+  return task;
+}
+
+}  // namespace
+
+ProcessTasks::ProcessTasks(const RunContext& run,
+                           const Environment& environment, Keepers& keepers,
+                           Digests& digests, CodeVersions& versions)
+    : run_(run),
+      environment_(environment),
+      keepers_(keepers),
+      digests_(digests),
+      versions_(versions),
+      programs_(digests, versions) {}
+
+absl::StatusOr<Provenance> ProcessTasks::Identify(const Launch& launch,
+                                                  const Placement& place) {
+  Provenance provenance{.variables = environment_.Digests(
+                            launch.component->container->environment)};
+  if (place.kind == Placement::Kind::kProgram) {
+    PENSTOCK_ASSIGN_OR_RETURN(const auto pinned, programs_.Find(place.program));
+    provenance.program = absl::StrCat(
+        Shortened(place.program, run_.working_directory), ":", pinned.state);
+    return provenance;
+  }
+  // The program's content is among what the task is seen to use.
+  if (launch.record.command.empty()) return Invalid("its command is empty");
+  PENSTOCK_ASSIGN_OR_RETURN(provenance.program,
+                            FindProgram(launch.record.command.front()));
+  return provenance;
+}
+
+absl::StatusOr<Ports> ProcessTasks::Run(const Launch& launch,
+                                        const Placement& place,
+                                        Footprint& footprint) {
+  std::string program;
+  if (place.kind == Placement::Kind::kProgram) {
+    PENSTOCK_ASSIGN_OR_RETURN(const auto pinned, programs_.Find(place.program));
+    program = pinned.file;
+    if (pinned.was_replaced)
+      footprint.obstacle = "its program was rebuilt during the run";
+  }
+  if (launch.is_observed) {
+    const absl::Status status = RunObserved(launch, place, program, footprint);
+    if (status.ok()) return ReadOutputs(launch);
+    if (!absl::IsUnimplemented(status)) return status;
+    footprint.unobserved = status.message();
+  } else {
+    footprint.unobserved = "observing is off for it";
+  }
+  InputCopies copies;
+  PENSTOCK_ASSIGN_OR_RETURN(std::vector<std::string> command,
+                            copies.Make(launch, run_));
+  PENSTOCK_RETURN_IF_ERROR(
+      RunCommand(launch, place, program, std::move(command), nullptr));
+  return ReadOutputs(launch);
+}
+
+absl::Status ProcessTasks::RunObserved(const Launch& launch,
+                                       const Placement& place,
+                                       const std::string& program,
+                                       Footprint& footprint) {
+  Observer observer(TaskToObserve(launch, run_), digests_, versions_,
+                    [&launch] { return launch.stop.requests() > 0; });
+  PENSTOCK_RETURN_IF_ERROR(observer.Verdict(
+      RunCommand(launch, place, program, launch.record.command, &observer)));
+  if (launch.may_be_reused && footprint.obstacle.empty())
+    footprint = observer.Close();
+  return absl::OkStatus();
+}
+
+absl::Status ProcessTasks::RunCommand(const Launch& launch,
+                                      const Placement& place,
+                                      const std::string& program,
+                                      std::vector<std::string> command,
+                                      Observer* observer) {
+  Variables variables = launch.environment;
+  const std::string tag =
+      absl::StrCat(TagOfRun(run_.tasks_folder), launch.id, ".");
+  variables[kTagVariable] = tag;
+  if (place.kind == Placement::Kind::kProgram) {
+    command.front() = place.program;
+    // WIRE HERE: a long executor input goes in a file.
+  } else {
+    // WIRE HERE: PythonEnvironments::Adapt(command, variables, ...).
+  }
+  const absl::Status status =
+      keepers_.Run({.command = std::move(command),
+                    .program = program,
+                    .environment = environment_.ForTask(variables),
+                    .log = launch.record.log,
+                    .timeout = launch.component->container->timeout,
+                    .owns_descendants = true},
+                   launch.stop, observer);
+  if (absl::IsDataLoss(status)) KillTagged(tag);
+  return status;
+}
+
+}  // namespace penstock::runner::internal

@@ -1,0 +1,39 @@
+// Gives Python components their packages without touching the user's Python.
+
+#ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_PYTHON_PYTHON_ENVIRONMENTS_H_
+#define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_PYTHON_PYTHON_ENVIRONMENTS_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "penstock/runtime/runner/launching/environment.h"
+#include "penstock/runtime/runner/launching/keepers.h"
+#include "penstock/runtime/runner/workflow/context.h"
+
+namespace penstock::runner::internal {
+
+// Thread-safe.
+class PythonEnvironments {
+ public:
+  // The arguments must outlive this object.
+  PythonEnvironments(const RunContext& run, const Environment& environment,
+                     Keepers& keepers);
+  ~PythonEnvironments();
+
+  // If `command` would install packages before it runs a Python component, this
+  // installs them in an environment under the root, unless that exists. It then
+  // changes `command` and the task's own `variables`, so that the task uses the
+  // environment and installs nothing. What pip prints goes to the file `log`.
+  absl::Status Adapt(std::vector<std::string>& command, Variables& variables,
+                     const std::string& log, Stopper& stop);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace penstock::runner::internal
+
+#endif  // PENSTOCK_RUNTIME_RUNNER_LAUNCHING_PYTHON_PYTHON_ENVIRONMENTS_H_

@@ -1,0 +1,49 @@
+# Sees which files and addresses a task's processes use, and says what files hold.
+
+load("//third_party:cc.bzl", "penstock_cc_library")
+
+package(default_visibility = [
+    "//runtime/runner:__subpackages__",
+    "//tools/testing:__pkg__",
+])
+
+penstock_cc_library(
+    name = "observing",
+    srcs = [
+        "digest_memo.cc",
+        "digests.cc",
+        "executables.cc",
+        "held_call.cc",
+        "ledger.cc",
+        "observer.cc",
+        "path_resolver.cc",
+        "system_calls.cc",
+    ],
+    hdrs = [
+        "code_versions.h",
+        "digest_memo.h",
+        "digests.h",
+        "executables.h",
+        "footprint.h",
+        "held_call.h",
+        "ledger.h",
+        "observer.h",
+        "path_resolver.h",
+        "system_calls.h",
+    ],
+    implementation_deps = [
+        "//sdk/base",
+        "//sdk/base:digest",
+        "@abseil-cpp//absl/cleanup",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+    ],
+    deps = [
+        "//runtime/runner/workflow",
+        "@abseil-cpp//absl/container:flat_hash_map",
+        "@abseil-cpp//absl/container:flat_hash_set",
+        "@abseil-cpp//absl/functional:function_ref",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)

@@ -1,0 +1,318 @@
+#include "penstock/runtime/runner/observing/digests.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+#include <ctime>
+#include <memory>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "penstock/runtime/runner/workflow/paths.h"
+#include "penstock/sdk/base/digest.h"
+#include "penstock/sdk/base/file_stamp.h"
+#include "penstock/sdk/base/status.h"
+
+namespace penstock::runner::internal {
+namespace {
+
+using ::penstock::internal::Checksum;
+using ::penstock::internal::Digest;
+using ::penstock::internal::FileStamp;
+
+constexpr size_t kBlockBytes = 256 << 10;
+constexpr off_t kMaxGlancedBytes = 16 << 20;
+// It is quicker to wait for a file of this size to settle than to read it
+// twice.
+constexpr off_t kWorthWaitingBytes = 4 << 20;
+
+absl::Status CannotRead(int error, std::string_view path) {
+  return absl::ErrnoToStatus(error, absl::StrCat("cannot read ", path));
+}
+
+bool IsAbsence(int error) { return error == ENOENT || error == ENOTDIR; }
+
+absl::Duration TimeToSettle(const struct stat& info) {
+  // Files get their times from this clock, and some file systems round those.
+  timespec now = {};
+  clock_gettime(CLOCK_REALTIME_COARSE, &now);
+  const absl::Duration rounding = info.st_ctim.tv_nsec == 0
+                                      ? absl::FromChrono(FileStamp::kTick)
+                                      : absl::Milliseconds(10);
+  return absl::TimeFromTimespec(info.st_ctim) + rounding -
+         absl::TimeFromTimespec(now);
+}
+
+std::string LinkTarget(int folder, const char* name) {
+  char target[PATH_MAX];
+  const ssize_t size = readlinkat(folder, name, target, sizeof target);
+  return {target, static_cast<size_t>(std::max<ssize_t>(size, 0))};
+}
+
+struct Listing {
+  std::unique_ptr<DIR, int (*)(DIR*)> folder{nullptr, closedir};
+  // They are sorted, and leave out Python's cache.
+  std::vector<std::string> names;
+};
+
+// With `mark_folders`, the name of a folder ends with a slash.
+absl::StatusOr<Listing> List(const std::string& path, bool mark_folders) {
+  Listing listing;
+  listing.folder.reset(opendir(path.c_str()));
+  if (listing.folder == nullptr) return CannotRead(errno, path);
+  errno = 0;
+  while (const dirent* entry = readdir(listing.folder.get())) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == ".." || name == kPythonCache) continue;
+    listing.names.emplace_back(name) +=
+        mark_folders && entry->d_type == DT_DIR ? "/" : "";
+    errno = 0;
+  }
+  if (errno != 0) return CannotRead(errno, path);
+  std::ranges::sort(listing.names);
+  return listing;
+}
+
+absl::StatusOr<std::string> StateOfNames(const std::string& path) {
+  const absl::StatusOr<Listing> listing = List(path, /*mark_folders=*/true);
+  if (absl::IsNotFound(listing.status())) return kNothing;
+  PENSTOCK_RETURN_IF_ERROR(listing.status());
+  std::string text;
+  for (const std::string& name : listing->names) (text += name) += '\0';
+  return Digest(text);
+}
+
+absl::StatusOr<std::string> ReadAndDigest(const std::string& path,
+                                          const struct stat& expected,
+                                          TextSearch* search,
+                                          const Digests::GiveUp& give_up) {
+  // A pipe may have taken the file's place, and must not block this.
+  const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (fd < 0) return CannotRead(errno, path);
+  const absl::Cleanup close_file = [fd] { close(fd); };
+
+  // A text that is looked for can lie across two blocks, so the end of each
+  // block is kept in front of the next.
+  thread_local std::vector<char> buffer(PATH_MAX + kBlockBytes);
+  char* const block = buffer.data() + PATH_MAX;
+  size_t kept = 0;
+  penstock::internal::Digester digester;
+  for (off_t left = expected.st_size; left > 0;) {
+    if (give_up && give_up()) return absl::CancelledError("it was stopped");
+    const ssize_t count = TEMP_FAILURE_RETRY(read(fd, block, kBlockBytes));
+    if (count < 0) return CannotRead(errno, path);
+    if (count == 0) break;
+    left -= count;
+    digester.Add({block, static_cast<size_t>(count)});
+    if (search == nullptr) continue;
+    search->LookIn({block - kept, kept + count});
+    kept = std::min<size_t>(kept + count, PATH_MAX);
+    std::memmove(block - kept, block + count - kept, kept);
+  }
+  if (struct stat now = {};
+      fstat(fd, &now) != 0 || VersionOf(now) != VersionOf(expected)) {
+    return absl::AbortedError(path + " changed while it was read");
+  }
+  return digester.Finish();
+}
+
+}  // namespace
+
+bool IsSettled(const struct stat& info) {
+  return TimeToSettle(info) < absl::ZeroDuration();
+}
+
+uint64_t VersionOf(const struct stat& info) {
+  const FileStamp stamp = FileStamp::Of(info);
+  static_assert(std::has_unique_object_representations_v<FileStamp>);
+  return Checksum({reinterpret_cast<const char*>(&stamp), sizeof stamp});
+}
+
+bool IsTooLargeToGlance(const struct stat& info) {
+  return info.st_size > kMaxGlancedBytes;
+}
+
+void TextSearch::LookIn(std::string_view text) {
+  std::erase_if(wanted, [&](const std::string& one) {
+    return memmem(text.data(), text.size(), one.data(), one.size()) !=
+               nullptr &&
+           found.insert(one).second;
+  });
+}
+
+// The work of one call of OfTree().
+class Digests::Walk {
+ public:
+  Walk(Digests& digests, const TreeOptions& options)
+      : digests_(digests), options_(options) {}
+
+  absl::StatusOr<TreeDigest> From(const std::string& path) {
+    const std::string folder(ParentOf(path));
+    const std::string_view name = NameOf(path);
+    PENSTOCK_ASSIGN_OR_RETURN(
+        result_.content,
+        Entry(folder, name, AT_FDCWD, path.c_str(), options_.search));
+    if (!options_.with_neighbours) return result_;
+
+    const absl::StatusOr<Listing> listing = List(folder, false);
+    if (absl::IsNotFound(listing.status())) return result_;
+    PENSTOCK_RETURN_IF_ERROR(listing.status());
+    const std::string start = absl::StrCat(name, ".");
+    for (const std::string& other : listing->names) {
+      if (!other.starts_with(start)) continue;
+      PENSTOCK_ASSIGN_OR_RETURN(
+          const std::string state,
+          Entry(folder, other, dirfd(listing->folder.get()), other.c_str(),
+                options_.search));
+      absl::StrAppend(&result_.content, "/", other, "/", state);
+    }
+    return result_;
+  }
+
+ private:
+  // The entry is `name` in `folder`, and also `at` from the descriptor `base`.
+  absl::StatusOr<std::string> Entry(const std::string& folder,
+                                    std::string_view name, int base,
+                                    const char* at, TextSearch* search) {
+    if (options_.give_up && options_.give_up()) {
+      return absl::CancelledError("it was stopped");
+    }
+    std::string link;
+    struct stat info = {};
+    int failed = fstatat(base, at, &info, AT_SYMLINK_NOFOLLOW);
+    if (failed == 0 && S_ISLNK(info.st_mode)) {
+      Note(folder, name, info);
+      link = absl::StrCat("link:", LinkTarget(base, at), ">");
+      if (search != nullptr) std::exchange(search, nullptr)->LookIn(link);
+      failed = fstatat(base, at, &info, 0);
+    }
+    if (failed != 0) {
+      if (IsAbsence(errno) || errno == ELOOP) return link + kNothing;
+      return CannotRead(errno, JoinPath(folder, name));
+    }
+    if (S_ISDIR(info.st_mode)) {
+      PENSTOCK_ASSIGN_OR_RETURN(const std::string state,
+                                Folder(JoinPath(folder, name), info, search));
+      return link + state;
+    }
+    if (!S_ISREG(info.st_mode)) {
+      return absl::FailedPreconditionError(JoinPath(folder, name) +
+                                           " is neither a file nor a folder");
+    }
+    Note(folder, name, info);
+    PENSTOCK_ASSIGN_OR_RETURN(
+        const std::string digest,
+        digests_.OfFile(folder, name, info, search, options_.give_up));
+    const bool runs = (info.st_mode & S_IXUSR) != 0;
+    return absl::StrCat(link, runs ? "program:" : "file:", digest);
+  }
+
+  absl::StatusOr<std::string> Folder(const std::string& path,
+                                     const struct stat& info,
+                                     TextSearch* search) {
+    if (path == digests_.root_) return "root";
+    const std::pair id(info.st_dev, info.st_ino);
+    if (const auto outer = std::ranges::find(open_folders_, id);
+        outer != open_folders_.end()) {
+      return absl::StrCat("up:", open_folders_.end() - outer);
+    }
+    open_folders_.push_back(id);
+    const absl::Cleanup leave = [this] { open_folders_.pop_back(); };
+    Note(ParentOf(path), NameOf(path), info);
+
+    PENSTOCK_ASSIGN_OR_RETURN(const Listing listing, List(path, false));
+    penstock::internal::Digester digester;
+    for (const std::string& name : listing.names) {
+      PENSTOCK_ASSIGN_OR_RETURN(
+          const std::string state,
+          Entry(path, name, dirfd(listing.folder.get()), name.c_str(), search));
+      digester.Add({name.c_str(), name.size() + 1});
+      digester.Add({state.c_str(), state.size() + 1});
+    }
+    digests_.memo_.KeepOnly(path, listing.names);
+    return "folder:" + digester.Finish();
+  }
+
+  void Note(std::string_view folder, std::string_view name,
+            const struct stat& info) {
+    result_.versions += VersionOf(info);
+    const int64_t changed = FileStamp::Of(info).changed;
+    if (changed < result_.newest_time) return;
+    result_.newest_time = changed;
+    result_.newest = JoinPath(folder, name);
+  }
+
+  Digests& digests_;
+  const TreeOptions& options_;
+  TreeDigest result_;
+  // The folders that are being read, outermost first.
+  std::vector<std::pair<dev_t, ino_t>> open_folders_;
+};
+
+Digests::Digests(std::string root, DigestMemo::Storage storage)
+    : root_(std::move(root)), memo_(std::move(storage)) {}
+
+absl::StatusOr<TreeDigest> Digests::OfTree(const std::string& path,
+                                           const TreeOptions& options) {
+  return Walk(*this, options).From(path);
+}
+
+absl::StatusOr<std::string> Digests::StateOf(const std::string& path,
+                                             Fact::Aspect aspect,
+                                             const GiveUp& give_up) {
+  if (aspect == Fact::Aspect::kNames) return StateOfNames(path);
+  if (aspect == Fact::Aspect::kTree) {
+    PENSTOCK_ASSIGN_OR_RETURN(TreeDigest tree,
+                              OfTree(path, {.give_up = give_up}));
+    return std::move(tree.content);
+  }
+  struct stat info = {};
+  if (lstat(path.c_str(), &info) != 0) {
+    return IsAbsence(errno) ? kNothing : absl::StrCat("error:", errno);
+  }
+  if (S_ISDIR(info.st_mode)) return kAFolder;
+  if (S_ISLNK(info.st_mode))
+    return "link:" + LinkTarget(AT_FDCWD, path.c_str());
+  if (!S_ISREG(info.st_mode)) return "special";
+
+  const std::string start =
+      absl::StrCat("file:", info.st_mode & ACCESSPERMS, ":");
+  if (aspect != Fact::Aspect::kGlance || !IsTooLargeToGlance(info)) {
+    const absl::StatusOr<std::string> digest = OfFile(
+        std::string(ParentOf(path)), NameOf(path), info, nullptr, give_up);
+    if (digest.ok()) return start + *digest;
+    if (!absl::IsPermissionDenied(digest.status())) return digest.status();
+  }
+  return absl::StrCat(start, info.st_size, ":", FileStamp::Of(info).modified);
+}
+
+absl::StatusOr<std::string> Digests::OfFile(const std::string& folder,
+                                            std::string_view name,
+                                            const struct stat& info,
+                                            TextSearch* search,
+                                            const GiveUp& give_up) {
+  bool was_read = false;
+  const auto read = [&] {
+    was_read = true;
+    return ReadAndDigest(JoinPath(folder, name), info, search, give_up);
+  };
+  // A time that is further ahead comes from a wrong clock.
+  while (info.st_size >= kWorthWaitingBytes && !IsSettled(info) &&
+         TimeToSettle(info) <= absl::FromChrono(FileStamp::kTick)) {
+    absl::SleepFor(absl::Milliseconds(2));
+  }
+  if (!IsSettled(info)) return read();
+  absl::StatusOr<std::string> digest = memo_.Get(
+      {folder, name, VersionOf(info), static_cast<uint64_t>(info.st_size)},
+      read, give_up);
+  return search != nullptr && !was_read ? read() : digest;
+}
+
+}  // namespace penstock::runner::internal
