@@ -13,6 +13,7 @@ penstock_cc_library(
         "//runtime/runner/caching",
         "//runtime/runner/driver",
         "//runtime/runner/launching",
+        "//runtime/runner/scheduling",
         "//runtime/runner/storage",
         "//runtime/runner/workflow",
         "//sdk/base",

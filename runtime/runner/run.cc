@@ -18,6 +18,7 @@
 #include "penstock/runtime/runner/caching/stored_cache.h"
 #include "penstock/runtime/runner/driver/driver.h"
 #include "penstock/runtime/runner/launching/process_launcher.h"
+#include "penstock/runtime/runner/scheduling/argument_forecast.h"
 #include "penstock/runtime/runner/storage/database.h"
 #include "penstock/runtime/runner/storage/journal.h"
 #include "penstock/runtime/runner/storage/results.h"
@@ -162,6 +163,7 @@ struct Run::Parts {
   internal::CodeVersions versions;
   std::unique_ptr<internal::Launcher> launcher;
   std::unique_ptr<internal::Cache> cache;
+  std::optional<internal::ArgumentForecast> forecast;
   std::optional<internal::Driver> driver;
   std::shared_future<RunResult> result;
 };
@@ -179,7 +181,9 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   }
 
   auto parts = std::make_unique<Parts>();
-  PENSTOCK_ASSIGN_OR_RETURN(parts->workflow, internal::MakeWorkflow(document));
+  PENSTOCK_ASSIGN_OR_RETURN(
+      parts->workflow,
+      internal::MakeWorkflow(document, options.host_access.reuse));
   PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run,
                             DescribeRun(parts->workflow.name, options));
   const std::string root =
@@ -204,6 +208,17 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   reuse.Check(parts->workflow, mistakes);
   if (!options.dry_run) parts->launcher->Prepare(parts->workflow, mistakes);
   PENSTOCK_RETURN_IF_ERROR(internal::ToStatus(mistakes));
+  // A dry run starts no command, and shows even one that is too long.
+  if (!options.dry_run) {
+    parts->forecast.emplace(
+        parts->workflow, parts->context,
+        [&rules](const internal::Container& container) {
+          const auto place = internal::Place(container, rules);
+          return place.ok() &&
+                 place->kind == internal::Placement::Kind::kProgram;
+        });
+    PENSTOCK_RETURN_IF_ERROR(parts->forecast->CheckRun(arguments));
+  }
   if (options.on_ignored_setting) {
     for (const std::string& line :
          internal::IgnoredSettings(parts->workflow, rules)) {
@@ -237,6 +252,7 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
                 return journal != nullptr ? journal->Flush() : absl::OkStatus();
               },
           .cache = parts->cache.get(),
+          .forecast = parts->forecast ? &*parts->forecast : nullptr,
           .fail_fast = options.fail_fast});
   parts->result = std::async(std::launch::async, &Parts::Execute, parts.get());
   return std::unique_ptr<Run>(new Run(std::move(parts)));

@@ -46,7 +46,9 @@ Driver::Driver(const Workflow& workflow, const RunContext& context,
       launcher_(launcher),
       options_(std::move(options)),
       scheduler_(workflow, context, std::move(arguments),
-                 [this](const TaskRecord& record) { Report(record); }) {}
+                 [this](const TaskRecord& record) { Report(record); }) {
+  scheduler_.UseForecast(options_.forecast);
+}
 
 RunResult Driver::Execute() {
   while (true) {

@@ -38,6 +38,8 @@ class Driver {
     std::function<absl::Status()> on_idle;
     // Null for none. Must outlive the driver.
     Cache* cache = nullptr;
+    // Null for none. Must outlive the driver.
+    const ArgumentForecast* forecast = nullptr;
     bool fail_fast = false;
   };
 

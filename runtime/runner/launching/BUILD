@@ -47,6 +47,7 @@ penstock_cc_library(
     implementation_deps = [
         "//compiler/diagnostics",
         "//compiler/ir",
+        "//runtime/component/contract:flags",
         "//runtime/runner/storage:orphans",
         "//sdk/base",
         "//sdk/base:digest",

@@ -4,6 +4,9 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_EXECUTOR_CONTRACT_H_
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_EXECUTOR_CONTRACT_H_
 
+#include <string>
+#include <vector>
+
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "penstock/runtime/runner/launching/launcher.h"
@@ -18,6 +21,12 @@ namespace penstock::runner::internal {
 // value or is not on this machine.
 absl::Status ExpandCommand(const TaskIdentity& task, const LeafInputs& inputs,
                            Launch& launch);
+
+// If the ExecutorInput in the `command` of a C++ component is too long for an
+// argument, moves it to a file in the task's folder. Returns the path of that
+// file, which the caller removes after the attempt, or an empty string.
+absl::StatusOr<std::string> MoveLongInputToFile(
+    const Launch& launch, std::vector<std::string>& command);
 
 // The output artifacts as the task is told of them.
 Ports PlannedOutputs(const Launch& launch);

@@ -1,5 +1,6 @@
 // The half of the executor contract that leads into a task.
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -7,7 +8,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "penstock/compiler/ir/values.h"
+#include "penstock/runtime/component/contract/flags.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/runtime/runner/scheduling/argument_forecast.h"
+#include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -194,6 +198,22 @@ absl::Status ExpandCommand(const TaskIdentity& task, const LeafInputs& inputs,
                               expander.Word(*container.memory_limit));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> MoveLongInputToFile(
+    const Launch& launch, std::vector<std::string>& command) {
+  const auto flag = std::ranges::adjacent_find(
+      command, [](const std::string& name, const std::string& value) {
+        return name == penstock::internal::kExecutorInputFlag &&
+               value.size() > MaxArgumentBytes();
+      });
+  if (flag == command.end()) return "";
+  // No output's file has a name that starts with a dot.
+  const std::string path = launch.folder + "/.executor_input.json";
+  PENSTOCK_RETURN_IF_ERROR(penstock::internal::ReplaceFile(path, flag[1]));
+  flag[0] = penstock::internal::kExecutorInputFileFlag;
+  flag[1] = path;
+  return path;
 }
 
 Ports PlannedOutputs(const Launch& launch) {

@@ -1,5 +1,6 @@
 #include "penstock/runtime/runner/launching/process_task.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <utility>
 
@@ -107,9 +108,10 @@ absl::Status ProcessTasks::RunCommand(const Launch& launch,
   const std::string tag =
       absl::StrCat(TagOfRun(run_.tasks_folder), launch.id, ".");
   variables[kTagVariable] = tag;
+  std::string input_file;
   if (place.kind == Placement::Kind::kProgram) {
     command.front() = place.program;
-    // WIRE HERE: a long executor input goes in a file.
+    PENSTOCK_ASSIGN_OR_RETURN(input_file, MoveLongInputToFile(launch, command));
   } else {
     // WIRE HERE: PythonEnvironments::Adapt(command, variables, ...).
   }
@@ -121,6 +123,7 @@ absl::Status ProcessTasks::RunCommand(const Launch& launch,
                     .timeout = launch.component->container->timeout,
                     .owns_descendants = true},
                    launch.stop, observer);
+  if (!input_file.empty()) std::remove(input_file.c_str());
   if (absl::IsDataLoss(status)) KillTagged(tag);
   return status;
 }

@@ -381,8 +381,9 @@ void ReadDagOutputs(const pb::DagOutputsSpec& spec, Component& dag) {
 
 class WorkflowBuilder {
  public:
-  explicit WorkflowBuilder(const ir::Document& document)
-      : document_(document) {}
+  WorkflowBuilder(const ir::Document& document,
+                  const std::set<std::string>& reuse)
+      : document_(document), reuse_(reuse) {}
 
   absl::StatusOr<Workflow> Build() && {
     if (!document_.spec.root().has_dag()) {
@@ -408,6 +409,10 @@ class WorkflowBuilder {
           spec.has_dag() ? ReadDag(spec.dag(), component)
                          : ReadExecutor(spec.executor_label(), component));
     }
+    MarkReuse("", document_.spec.root());
+    for (const auto& [name, spec] : document_.spec.components()) {
+      MarkReuse(name, spec);
+    }
     return std::move(workflow_);
   }
 
@@ -419,6 +424,14 @@ class WorkflowBuilder {
       specs_.push_back(&spec);
     }
     return entry->second;
+  }
+
+  void MarkReuse(const std::string& name, const pb::ComponentSpec& spec) {
+    const auto dag = reached_.find(&spec);
+    if (dag == reached_.end()) return;
+    for (Task& task : dag->second->tasks) {
+      task.reuse_is_asked = reuse_.contains(ir::TaskKey(name, task.name));
+    }
   }
 
   absl::Status ReadDag(const pb::DagSpec& spec, Component& dag) {
@@ -476,16 +489,18 @@ class WorkflowBuilder {
   }
 
   const ir::Document& document_;
+  const std::set<std::string>& reuse_;
   Workflow workflow_;
   // In step with plan_.components.
   std::vector<const pb::ComponentSpec*> specs_;
-  std::map<const pb::ComponentSpec*, const Component*> reached_;
+  std::map<const pb::ComponentSpec*, Component*> reached_;
 };
 
 }  // namespace
 
-absl::StatusOr<Workflow> MakeWorkflow(const ir::Document& document) {
-  return WorkflowBuilder(document).Build();
+absl::StatusOr<Workflow> MakeWorkflow(const ir::Document& document,
+                                      const std::set<std::string>& reuse) {
+  return WorkflowBuilder(document, reuse).Build();
 }
 
 }  // namespace penstock::runner::internal

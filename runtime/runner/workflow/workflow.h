@@ -171,8 +171,9 @@ struct Workflow {
 };
 
 // `document` must have passed ir::Verify(). Fails on what no single machine
-// can run, such as a resolver.
-absl::StatusOr<Workflow> MakeWorkflow(const ir::Document& document);
+// can run, such as a resolver. `reuse` is as in ir::HostAccess.
+absl::StatusOr<Workflow> MakeWorkflow(const ir::Document& document,
+                                      const std::set<std::string>& reuse = {});
 
 }  // namespace penstock::runner::internal
 

@@ -103,6 +103,18 @@ TEST_F(LanguageTest, PassesItemFieldsThroughBranchesAndLoops) {
   EXPECT_EQ(Run(), R"({"out":[["x1","x2"],[],["z3"]]})");
 }
 
+TEST_F(LanguageTest, ReusesATaskWithoutOutputsOnlyIfItAsks) {
+  const auto step = Exit(0, "effect");
+  p.Add(Call{step});
+  p.Add(Call{step}).Caching(true);
+  p.ParallelFor({1}, [&](auto) { p.Add(Call{step}).Caching(true); });
+  p.WithSettings(Settings().Caching(true), [&] { p.Add(Call{step}); });
+  Run();
+  Run();
+  EXPECT_THAT(tasks, testing::ElementsAre(testing::Key("effect"),
+                                          testing::Key("effect-4")));
+}
+
 TEST_F(LanguageTest, NestedLoopsCollectWhatTheirTypeSays) {
   const auto inner = [&](auto a) {
     return p.ParallelFor({1, 2}, [&](auto b) { return Pass(p, a + b); });

@@ -70,6 +70,7 @@ Verb RunVerb(const PipelineSource& source) {
       if (!read.ok()) return ExitStatus(read.status());
       read->programs.merge(access.programs);
       read->on_host.merge(access.on_host);
+      read->reuse.merge(access.reuse);
       access = *read;
     }
     return RunCommand(pipeline->document(), access, *flags);
