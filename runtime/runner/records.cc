@@ -12,6 +12,8 @@ std::string_view StateName(State state) {
       return "SUCCEEDED";
     case State::kCached:
       return "CACHED";
+    case State::kDamaged:
+      return "DAMAGED";
     case State::kInterrupted:
       return "INTERRUPTED";
     case State::kFailed:

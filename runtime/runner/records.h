@@ -23,6 +23,7 @@ enum class State {
   kSkipped,      // A condition was false, or a task before it did not succeed.
   kPlanned,      // A dry run reached it.
   kInterrupted,  // Only in a Store: the run's process died before it ended.
+  kDamaged,      // Only in a Store: the record cannot be read.
 };
 
 // Such as "SUCCEEDED".

@@ -42,13 +42,25 @@ absl::StatusOr<RunInfo> RunToResume(const RunInfo& fresh,
   PENSTOCK_ASSIGN_OR_RETURN(const auto store, Store::Open(options.root));
   PENSTOCK_ASSIGN_OR_RETURN(const RunInfo earlier,
                             store->FindRun(options.resume));
+  if (earlier.state == State::kDamaged) {
+    return internal::Invalid("run ", earlier.id,
+                             " cannot be resumed: ", earlier.message,
+                             "; start a new run");
+  }
   if (earlier.pipeline != fresh.pipeline) {
     return internal::Invalid("run ", earlier.id, " is of the pipeline ",
                              Quoted(earlier.pipeline), ", not of ",
                              Quoted(fresh.pipeline));
   }
+  if (earlier.state == State::kSucceeded) {
+    return internal::Invalid(
+        "run ", earlier.id,
+        " has succeeded, and stays as it is; leave out --resume to start a new "
+        "run, which reuses the results that still hold");
+  }
   // Its inputs and commands may hold relative paths.
-  if (earlier.working_directory != fresh.working_directory) {
+  if (earlier.working_directory != fresh.working_directory &&
+      earlier.former_working_directory != fresh.working_directory) {
     return internal::Invalid("run ", earlier.id, " was started in ",
                              earlier.working_directory,
                              "; resume it from there");

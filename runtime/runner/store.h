@@ -29,7 +29,8 @@ class Database;
 struct RunInfo {
   std::string id;
   std::string pipeline;
-  // kRunning, kInterrupted, or else how it ended.
+  // kRunning, kInterrupted, kDamaged, or else how it ended. Of a damaged run,
+  // only the id, the folder and the IR file are known.
   State state = State::kRunning;
   std::string message;
   absl::Time start_time;
@@ -49,6 +50,15 @@ struct RunInfo {
 struct Removal {
   size_t runs = 0;
   uint64_t bytes = 0;
+  std::vector<std::string> ids;
+};
+
+struct CleanOptions {
+  // If set, also deletes the ended runs of each pipeline, except the newest
+  // `keep` and the last that succeeded. 0 deletes all, damaged ones too.
+  std::optional<int> keep;
+  // Only finds out what would be deleted.
+  bool dry_run = false;
 };
 
 // Use one from one thread at a time. Any number of stores and runs, in any
@@ -57,6 +67,7 @@ class Store {
  public:
   // Creates nothing: fails with NotFound if `root` has never kept a run, and
   // with FailedPrecondition if a later version of Penstock wrote it.
+  // Reading needs neither the right to write nor room on the disk.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::string& root);
   ~Store();
 
@@ -67,7 +78,8 @@ class Store {
   absl::StatusOr<RunInfo> FindRun(const std::string& name);
 
   // Visits the latest record of each task, in the order in which they began.
-  // One that was running when the run's process died is kInterrupted.
+  // One that was running when the run's process died is kInterrupted. One
+  // whose record cannot be read is kDamaged, and has only its name and path.
   absl::Status ForEachTask(const std::string& id,
                            const std::function<void(const TaskRecord&)>& visit);
 
@@ -78,12 +90,17 @@ class Store {
 
   // Deletes what no kept run refers to: the files of attempts that a resumed
   // run replaced, and whatever an interrupted deletion left. Leaves running
-  // runs, and files that Penstock did not make, alone.
-  absl::StatusOr<Removal> CleanUp();
+  // runs, and files that Penstock did not make, alone. When no run is left, the
+  // environments of Python components go too.
+  absl::StatusOr<Removal> CleanUp(const CleanOptions& options = {});
 
  private:
-  explicit Store(std::unique_ptr<internal::Database> database);
+  explicit Store(std::string root);
 
+  absl::Status Connect();
+
+  const std::string root_;
+  // Null after a deletion, until the next call.
   std::unique_ptr<internal::Database> database_;
 };
 

@@ -22,7 +22,7 @@ constexpr LazyRE2 kIndex = {R"((\[\d+\]))"};
 
 bool WentWrong(State state) {
   return state == State::kFailed || state == State::kCanceled ||
-         state == State::kInterrupted;
+         state == State::kInterrupted || state == State::kDamaged;
 }
 
 std::string StateWord(State state) {
@@ -32,9 +32,9 @@ std::string StateWord(State state) {
 std::vector<std::pair<State, size_t>> Tally::Counts() const {
   std::vector<std::pair<State, size_t>> counts;
   for (const State state :
-       {State::kFailed, State::kInterrupted, State::kCanceled, State::kRetrying,
-        State::kRunning, State::kSucceeded, State::kCached, State::kPlanned,
-        State::kSkipped}) {
+       {State::kFailed, State::kDamaged, State::kInterrupted, State::kCanceled,
+        State::kRetrying, State::kRunning, State::kSucceeded, State::kCached,
+        State::kPlanned, State::kSkipped}) {
     if (counts_.contains(state)) counts.emplace_back(state, counts_.at(state));
   }
   return counts;

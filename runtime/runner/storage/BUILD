@@ -1,6 +1,6 @@
 # The store of runs, its locks and its cleaning.
 
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = ["//runtime/runner:__subpackages__"])
 
@@ -10,9 +10,12 @@ penstock_cc_library(
         "connection.cc",
         "database.cc",
         "encoding.cc",
+        "garbage.cc",
         "journal.cc",
         "layout.cc",
+        "moved_links.cc",
         "pieces.cc",
+        "removal.cc",
         "results.cc",
         "root_paths.cc",
         "rows.cc",
@@ -25,9 +28,12 @@ penstock_cc_library(
         "connection.h",
         "database.h",
         "encoding.h",
+        "garbage.h",
         "journal.h",
         "layout.h",
+        "moved_links.h",
         "pieces.h",
+        "removal.h",
         "results.h",
         "root_paths.h",
         "rows.h",
@@ -66,4 +72,23 @@ penstock_cc_library(
         "@abseil-cpp//absl/time",
     ],
     deps = ["@abseil-cpp//absl/status"],
+)
+
+penstock_cc_test(
+    name = "store_test",
+    srcs = ["store_test.cc"],
+    deps = [
+        ":storage",
+        "//runtime/runner:store_header",
+        "//sdk/base",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_test(
+    name = "root_paths_test",
+    srcs = ["root_paths_test.cc"],
+    deps = [":storage"],
 )

@@ -13,6 +13,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/storage/layout.h"
+#include "penstock/runtime/runner/storage/moved_links.h"
 #include "penstock/runtime/runner/storage/schema.h"
 #include "penstock/sdk/base/status.h"
 
@@ -40,6 +41,13 @@ bool CanAccess(const std::string& path, int how) {
 
 int OpenFolder(const std::string& path) {
   return open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+void Unlock(int& folder) {
+  if (folder < 0) return;
+  // A child that another thread is starting shares the descriptor for a moment.
+  flock(folder, LOCK_UN);
+  close(std::exchange(folder, -1));
 }
 
 // Writes over the blocks that the file has, and so needs no others.
@@ -73,8 +81,8 @@ Database::Database(const std::string& root)
 
 Database::~Database() {
   Disconnect();
-  if (runs_lock_ >= 0) close(runs_lock_);
-  UnlockRoot();
+  Unlock(runs_lock_);
+  Unlock(root_lock_);
 }
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(
@@ -86,7 +94,7 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(
   PENSTOCK_RETURN_IF_ERROR(writes ? database->ConnectToWrite()
                                   : database->ConnectToRead());
   if (database->format_ == 0) return NoRuns(root);
-  database->UnlockRoot();
+  Unlock(database->root_lock_);
   return database;
 }
 
@@ -94,6 +102,7 @@ absl::StatusOr<std::unique_ptr<Database>> Database::OpenCopy(
     const std::string& root) {
   std::unique_ptr<Database> database(new Database(root));
   PENSTOCK_RETURN_IF_ERROR(database->LockRoot());
+  database->is_alone_ = flock(database->runs_lock_, LOCK_EX | LOCK_NB) == 0;
   PENSTOCK_RETURN_IF_ERROR(database->ConnectWithoutWriting());
   PENSTOCK_RETURN_IF_ERROR(database->MoveToMemory());
   PENSTOCK_RETURN_IF_ERROR(database->Script(kWriterSettings));
@@ -102,7 +111,7 @@ absl::StatusOr<std::unique_ptr<Database>> Database::OpenCopy(
 }
 
 absl::StatusOr<bool> Database::SaveCopy() {
-  if (flock(runs_lock_, LOCK_EX | LOCK_NB) != 0) return false;
+  if (!is_alone_) return false;
   PENSTOCK_ASSIGN_OR_RETURN(const std::string image, Image());
   struct stat about = {};
   if (stat(file().c_str(), &about) != 0)
@@ -145,16 +154,10 @@ absl::Status Database::LockRoot() {
   return absl::OkStatus();
 }
 
-void Database::UnlockRoot() {
-  if (root_lock_ < 0) return;
-  // A child that another thread is starting shares the descriptor for a moment.
-  flock(root_lock_, LOCK_UN);
-  close(std::exchange(root_lock_, -1));
-}
-
 absl::Status Database::ConnectToWrite() {
   PENSTOCK_RETURN_IF_ERROR(CreateDatabaseFile(root_));
   PENSTOCK_RETURN_IF_ERROR(Connect("mode=rw"));
+  is_writable_ = true;
   PENSTOCK_RETURN_IF_ERROR(ReadFormat());
   const int64_t found = format_;
   if (found == 0) PENSTOCK_RETURN_IF_ERROR(Script("PRAGMA synchronous = OFF"));
@@ -163,6 +166,7 @@ absl::Status Database::ConnectToWrite() {
   if (found < kFormat) PENSTOCK_RETURN_IF_ERROR(MakePrivate(root_));
   PENSTOCK_RETURN_IF_ERROR(MakeCurrent());
   HideFromGit(root_);
+  PENSTOCK_RETURN_IF_ERROR(MendMovedLinks(*this));
   if (found == 0) PENSTOCK_RETURN_IF_ERROR(Script(kWriterSettings));
   // The cache that does not observe tasks writes its results here.
   return Script("CREATE TEMP TABLE results (run, path, key, result)");
@@ -170,11 +174,9 @@ absl::Status Database::ConnectToWrite() {
 
 absl::Status Database::ConnectToRead() {
   // Only a connection that can write removes SQLite's files when it closes.
-  if (CanAccess(root_, W_OK) && CanAccess(file(), W_OK) &&
-      Connect("mode=rw").ok() && ReadFormat().ok()) {
-    return absl::OkStatus();
-  }
-  return ConnectWithoutWriting();
+  is_writable_ = CanAccess(root_, W_OK) && CanAccess(file(), W_OK) &&
+                 Connect("mode=rw").ok() && ReadFormat().ok();
+  return is_writable_ ? absl::OkStatus() : ConnectWithoutWriting();
 }
 
 absl::Status Database::ConnectWithoutWriting() {

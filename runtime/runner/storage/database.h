@@ -42,6 +42,8 @@ class Database : public Connection {
 
   // It is below kFormat only in a store that is open for reading.
   int64_t format() const { return format_; }
+  // Whether the file itself is open, and not only to be read.
+  bool is_writable() const { return is_writable_; }
   const RootPaths& paths() const { return paths_; }
   Pieces& pieces() { return pieces_; }
 
@@ -52,7 +54,7 @@ class Database : public Connection {
   explicit Database(const std::string& root);
 
   absl::Status LockRoot();
-  void UnlockRoot();
+
   absl::Status ConnectToWrite();
   absl::Status ConnectToRead();
   absl::Status ConnectWithoutWriting();
@@ -63,11 +65,14 @@ class Database : public Connection {
   RootPaths paths_;
   Pieces pieces_;
   int64_t format_ = 0;
+  bool is_writable_ = false;
   std::set<std::string> former_roots_;
   // The root is locked while a process opens the store. The folder of runs has
   // a shared lock from each process that has the store open.
   int root_lock_ = -1;
   int runs_lock_ = -1;
+  // Whether no other process had the store open when the copy was made.
+  bool is_alone_ = false;
 };
 
 }  // namespace penstock::runner::internal

@@ -1,6 +1,8 @@
 #include "penstock/runtime/runner/storage/journal.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 
@@ -9,12 +11,22 @@
 #include "penstock/runtime/runner/storage/layout.h"
 #include "penstock/runtime/runner/storage/orphans.h"
 #include "penstock/runtime/runner/storage/rows.h"
+#include "penstock/runtime/runner/storage/sweep.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::runner::internal {
 namespace {
 
 constexpr size_t kMaxPending = 256;
+constexpr off_t kReserveBytes = off_t{256} << 10;
+
+// A run can do without it, so a failure is no error.
+int Reserve(const std::string& folder) {
+  const int fd = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+  if (fd < 0 || fallocate(fd, 0, 0, kReserveBytes) == 0) return fd;
+  close(fd);
+  return -1;
+}
 
 absl::Status CreateSubfolders(const std::string& run_folder) {
   for (const char* name : {kTasksFolder, kWorkspaceFolder}) {
@@ -29,6 +41,10 @@ absl::Status CreateSubfolders(const std::string& run_folder) {
 
 Journal::Journal(Database& database, RunInfo run)
     : database_(database), run_(std::move(run)) {}
+
+Journal::~Journal() {
+  if (reserve_ >= 0) close(reserve_);
+}
 
 absl::StatusOr<std::unique_ptr<Journal>> Journal::Begin(Database& database,
                                                         RunInfo run) {
@@ -46,6 +62,7 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Begin(Database& database,
                         {journal->run_.id}));
     return journal->WriteRun();
   }));
+  journal->reserve_ = Reserve(folder);
   return journal;
 }
 
@@ -79,6 +96,8 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Resume(Database& database,
     return database.Execute("DELETE FROM tasks WHERE run = ?",
                             {journal->number_});
   }));
+  PENSTOCK_RETURN_IF_ERROR(MakeRoomToResume(database, journal->run_.id));
+  journal->reserve_ = Reserve(folder);
   return journal;
 }
 
@@ -89,10 +108,18 @@ void Journal::Record(const TaskRecord& task) {
 
 absl::Status Journal::Flush() {
   if (!pending_.empty()) {
-    status_.Update(database_.Transact([&] { return WritePending(); }));
+    status_.Update(Write([&] { return WritePending(); }));
     pending_.clear();
   }
   return status_;
+}
+
+absl::Status Journal::Write(absl::FunctionRef<absl::Status()> body) {
+  absl::Status status = database_.Transact(body);
+  if (!absl::IsResourceExhausted(status) || reserve_ < 0 ||
+      ftruncate(reserve_, 0) != 0)
+    return status;
+  return database_.Transact(body);
 }
 
 absl::Status Journal::WritePending() {
@@ -121,7 +148,7 @@ absl::Status Journal::End(const RunResult& result) {
   run_.message = result.message;
   run_.outputs = result.outputs;
   run_.end_time = absl::Now();
-  status_.Update(database_.Transact([&] {
+  status_.Update(Write([&] {
     PENSTOCK_RETURN_IF_ERROR(WritePending());
     return WriteRun();
   }));

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "penstock/runtime/runner/records.h"
@@ -28,6 +29,8 @@ class Journal {
   static absl::StatusOr<std::unique_ptr<Journal>> Resume(Database& database,
                                                          RunInfo run);
 
+  ~Journal();
+
   // 1, and one more for each time that the run was resumed.
   int64_t starts() const { return starts_; }
 
@@ -42,12 +45,17 @@ class Journal {
  private:
   Journal(Database& database, RunInfo run);
 
+  // A transaction that gives up the reserve if it needs the room.
+  absl::Status Write(absl::FunctionRef<absl::Status()> body);
   absl::Status WritePending();
   absl::Status WriteRun();
 
   Database& database_;
   RunInfo run_;
   std::unique_ptr<RunLock> lock_;
+  // A file with no name, which holds the room to record that a task failed
+  // because it filled the disk.
+  int reserve_ = -1;
   int64_t number_ = 0;
   int64_t starts_ = 1;
   // Paths and encoded records.

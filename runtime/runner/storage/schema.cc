@@ -43,6 +43,7 @@ constexpr char kTables[] = R"(
     id INTEGER PRIMARY KEY,
     digest TEXT NOT NULL UNIQUE,
     bytes BLOB NOT NULL);
+  CREATE TABLE place (digest TEXT NOT NULL);
   CREATE TABLE digests (
     folder BLOB PRIMARY KEY,
     checksum TEXT NOT NULL,

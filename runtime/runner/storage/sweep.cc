@@ -1,18 +1,24 @@
 #include "penstock/runtime/runner/storage/sweep.h"
 
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
-#include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "penstock/runtime/runner/storage/encoding.h"
+#include "absl/status/statusor.h"
+#include "penstock/runtime/runner/storage/garbage.h"
+#include "penstock/runtime/runner/storage/layout.h"
+#include "penstock/runtime/runner/storage/rows.h"
 #include "penstock/runtime/runner/storage/run_lock.h"
 #include "penstock/sdk/base/status.h"
 
@@ -21,63 +27,66 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Files by their owner: "RUN/NUMBER" for a task's folder and log, or else
-// "RUN/NAME". An owner says nothing of the root, which may have been moved.
-using Files = std::multimap<std::string, fs::path>;
+// Whether each run is deleted, by its id.
+using RunFates = std::map<std::string, bool>;
 
-// The number that starts the name of a task's file. Empty for other names.
-std::string_view TaskNumber(std::string_view name) {
-  const size_t end = name.find_first_not_of("0123456789.");
-  return end != name.npos && end >= 4 && name[end] == '-' ? name.substr(0, end)
-                                                          : "";
+absl::Status SpareRecorded(Database& database, Garbage& garbage) {
+  absl::Status status;
+  const auto spare = [&](const auto& record, const SqlRow& row) {
+    if (record.ok()) {
+      garbage.Spare(*record);
+    } else if (absl::IsDataLoss(record.status())) {
+      // There is no telling which of its run's files a damaged row names.
+      garbage.SpareRun(row.Bytes(2));
+    } else {
+      status.Update(record.status());
+    }
+  };
+  status.Update(
+      database.Query("SELECT info, 1, id FROM runs WHERE NOT deleted UNION ALL "
+                     "SELECT record, 0, id FROM tasks JOIN runs ON run = "
+                     "runs.number UNION ALL "
+                     "SELECT record, 0, '' FROM kept_results",
+                     {}, [&](const SqlRow& row) {
+                       if (row.Integer(1) != 0) {
+                         spare(ReadRunInfo(database, row.Bytes(0)), row);
+                       } else {
+                         spare(ReadTask(database, row.Bytes(0)), row);
+                       }
+                     }));
+  return status;
 }
 
-Files FilesOf(const fs::path& folder, bool deleted) {
-  const std::string id = folder.filename();
-  Files files;
-  std::error_code error;
-  for (fs::directory_iterator at(folder / kTasksFolder, error), end; at != end;
-       at.increment(error)) {
-    const std::string name = at->path().filename();
-    if (const std::string_view number = TaskNumber(name); !number.empty()) {
-      files.emplace(absl::StrCat(id, "/", number), at->path());
+// The order makes this safe. Files that are listed before their run is seen
+// unlocked have all their records by then. A run that reuses a result later
+// takes one that the query of the records has seen.
+absl::StatusOr<Garbage> FindGarbage(Database& database, const RunFates& runs,
+                                    const SweepOptions& options) {
+  Garbage garbage;
+  std::vector<fs::path> kept_folders;
+  for (const auto& [id, deleted] : runs) {
+    const fs::path folder = database.RunFolder(id);
+    if (deleted || options.everywhere) {
+      garbage.AddRun(folder, deleted);
+    } else {
+      kept_folders.push_back(folder / kTasksFolder);
     }
+    if (RunLock::IsHeld(folder)) garbage.SpareRun(id);
+    if (!deleted) kept_folders.push_back(folder / kWorkspaceFolder);
   }
-  if (deleted) {
-    for (const char* name : {kIrFile, kLockFile, kWorkspaceFolder}) {
-      files.emplace(absl::StrCat(id, "/", name), folder / name);
-    }
-  }
-  return files;
-}
-
-// Takes out of `files` those that any string in `value` names.
-void Spare(const nlohmann::json& value, Files& files) {
-  if (value.is_structured()) {
-    for (const nlohmann::json& item : value) Spare(item, files);
-  } else if (value.is_string()) {
-    constexpr std::string_view kRuns = "/runs/";
-    const std::string_view text = value.get_ref<const std::string&>();
-    for (size_t at = text.find(kRuns); at != text.npos;
-         at = text.find(kRuns, at + 1)) {
-      const std::vector<std::string_view> names = absl::StrSplit(
-          text.substr(at + kRuns.size()), absl::MaxSplits('/', 2));
-      if (names.size() < 2) continue;
-      const bool of_task = names.size() == 3 && names[1] == kTasksFolder;
-      files.erase(absl::StrCat(names[0], "/",
-                               of_task ? TaskNumber(names[2]) : names[1]));
-    }
-  }
+  PENSTOCK_RETURN_IF_ERROR(SpareRecorded(database, garbage));
+  garbage.SpareWhatFilesName(kept_folders);
+  return garbage;
 }
 
 // Follows no link. Opens up folders that a task made read-only.
-uint64_t Remove(const fs::path& path, absl::Status& status) {
+absl::Status RemoveTree(const fs::path& path, const SweepOptions& options,
+                        uint64_t& bytes) {
   std::error_code error;
-  uint64_t bytes = 0;
   const auto prepare = [&](const fs::path& entry) {
     std::error_code ignored;
     const fs::file_status kind = fs::symlink_status(entry, ignored);
-    if (fs::is_directory(kind))
+    if (fs::is_directory(kind) && !options.dry_run)
       fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add,
                       ignored);
     if (fs::is_regular_file(kind)) {
@@ -87,60 +96,125 @@ uint64_t Remove(const fs::path& path, absl::Status& status) {
     return fs::is_directory(kind);
   };
   if (prepare(path)) {
-    for (fs::recursive_directory_iterator at(path, error), end; at != end;
-         at.increment(error))
+    for (fs::recursive_directory_iterator
+             at(path, fs::directory_options::skip_permission_denied, error),
+         end;
+         at != end; at.increment(error))
       prepare(at->path());
   }
+  if (options.dry_run) return absl::OkStatus();
   fs::remove_all(path, error);
-  if (error)
-    status.Update(
-        absl::ErrnoToStatus(error.value(), "cannot delete " + path.string()));
-  return bytes;
+  return error ? absl::ErrnoToStatus(error.value(),
+                                     "cannot delete " + path.string())
+               : absl::OkStatus();
+}
+
+// A task that outlived its run could write the files anew.
+absl::Status EndWriters(const fs::path& folder, bool deleted) {
+  std::error_code error;
+  if (!fs::exists(folder / kTasksFolder, error)) return absl::OkStatus();
+  std::unique_ptr<RunLock> lock;
+  if (!deleted) {
+    absl::StatusOr<std::unique_ptr<RunLock>> taken = RunLock::Take(folder);
+    // If it was resumed meanwhile, that has ended them.
+    if (absl::IsFailedPrecondition(taken.status())) return absl::OkStatus();
+    PENSTOCK_ASSIGN_OR_RETURN(lock, std::move(taken));
+  }
+  return EndOrphans(folder / kTasksFolder);
+}
+
+// A run that uses an environment holds a shared lock on its folder.
+absl::Status RemoveEnvironments(const fs::path& root,
+                                const SweepOptions& options, uint64_t& bytes) {
+  absl::Status status;
+  std::error_code error;
+  for (fs::directory_iterator at(root / kEnvironmentsFolder, error), end;
+       at != end; at.increment(error)) {
+    if (fnmatch(kEnvironmentPattern, at->path().filename().c_str(), 0) != 0)
+      continue;
+    const int fd = open(at->path().c_str(),
+                        O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0) continue;
+    if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+      status.Update(RemoveTree(at->path(), options, bytes));
+    close(fd);
+  }
+  return status;
 }
 
 }  // namespace
 
-absl::StatusOr<uint64_t> Sweep(Database& database, SweepScope scope) {
-  std::map<std::string, bool> runs;
+absl::Status Sweep(Database& database, const SweepOptions& options,
+                   uint64_t& bytes) {
+  RunFates runs;
   PENSTOCK_RETURN_IF_ERROR(database.Query(
-      "SELECT id, deleted FROM runs WHERE deleted OR ?",
-      {int64_t{scope == SweepScope::kAllRuns}}, [&](const SqlRow& row) {
-        runs.emplace(row.Bytes(0), row.Integer(1) != 0);
+      "SELECT id, deleted FROM runs", {}, [&](const SqlRow& row) {
+        // A damaged id could name any folder.
+        if (IsRunId(row.Bytes(0)))
+          runs.emplace(row.Bytes(0), row.Integer(1) != 0);
       }));
-
-  // The order makes this safe. Files that are listed before their run is seen
-  // unlocked have all their records by then. A run that reuses a result later
-  // copies a row that the one query below has seen.
-  Files files;
-  for (const auto& [id, deleted] : runs) {
-    Files own = FilesOf(database.RunFolder(id), deleted);
-    if (!RunLock::IsHeld(database.RunFolder(id))) files.merge(own);
-  }
-  PENSTOCK_RETURN_IF_ERROR(database.Execute(
-      "DELETE FROM kept_results WHERE id NOT IN (SELECT result FROM holds)"));
-  PENSTOCK_RETURN_IF_ERROR(database.Query(
-      "SELECT record FROM tasks UNION ALL SELECT record FROM kept_results "
-      "UNION ALL "
-      "SELECT info FROM runs WHERE NOT deleted",
-      {}, [&](const SqlRow& row) {
-        const auto bytes = database.pieces().Unfold(row.Bytes(0));
-        if (bytes.ok()) Spare(Unpack(*bytes), files);
-      }));
+  PENSTOCK_ASSIGN_OR_RETURN(const Garbage garbage,
+                            FindGarbage(database, runs, options));
 
   absl::Status status;
-  uint64_t bytes = 0;
-  for (const auto& [owner, path] : files) bytes += Remove(path, status);
+  for (const auto& [id, paths] : garbage.ByRun()) {
+    const absl::Status ended =
+        options.dry_run ? absl::OkStatus()
+                        : EndWriters(database.RunFolder(id), runs.at(id));
+    status.Update(ended);
+    if (!ended.ok()) continue;
+    for (const fs::path& path : paths)
+      status.Update(RemoveTree(path, options, bytes));
+  }
+  if (options.everywhere &&
+      std::ranges::all_of(runs, [](const auto& run) { return run.second; })) {
+    status.Update(RemoveEnvironments(database.root(), options, bytes));
+  }
+  if (options.dry_run) return status;
+
   for (const auto& [id, deleted] : runs) {
     if (!deleted) continue;
     const fs::path folder = database.RunFolder(id);
+    if (std::error_code error; fs::is_symlink(folder, error)) continue;
     rmdir((folder / kTasksFolder).c_str());
     if (rmdir(folder.c_str()) == 0 || errno == ENOENT) {
       status.Update(database.Execute("DELETE FROM runs WHERE id = ?", {id}));
     }
   }
+  return status;
+}
 
-  PENSTOCK_RETURN_IF_ERROR(status);
-  return bytes;
+absl::Status MakeRoomToResume(Database& database, const std::string& id) {
+  const fs::path folder = database.RunFolder(id);
+  const auto is_tight = [&](const std::vector<fs::path>& paths) {
+    uint64_t bytes = 0;
+    for (const fs::path& path : paths)
+      RemoveTree(path, {.dry_run = true}, bytes).IgnoreError();
+    std::error_code error;
+    return fs::space(folder, error).available < 2 * bytes;
+  };
+  // This spares most runs the search of all records.
+  if (!is_tight({folder / kTasksFolder})) return absl::OkStatus();
+
+  Garbage garbage;
+  garbage.AddRun(folder, /*deleted=*/false);
+  std::vector<fs::path> others = {folder / kWorkspaceFolder};
+  PENSTOCK_RETURN_IF_ERROR(database.Query(
+      "SELECT id FROM runs WHERE id <> ?", {id}, [&](const SqlRow& row) {
+        if (IsRunId(row.Bytes(0)))
+          others.emplace_back(database.RunFolder(row.Bytes(0)));
+      }));
+  PENSTOCK_RETURN_IF_ERROR(SpareRecorded(database, garbage));
+  garbage.SpareWhatFilesName(others);
+  std::vector<fs::path> replaced = garbage.ByRun()[id];
+  std::erase_if(replaced, [](const fs::path& path) {
+    return path.extension() == ".log";
+  });
+  if (!is_tight(replaced)) return absl::OkStatus();
+  uint64_t bytes = 0;
+  for (const fs::path& path : replaced)
+    PENSTOCK_RETURN_IF_ERROR(RemoveTree(path, {}, bytes));
+  return absl::OkStatus();
 }
 
 }  // namespace penstock::runner::internal

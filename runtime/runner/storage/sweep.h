@@ -4,16 +4,27 @@
 #define PENSTOCK_RUNTIME_RUNNER_STORAGE_SWEEP_H_
 
 #include <cstdint>
+#include <string>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "penstock/runtime/runner/storage/database.h"
 
 namespace penstock::runner::internal {
 
-enum class SweepScope { kDeletedRuns, kAllRuns };
+struct SweepOptions {
+  // Whether to look at kept runs and Python environments too, and not only at
+  // deleted runs.
+  bool everywhere = false;
+  bool dry_run = false;
+};
 
-// Returns the bytes that it freed. Safe beside running runs.
-absl::StatusOr<uint64_t> Sweep(Database& database, SweepScope scope);
+// Adds to `bytes` what it frees. Safe beside running runs.
+absl::Status Sweep(Database& database, const SweepOptions& options,
+                   uint64_t& bytes);
+
+// Deletes the folders of the attempts that resuming run `id` has replaced, if
+// the disk has less than twice their size free. Their logs stay. Hold its lock.
+absl::Status MakeRoomToResume(Database& database, const std::string& id);
 
 }  // namespace penstock::runner::internal
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <iostream>
-#include <map>
 #include <set>
 #include <utility>
 
@@ -31,6 +30,7 @@ using runner::Store;
 using runner::TaskRecord;
 
 std::string Started(const RunInfo& run) {
+  if (run.state == State::kDamaged) return "";
   return absl::FormatTime("%Y-%m-%d %H:%M:%S", run.start_time,
                           absl::LocalTimeZone());
 }
@@ -79,8 +79,13 @@ std::string OutputsJson(const runner::Ports& outputs) {
       .dump();
 }
 
-void PrintRemoval(const runner::Removal& removal) {
-  std::cout << absl::StrFormat("Deleted %d run%s and %.1f MB of files.\n",
+void PrintRemoval(const runner::Removal& removal, const RunsFlags& flags) {
+  if (flags.dry_run) {
+    for (const std::string& id : removal.ids)
+      std::cout << Printable(id) << "\n";
+  }
+  std::cout << absl::StrFormat("%s %d run%s and %.1f MB of files.\n",
+                               flags.dry_run ? "Would delete" : "Deleted",
                                removal.runs, removal.runs == 1 ? "" : "s",
                                static_cast<double>(removal.bytes) / 1e6);
 }
@@ -105,7 +110,10 @@ absl::Status ListRuns(Store& store, const RunsFlags& flags) {
     item["pipeline"] = run.pipeline;
     item["state"] = StateName(run.state);
     item["folder"] = run.folder;
-    item["start_time"] = absl::FormatTime(run.start_time, absl::UTCTimeZone());
+    if (run.state != State::kDamaged) {
+      item["start_time"] =
+          absl::FormatTime(run.start_time, absl::UTCTimeZone());
+    }
     if (run.end_time) {
       item["end_time"] = absl::FormatTime(*run.end_time, absl::UTCTimeZone());
     }
@@ -226,25 +234,16 @@ absl::Status DeleteRuns(Store& store, const RunsFlags& flags) {
   }
   PENSTOCK_ASSIGN_OR_RETURN(const runner::Removal removal,
                             store.DeleteRuns({ids.begin(), ids.end()}));
-  PrintRemoval(removal);
+  PrintRemoval(removal, flags);
   return absl::OkStatus();
 }
 
 absl::Status CleanRuns(Store& store, const RunsFlags& flags) {
-  runner::Removal removal;
-  if (flags.keep >= 0) {
-    PENSTOCK_ASSIGN_OR_RETURN(const auto runs, store.ListRuns());
-    std::map<std::string, int> seen;
-    std::vector<std::string> old;
-    for (const RunInfo& run : runs) {
-      if (run.state != State::kRunning && ++seen[run.pipeline] > flags.keep) {
-        old.push_back(run.id);
-      }
-    }
-    PENSTOCK_ASSIGN_OR_RETURN(removal, store.DeleteRuns(old));
-  }
-  PENSTOCK_ASSIGN_OR_RETURN(const runner::Removal rest, store.CleanUp());
-  PrintRemoval({removal.runs + rest.runs, removal.bytes + rest.bytes});
+  runner::CleanOptions options{.dry_run = flags.dry_run};
+  if (flags.keep >= 0) options.keep = flags.keep;
+  PENSTOCK_ASSIGN_OR_RETURN(const runner::Removal removal,
+                            store.CleanUp(options));
+  PrintRemoval(removal, flags);
   return absl::OkStatus();
 }
 

@@ -19,6 +19,7 @@ struct RunsFlags {
   std::string output;
   // The value of --keep, which is negative if the flag was not given.
   int keep = -1;
+  bool dry_run = false;
   bool failed = false;
   bool json = false;
 };
