@@ -150,15 +150,14 @@ absl::Status Merge(int round, const std::string& earlier,
       output);
 }
 
-// A store holds absolute paths. This one is right in every working directory.
-constexpr char kRoot[] = "/proc/self/cwd/store";
+constexpr char kRoot[] = "store";
 
 // Works on a copy of the samples in the scratch folder.
 class FormatsTest : public ::testing::Test {
  protected:
   FormatsTest() {
     fs::current_path(::testing::TempDir());
-    for (const char* name : {"store", "moved", "cache", "shards", "inputs"})
+    for (const char* name : {"store", "cache", "shards", "inputs"})
       fs::remove_all(name);
     Copy("inputs", "inputs");
   }
@@ -206,8 +205,19 @@ std::string States(const std::string& run_json) {
   return text;
 }
 
-TEST_F(FormatsTest, ShowsTheRunsOfAStore) {
-  Copy("v1", ".");
+// The parameter is the version. No sample lies where it was made.
+class StoreFormatsTest : public FormatsTest,
+                         public ::testing::WithParamInterface<std::string> {
+ protected:
+  StoreFormatsTest() { Copy(GetParam() + "/store", kRoot); }
+
+  void ExpectTheSampleRuns() const;
+};
+
+INSTANTIATE_TEST_SUITE_P(Versions, StoreFormatsTest,
+                         ::testing::Values("v1", "v2"));
+
+void StoreFormatsTest::ExpectTheSampleRuns() const {
   std::vector<std::string> ids;
   std::vector<std::string> states;
   for (const Json& run : Json::parse(Penstock({"runs", "list", "--json"}))) {
@@ -217,10 +227,12 @@ TEST_F(FormatsTest, ShowsTheRunsOfAStore) {
     Penstock({"runs", "report", id, "-o", "report.html"});
     EXPECT_THAT(test::Contents("report.html"), HasSubstr(R"(<g class="node)"));
   }
+  // Since version 2, a task with no outputs runs every time.
+  const std::string check = GetParam() == "v1" ? "CACHED" : "SUCCEEDED";
   ASSERT_THAT(
       states,
       ElementsAre("FAILED check=FAILED write=SKIPPED count=SKIPPED",
-                  "SUCCEEDED check=CACHED write=CACHED count=CACHED",
+                  "SUCCEEDED check=" + check + " write=CACHED count=CACHED",
                   "SUCCEEDED check=SUCCEEDED write=SUCCEEDED count=SUCCEEDED"));
   EXPECT_THAT(Penstock({"runs", "show", ids[0]}), HasSubstr("word=fail"));
   EXPECT_EQ(Penstock({"runs", "outputs", ids[1], "--json"}), "{\"bytes\":6}\n");
@@ -228,25 +240,44 @@ TEST_F(FormatsTest, ShowsTheRunsOfAStore) {
   const Json written = Json::parse(
       Penstock({"runs", "outputs", ids[1], "--json", "-t", "write"}));
   EXPECT_EQ(test::Contents(written.at("file")), "hello\n");
+  EXPECT_THAT(written.at("file").get<std::string>(),
+              ::testing::StartsWith(fs::absolute(kRoot).string()));
+}
+
+TEST_P(StoreFormatsTest, ShowsTheRunsAndDeletesThem) {
+  ExpectTheSampleRuns();
 
   EXPECT_THAT(Penstock({"runs", "clean", "--keep", "0"}),
               HasSubstr("Deleted 3 runs"));
   EXPECT_TRUE(fs::is_empty("store/runs"));
 }
 
-TEST_F(FormatsTest, TakesTasksFromTheCacheOfAStore) {
-  Copy("v1", ".");
-  const std::string run = Start("hello");
-  EXPECT_EQ(States(run), "SUCCEEDED check=CACHED write=CACHED count=CACHED");
-  EXPECT_EQ(Json::parse(run).at("outputs").at("bytes"), 6);
+TEST_P(StoreFormatsTest, KeepsTheRunsWholeWhenItIsWritten) {
+  const std::string id = Json::parse(Start("other")).at("run");
+  Penstock({"runs", "delete", id});
+  Penstock({"runs", "clean"});
+  ExpectTheSampleRuns();
 }
 
-TEST_F(FormatsTest, RunsOnlyTasksWithArtifactsAgainInAMovedStore) {
-  Copy("v1/store", "moved");
-  EXPECT_EQ(Json::parse(Penstock({"runs", "list", "--json"}, "moved")).size(),
-            3);
-  EXPECT_EQ(States(Start("hello", "moved")),
-            "SUCCEEDED check=CACHED write=SUCCEEDED count=CACHED");
+TEST_F(FormatsTest, ReadingLeavesAStoreOfVersion1AsItIs) {
+  Copy("v1", ".");
+  const std::string before = test::Contents("store/penstock.db");
+  EXPECT_THAT(Penstock({"runs", "logs"}), HasSubstr("doing check"));
+  EXPECT_THAT(Penstock({"runs", "clean", "--keep", "0", "--dry-run"}),
+              HasSubstr("Would delete 3 runs"));
+  Penstock({"run", "inputs/pipeline.yaml", "--dry-run", "--param", "word=a"});
+  EXPECT_EQ(test::Contents("store/penstock.db"), before);
+}
+
+TEST_F(FormatsTest, UpgradesAStoreOfVersion1AndReusesNoneOfItsResults) {
+  Copy("v1", ".");
+  EXPECT_EQ(States(Start("hello")),
+            "SUCCEEDED check=SUCCEEDED write=SUCCEEDED count=SUCCEEDED");
+  for (const char* path : {"store/penstock.db", "store/runs"}) {
+    EXPECT_EQ(fs::status(path).permissions() & ~fs::perms::owner_all,
+              fs::perms::none)
+        << path;
+  }
 }
 
 TEST_F(FormatsTest, AppliesAFittedTransform) {

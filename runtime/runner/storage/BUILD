@@ -46,6 +46,7 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//sdk/base",
         "//sdk/base:digest",
+        "//sdk/base:task_files",
         "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/time",

@@ -160,6 +160,7 @@ absl::Status Database::ConnectToWrite() {
   is_writable_ = true;
   PENSTOCK_RETURN_IF_ERROR(ReadFormat());
   const int64_t found = format_;
+  // An empty store has nothing to lose, and is made sooner without waiting.
   if (found == 0) PENSTOCK_RETURN_IF_ERROR(Script("PRAGMA synchronous = OFF"));
   PENSTOCK_RETURN_IF_ERROR(Script("PRAGMA journal_mode = WAL"));
   if (found != 0) PENSTOCK_RETURN_IF_ERROR(Script(kWriterSettings));
@@ -167,9 +168,7 @@ absl::Status Database::ConnectToWrite() {
   PENSTOCK_RETURN_IF_ERROR(MakeCurrent());
   HideFromGit(root_);
   PENSTOCK_RETURN_IF_ERROR(MendMovedLinks(*this));
-  if (found == 0) PENSTOCK_RETURN_IF_ERROR(Script(kWriterSettings));
-  // The cache that does not observe tasks writes its results here.
-  return Script("CREATE TEMP TABLE results (run, path, key, result)");
+  return found == 0 ? Script(kWriterSettings) : absl::OkStatus();
 }
 
 absl::Status Database::ConnectToRead() {

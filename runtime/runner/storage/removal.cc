@@ -26,7 +26,7 @@ absl::Status Forget(Database& database, const std::set<std::string>& ids) {
   return database.Script(R"(
       DELETE FROM tasks WHERE run NOT IN (SELECT number FROM runs WHERE NOT deleted);
       DELETE FROM holds WHERE run NOT IN (SELECT number FROM runs WHERE NOT deleted);
-      DELETE FROM kept_results WHERE id NOT IN (SELECT result FROM holds))");
+      DELETE FROM results WHERE id NOT IN (SELECT result FROM holds))");
 }
 
 absl::Status DropUnusedPieces(Database& database) {
@@ -35,8 +35,8 @@ absl::Status DropUnusedPieces(Database& database) {
   absl::Status status;
   status.Update(database.Query(
       "SELECT info, 0 FROM runs UNION ALL SELECT record, 0 FROM tasks UNION "
-      "ALL SELECT record, 0 FROM kept_results UNION ALL SELECT evidence, 1 "
-      "FROM kept_results",
+      "ALL SELECT record, 0 FROM results UNION ALL SELECT evidence, 1 "
+      "FROM results",
       {}, [&](const SqlRow& row) {
         const absl::Status marked = row.Integer(1) != 0
                                         ? pieces.MarkList(row.Bytes(0), used)

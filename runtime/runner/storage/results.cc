@@ -37,7 +37,7 @@ absl::StatusOr<std::unique_ptr<Results>> Results::Open(Database& database,
   }
   PENSTOCK_ASSIGN_OR_RETURN(
       const std::optional<Id> newest,
-      results->FindOne("SELECT max(id) FROM kept_results", {}));
+      results->FindOne("SELECT max(id) FROM results", {}));
   results->newest_ = newest.value_or(0);
   return results;
 }
@@ -58,12 +58,12 @@ absl::StatusOr<std::vector<Results::Id>> Results::WithKey(
   };
   // A limit that is a bare parameter would make SQLite plan the query anew.
   PENSTOCK_RETURN_IF_ERROR(database_.Query(
-      "SELECT id FROM kept_results INDEXED BY results_of_task WHERE path = ? "
+      "SELECT id FROM results INDEXED BY results_of_task WHERE path = ? "
       "AND key = ? AND maker <> ? ORDER BY id DESC LIMIT +?",
       {task_path, key, run_, room()}, add));
   // The bound on the id spares a loop of equal tasks a walk over its own rows.
   PENSTOCK_RETURN_IF_ERROR(database_.Query(
-      "SELECT id FROM kept_results INDEXED BY results_of_key WHERE key = ? AND "
+      "SELECT id FROM results INDEXED BY results_of_key WHERE key = ? AND "
       "id <= ? AND path <> ? AND maker <> ? ORDER BY id DESC LIMIT +?",
       {key, newest_, task_path, run_, room()}, add));
   return ids;
@@ -79,7 +79,7 @@ absl::StatusOr<std::optional<Results::Id>> Results::Latest(
 absl::StatusOr<std::optional<StoredResult>> Results::Load(Id id) {
   absl::StatusOr<StoredResult> result = absl::DataLossError("it was deleted");
   PENSTOCK_RETURN_IF_ERROR(database_.Query(
-      "SELECT maker, record, evidence FROM kept_results WHERE id = ?", {id},
+      "SELECT maker, record, evidence FROM results WHERE id = ?", {id},
       [&](const SqlRow& row) { result = ReadStoredResult(database_, row); }));
   if (absl::IsDataLoss(result.status())) return std::nullopt;
   PENSTOCK_RETURN_IF_ERROR(result.status());
@@ -97,10 +97,9 @@ absl::Status Results::Add(const std::string& key, const TaskRecord& record,
                               pieces.FoldList(evidence));
     PENSTOCK_ASSIGN_OR_RETURN(
         const Id id,
-        database_.Insert(
-            "INSERT INTO kept_results VALUES (NULL, ?, ?, ?, ?, ?)",
-            {key, run_, record.path, Database::Blob{folded},
-             Database::Blob{list}}));
+        database_.Insert("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?)",
+                         {key, run_, record.path, Database::Blob{folded},
+                          Database::Blob{list}}));
     return database_.Execute("REPLACE INTO holds VALUES (?, ?, ?)",
                              {record.path, number_, id});
   });
@@ -109,8 +108,8 @@ absl::Status Results::Add(const std::string& key, const TaskRecord& record,
 absl::StatusOr<bool> Results::Adopt(Id id, const std::string& task_path) {
   PENSTOCK_ASSIGN_OR_RETURN(
       const std::optional<Id> found,
-      dry_run_ ? FindOne("SELECT id FROM kept_results WHERE id = ?", {id})
-               : FindOne("REPLACE INTO holds SELECT ?, ?, id FROM kept_results "
+      dry_run_ ? FindOne("SELECT id FROM results WHERE id = ?", {id})
+               : FindOne("REPLACE INTO holds SELECT ?, ?, id FROM results "
                          "WHERE id = ? RETURNING result",
                          {task_path, number_, id}));
   return found.has_value();

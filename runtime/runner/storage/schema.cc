@@ -25,15 +25,15 @@ constexpr char kTables[] = R"(
     path TEXT NOT NULL,
     record BLOB NOT NULL,
     UNIQUE (run, path));
-  CREATE TABLE kept_results (
+  CREATE TABLE results (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     key TEXT NOT NULL,
     maker TEXT NOT NULL,
     path TEXT NOT NULL,
     record BLOB NOT NULL,
     evidence BLOB NOT NULL);
-  CREATE INDEX results_of_key ON kept_results (key);
-  CREATE INDEX results_of_task ON kept_results (path, key);
+  CREATE INDEX results_of_key ON results (key);
+  CREATE INDEX results_of_task ON results (path, key);
   CREATE TABLE holds (
     path TEXT NOT NULL,
     run INTEGER NOT NULL,

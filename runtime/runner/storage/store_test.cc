@@ -459,7 +459,7 @@ TEST_F(StoreTest, ADamagedRowHidesNoOtherAndCanBeDeleted) {
   Ok(run.database->Script(R"(
       UPDATE runs SET info = x'ff' WHERE number = 1;
       UPDATE tasks SET record = substr(record, 1, 40) WHERE path = 'lost';
-      UPDATE kept_results SET record = 7 WHERE path = 'lost';
+      UPDATE results SET record = 7 WHERE path = 'lost';
       UPDATE pieces SET bytes = 'bad' WHERE bytes = CAST('shared' AS BLOB))"));
   const Results::Id result = run.results->OfThisRun("whole")->value();
   EXPECT_FALSE(run.results->Load(result)->has_value());

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -21,11 +22,13 @@
 #include "penstock/runtime/runner/storage/rows.h"
 #include "penstock/runtime/runner/storage/run_lock.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/task_files.h"
 
 namespace penstock::runner::internal {
 namespace {
 
 namespace fs = std::filesystem;
+using ::penstock::internal::ForceRemove;
 
 // Whether each run is deleted, by its id.
 using RunFates = std::map<std::string, bool>;
@@ -46,7 +49,7 @@ absl::Status SpareRecorded(Database& database, Garbage& garbage) {
       database.Query("SELECT info, 1, id FROM runs WHERE NOT deleted UNION ALL "
                      "SELECT record, 0, id FROM tasks JOIN runs ON run = "
                      "runs.number UNION ALL "
-                     "SELECT record, 0, '' FROM kept_results",
+                     "SELECT record, 0, '' FROM results",
                      {}, [&](const SqlRow& row) {
                        if (row.Integer(1) != 0) {
                          spare(ReadRunInfo(database, row.Bytes(0)), row);
@@ -79,34 +82,26 @@ absl::StatusOr<Garbage> FindGarbage(Database& database, const RunFates& runs,
   return garbage;
 }
 
-// Follows no link. Opens up folders that a task made read-only.
+// Follows no link.
+uint64_t BytesUnder(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status kind = fs::symlink_status(path, error);
+  if (fs::is_regular_file(kind)) {
+    const uintmax_t size = fs::file_size(path, error);
+    return error ? 0 : size;
+  }
+  uint64_t bytes = 0;
+  if (!fs::is_directory(kind)) return bytes;
+  for (fs::directory_iterator at(path, error), end; at != end;
+       at.increment(error))
+    bytes += BytesUnder(at->path());
+  return bytes;
+}
+
 absl::Status RemoveTree(const fs::path& path, const SweepOptions& options,
                         uint64_t& bytes) {
-  std::error_code error;
-  const auto prepare = [&](const fs::path& entry) {
-    std::error_code ignored;
-    const fs::file_status kind = fs::symlink_status(entry, ignored);
-    if (fs::is_directory(kind) && !options.dry_run)
-      fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add,
-                      ignored);
-    if (fs::is_regular_file(kind)) {
-      const uintmax_t size = fs::file_size(entry, ignored);
-      if (!ignored) bytes += size;
-    }
-    return fs::is_directory(kind);
-  };
-  if (prepare(path)) {
-    for (fs::recursive_directory_iterator
-             at(path, fs::directory_options::skip_permission_denied, error),
-         end;
-         at != end; at.increment(error))
-      prepare(at->path());
-  }
-  if (options.dry_run) return absl::OkStatus();
-  fs::remove_all(path, error);
-  return error ? absl::ErrnoToStatus(error.value(),
-                                     "cannot delete " + path.string())
-               : absl::OkStatus();
+  bytes += BytesUnder(path);
+  return options.dry_run ? absl::OkStatus() : ForceRemove(path);
 }
 
 // A task that outlived its run could write the files anew.
@@ -126,17 +121,25 @@ absl::Status EndWriters(const fs::path& folder, bool deleted) {
 // A run that uses an environment holds a shared lock on its folder.
 absl::Status RemoveEnvironments(const fs::path& root,
                                 const SweepOptions& options, uint64_t& bytes) {
-  absl::Status status;
+  std::vector<fs::path> folders;
   std::error_code error;
   for (fs::directory_iterator at(root / kEnvironmentsFolder, error), end;
        at != end; at.increment(error)) {
-    if (fnmatch(kEnvironmentPattern, at->path().filename().c_str(), 0) != 0)
-      continue;
-    const int fd = open(at->path().c_str(),
-                        O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fnmatch(kEnvironmentPattern, at->path().filename().c_str(), 0) == 0)
+      folders.push_back(at->path());
+  }
+  absl::Status status;
+  for (const fs::path& folder : folders) {
+    const int fd =
+        open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0) continue;
-    if (flock(fd, LOCK_EX | LOCK_NB) == 0)
-      status.Update(RemoveTree(at->path(), options, bytes));
+    if (flock(fd, LOCK_EX | LOCK_NB) == 0) {
+      // If this is interrupted, no run finds half of an environment.
+      const fs::path doomed = folder.native() + "-deleted";
+      const bool is_renamed =
+          !options.dry_run && std::rename(folder.c_str(), doomed.c_str()) == 0;
+      status.Update(RemoveTree(is_renamed ? doomed : folder, options, bytes));
+    }
     close(fd);
   }
   return status;
@@ -188,8 +191,7 @@ absl::Status MakeRoomToResume(Database& database, const std::string& id) {
   const fs::path folder = database.RunFolder(id);
   const auto is_tight = [&](const std::vector<fs::path>& paths) {
     uint64_t bytes = 0;
-    for (const fs::path& path : paths)
-      RemoveTree(path, {.dry_run = true}, bytes).IgnoreError();
+    for (const fs::path& path : paths) bytes += BytesUnder(path);
     std::error_code error;
     return fs::space(folder, error).available < 2 * bytes;
   };
@@ -211,9 +213,8 @@ absl::Status MakeRoomToResume(Database& database, const std::string& id) {
     return path.extension() == ".log";
   });
   if (!is_tight(replaced)) return absl::OkStatus();
-  uint64_t bytes = 0;
   for (const fs::path& path : replaced)
-    PENSTOCK_RETURN_IF_ERROR(RemoveTree(path, {}, bytes));
+    PENSTOCK_RETURN_IF_ERROR(ForceRemove(path));
   return absl::OkStatus();
 }
 

@@ -98,5 +98,41 @@ TEST(RunsTest, DeletesOnlyWhatItIsToldTo) {
   EXPECT_EQ(Runs({"list", "--json"}).out, "[]\n");
 }
 
+TEST(RunsTest, CleaningSparesTheLastSuccessAndHasADryRun) {
+  const Outcome good = Quickstart({"run"});
+  ASSERT_EQ(Quickstart({"run", "--param", "label=typo"}).status, 1);
+  const std::string typo = LastId();
+  ASSERT_EQ(Quickstart({"run", "--param", "label=typo"}).status, 1);
+
+  EXPECT_THAT(Runs({"clean", "--keep", "1", "--dry-run"}).out,
+              testing::StartsWith(typo + "\nWould delete 1 run "));
+  EXPECT_THAT(Runs({"clean", "--keep", "1"}).out, HasSubstr("Deleted 1 run "));
+  EXPECT_TRUE(std::filesystem::exists(Printed(good.out, "model")));
+}
+
+TEST(RunsTest, ARunThatSucceededIsNotResumed) {
+  const Outcome good = Quickstart({"run"});
+  const Outcome again =
+      Quickstart({"run", "--resume", "last", "--param", "label=typo"});
+  EXPECT_NE(again.status, 0);
+  EXPECT_THAT(again.err, HasSubstr("leave out --resume"));
+  EXPECT_EQ(Runs({"outputs"}).out, good.out);
+}
+
+TEST(RunsTest, ResumesAProjectThatHasMoved) {
+  const auto in = [](const std::string& folder, const std::string& script) {
+    return RunProgram("/bin/sh", {"-ec", "cd " + folder + "; " + script,
+                                  Runfile("examples/quickstart/quickstart")});
+  };
+  ASSERT_EQ(
+      in(".", R"(mkdir before; cd before; "$0" run --param label=typo)").status,
+      1);
+  ASSERT_EQ(in(".", "mv before after").status, 0);
+  EXPECT_THAT(in("after", R"("$0" run --resume last)").err,
+              HasSubstr("split-csv"));
+  EXPECT_THAT(in(".", R"("$0" run --resume last --root after/.penstock)").err,
+              HasSubstr("/after; resume it from there"));
+}
+
 }  // namespace
 }  // namespace penstock::test
