@@ -245,7 +245,8 @@ class ArgumentForecast::Walk {
     const std::string input = LongestInput(inputs);
     verdict_ = Invalid(
         "task ", Quoted(task.name), " would get an argument of at least ",
-        bytes, " bytes, which is too long: Linux allows ", MaxArgumentBytes(),
+        bytes, " bytes, which is too long: Linux takes ",
+        (MaxArgumentBytes() + 1) >> 10, " KiB in one argument",
         input.empty() ? "" : "; its longest input is " + Quoted(input),
         "; pass fewer items or a file, or gather them first in a C++ "
         "component, which takes any number in a local run");
