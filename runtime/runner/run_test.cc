@@ -89,7 +89,7 @@ class RunTest : public testing::Test {
     return std::string(run.status().message());
   }
 
-  const std::string folder_ = testing::TempDir() + "/run_test";
+  const std::string folder_ = fs::path(testing::TempDir()) / "run_test";
   const std::string data_ = folder_ + "/data.txt";
   TaskRecord last_;
   RunOptions options_{
@@ -267,7 +267,7 @@ TEST_F(CacheTest, RerunsOnlyWhatAChangeReaches) {
   EXPECT_EQ(tasks_["use"].outputs.parameters.at("text"), "41\n");
   Write(data_, "41\nmore\n");
   EXPECT_EQ(States(), "SUCCEEDED CACHED");
-  EXPECT_EQ(tasks_["copy"].cache_note, "input 'data' changed");
+  EXPECT_EQ(tasks_["copy"].cache_note, "input 'data' (" + data_ + ") changed");
   Write(data_, "42\n");
   EXPECT_EQ(States(), "SUCCEEDED SUCCEEDED");
   EXPECT_EQ(tasks_["use"].outputs.parameters.at("text"), "42\n");
@@ -280,7 +280,7 @@ TEST_F(CacheTest, CoversTheCommandTheEnvironmentAndTheProgram) {
   EXPECT_EQ(tasks_["use"].cache_note, "its command changed");
   const ir::Document changed = Chain(script, "{enableCache: true}", "b");
   EXPECT_EQ(States(changed), "CACHED SUCCEEDED");
-  EXPECT_EQ(tasks_["use"].cache_note, "its environment changed");
+  EXPECT_EQ(tasks_["use"].cache_note, "variable 'MODE' changed");
   options_.host_access.programs["use"] = folder_ + "/sh";
   Write(folder_ + "/sh", "#!/bin/sh\nexec sh \"$@\"\n");
   fs::permissions(folder_ + "/sh", fs::perms::owner_all);
@@ -304,7 +304,8 @@ TEST_F(CacheTest, NeverReusesADamagedOutput) {
   States();
   Write(Copied() + "/line", "4");
   EXPECT_EQ(States(), "SUCCEEDED CACHED");
-  EXPECT_TRUE(tasks_["copy"].cache_note.ends_with("was changed or deleted"));
+  EXPECT_TRUE(
+      tasks_["copy"].cache_note.ends_with("/out, which it wrote, changed"));
   fs::remove_all(Copied());
   EXPECT_EQ(States(), "SUCCEEDED CACHED");
 }
@@ -354,7 +355,7 @@ TEST_F(CacheTest, ADryRunSaysWhatWouldRunAndWhy) {
   EXPECT_EQ(States(), "CACHED CACHED");
   Write(data_, "42\n");
   EXPECT_EQ(States(), "PLANNED PLANNED");
-  EXPECT_EQ(tasks_["copy"].cache_note, "input 'data' changed");
+  EXPECT_EQ(tasks_["copy"].cache_note, "input 'data' (" + data_ + ") changed");
   EXPECT_EQ(tasks_["use"].cache_note,
             "input 'data' comes from a task that would run");
   EXPECT_EQ(Store::Open(options_.root).value()->ListRuns()->size(), 1);

@@ -13,10 +13,17 @@ REPEATS = 5
 SHELL_TASKS = 1000
 FAN_TASKS = 200
 STUB_ITERATIONS = 100_000
+SMALL_FILES = 100_000
+IMPORTS = "import sys, numpy, sklearn.linear_model; open(sys.argv[2], 'w').write('1')"
+READS = """
+import pathlib, sys
+size = sum(len(file.read_text()) for file in pathlib.Path(sys.argv[1]).iterdir())
+open(sys.argv[2], 'w').write(str(size))
+"""
 
 
 def shell_pipeline() -> dict[str, object]:
-    """IR with independent tasks. Their arguments differ, so that none is a cache hit."""
+    """IR with independent tasks. Each has an output, so that its result is kept."""
     tasks = {
         f"task-{number}": {
             "taskInfo": {"name": f"task-{number}"},
@@ -27,12 +34,19 @@ def shell_pipeline() -> dict[str, object]:
         for number in range(SHELL_TASKS)
     }
     inputs = {"parameters": {"number": {"parameterType": "NUMBER_INTEGER"}}}
-    command = ["sh", "-c", ":", "{{$.inputs.parameters['number']}}"]
+    words = ["{{$.inputs.parameters['number']}}", "{{$.outputs.parameters['same'].output_file}}"]
+    command = ["sh", "-c", 'echo $0 >"$1"', *words]
+    outputs = {"parameters": {"same": {"parameterType": "NUMBER_INTEGER"}}}
+    component = {
+        "executorLabel": "exec-shell",
+        "inputDefinitions": inputs,
+        "outputDefinitions": outputs,
+    }
     return {
         "pipelineInfo": {"name": "shell"},
         "schemaVersion": "2.1.0",
         "root": {"dag": {"tasks": tasks}},
-        "components": {"comp-shell": {"executorLabel": "exec-shell", "inputDefinitions": inputs}},
+        "components": {"comp-shell": component},
         "deploymentSpec": {
             "executors": {"exec-shell": {"container": {"image": "busybox", "command": command}}}
         },
@@ -71,13 +85,74 @@ def shell_tasks(report: Report, folder: Path, penstock: Path) -> None:
     pipeline = folder / "shell.json"
     pipeline.write_text(json.dumps(shell_pipeline()))
     ours = [penstock, "run", pipeline, "--on-host"]
-    xargs = xargs_of("sh", commands_of(run_afresh(folder, *ours, "--json"), SHELL_TASKS), folder)
+    commands = commands_of(run_afresh(folder, *ours, "--json"), SHELL_TASKS)
+
+    def floor_run() -> Measurement:
+        """Each command writes a new file, as it does in a run."""
+        files = Path(tempfile.mkdtemp(dir=folder))
+        fresh = [[*words[:-1], str(files / words[-2])] for words in commands]
+        return measure(*xargs_of("sh", fresh, folder))
 
     # In turns, so that both meet the same load on the machine.
-    pairs = [(run_afresh(folder, *ours), measure(*xargs)) for _ in range(REPEATS)]
+    pairs = [(run_afresh(folder, *ours), floor_run()) for _ in range(REPEATS)]
     seconds = report_best(report, f"{SHELL_TASKS:,} shell tasks", [pair[0] for pair in pairs])
     floor = report_best(report, f"xargs -P {JOBS}", [pair[1] for pair in pairs])
     report.at_most("  Penstock takes", seconds / floor, "times", 2)
+
+
+def python_step(folder: Path, code: str, data: Path) -> list[object]:
+    """The arguments that run one step: `code`, with `data` and its output's file as arguments."""
+    spec = folder / "step.yaml"
+    command = [sys.executable, "-c", code, {"inputPath": "data"}, {"outputPath": "count"}]
+    component = {
+        "name": "step",
+        "inputs": [{"name": "data", "type": "Dataset"}],
+        "outputs": [{"name": "count", "type": "Integer"}],
+        "implementation": {"container": {"image": "python", "command": command}},
+    }
+    spec.write_text(json.dumps(component))
+    return [
+        "run",
+        spec,
+        "--on-host",
+        "--json",
+        "--root",
+        folder / "root",
+        "--param",
+        f"data={data}",
+    ]
+
+
+def observed_step(
+    report: Report, penstock: Path, what: str, code: str, data: Path, target: float
+) -> tuple[float, float]:
+    """Compares a step with its bare command. Returns its time when run, and when found cached."""
+    with tempfile.TemporaryDirectory(dir=data.parent) as scratch:
+        folder = Path(scratch)
+        ours = [penstock, *python_step(folder, code, data)]
+        bare = [sys.executable, "-c", code, data, folder / "count"]
+        measure(*bare)
+        report_best(report, f"{what}, in a new root", [measure(*ours)])
+        pairs = [(measure(*ours, "--no-cache"), measure(*bare)) for _ in range(REPEATS)]
+        seconds = report_best(report, "  and again", [pair[0] for pair in pairs])
+        floor = report_best(report, "  its bare command", [pair[1] for pair in pairs])
+        report.at_most("  observed, it takes", seconds / floor, "times", target)
+        hits = [measure(*ours) for _ in range(REPEATS)]
+    if {json.loads(hit.output)["tasks"][0]["state"] for hit in hits} != {"CACHED"}:
+        sys.exit(f"{what} was not cached: {hits[0].output}")
+    return seconds, report_best(report, "  found cached", hits)
+
+
+def observed_steps(report: Report, folder: Path, penstock: Path) -> None:
+    files = folder / "files"
+    files.mkdir()
+    what = "a step that imports NumPy and scikit-learn"
+    seconds, cached = observed_step(report, penstock, what, IMPORTS, files, 1.15)
+    report.at_most("  that is, of its time", cached / seconds, "", 0.1)
+
+    for number in range(SMALL_FILES):
+        (files / f"{number}.txt").write_text(f"{number:0100}")
+    observed_step(report, penstock, f"a step that reads {SMALL_FILES:,} files", READS, files, 1.5)
 
 
 def component_fan(report: Report, folder: Path, program: Path) -> None:
@@ -109,6 +184,7 @@ def main(folder: Path) -> None:
     loop = build("//tests/benchmarks:stub_loop")
     report = Report()
     shell_tasks(report, folder, penstock)
+    observed_steps(report, folder, penstock)
     component_fan(report, folder, fan)
     stub_loop(report, loop)
     report.exit()

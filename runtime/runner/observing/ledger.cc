@@ -78,7 +78,7 @@ void Ledger::See(const Destination& place, Sight sight, pid_t process) {
 }
 
 void Ledger::Pass(const Destination& place, bool to_code) {
-  for (const std::string& path : place.passed) {
+  for (const auto& [path, version] : place.passed) {
     auto known = entries_.find(path);
     if (known == entries_.end()) {
       Destination step{.path = path, .is_absolute = place.is_absolute};
@@ -87,6 +87,8 @@ void Ledger::Pass(const Destination& place, bool to_code) {
       known = entries_.find(path);
     }
     Entry& entry = known->second;
+    if (version != 0 && version != entry.version && !entry.written)
+      Obstruct(path, kChangedMeanwhile);
     entry.fact.named_absolutely |= place.is_absolute;
     if (to_code && !entry.written) CheckVersion(entry);
   }

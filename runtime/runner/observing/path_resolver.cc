@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/runner/observing/digests.h"
 #include "penstock/runtime/runner/workflow/paths.h"
 
 namespace penstock::runner::internal {
@@ -65,7 +66,7 @@ void PathResolver::Walk(std::string_view rest, Last last, Destination& at) {
       return;
     }
     if (name == "..") {
-      if (at.zone == Zone::kOutside) at.passed.push_back(at.path);
+      if (at.zone == Zone::kOutside) at.passed.push_back({at.path});
       at.path = std::string(ParentOf(at.path));
       at.zone = ZoneOf(at.path);
     } else if (name != ".") {
@@ -109,7 +110,7 @@ void PathResolver::FollowLink(Destination& at) {
     return;
   }
   if (from == Zone::kOutside || from == Zone::kBesideInput) {
-    at.passed.push_back(at.path);
+    at.passed.push_back({at.path, VersionOf(at.info)});
   }
   at.is_absolute |= target.starts_with('/');
   at.path = std::string(target.starts_with('/') ? "/" : ParentOf(at.path));

@@ -29,6 +29,12 @@ enum class Zone : uint8_t {
   kMachine,
 };
 
+struct Waypoint {
+  std::string path;
+  // This is VersionOf() a link when it was followed, and 0 for a folder.
+  uint64_t version = 0;
+};
+
 // Where a path leads.
 struct Destination {
   bool exists() const { return error == 0; }
@@ -45,7 +51,7 @@ struct Destination {
   // Whether it stays the same wherever the working directory is.
   bool is_absolute = true;
   // The links that were followed, and the folders that were left by "..".
-  std::vector<std::string> passed;
+  std::vector<Waypoint> passed;
 };
 
 class PathResolver {

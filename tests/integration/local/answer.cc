@@ -1,0 +1,3 @@
+// A shared library, which is built in two versions.
+
+extern "C" int Answer() { return ANSWER; }
