@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <system_error>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -22,9 +23,11 @@ namespace {
 
 // A power cut may lose the last commits, but does not damage the file. What is
 // deleted is overwritten, and no record reaches a temporary file.
-constexpr char kWriterSettings[] =
-    "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store "
-    "= MEMORY";
+constexpr char kWriterSettings[] = R"(
+  PRAGMA synchronous = NORMAL;
+  PRAGMA secure_delete = ON;
+  PRAGMA temp_store = MEMORY;
+)";
 
 absl::Status NoRuns(const std::string& root) {
   return absl::NotFoundError("no runs are kept in " + root);
@@ -112,6 +115,7 @@ absl::StatusOr<std::unique_ptr<Database>> Database::OpenCopy(
 
 absl::StatusOr<bool> Database::SaveCopy() {
   if (!is_alone_) return false;
+  if (was_upgraded_) PENSTOCK_RETURN_IF_ERROR(MakePrivate(root_));
   PENSTOCK_ASSIGN_OR_RETURN(const std::string image, Image());
   struct stat about = {};
   if (stat(file().c_str(), &about) != 0)
@@ -125,6 +129,16 @@ absl::StatusOr<bool> Database::SaveCopy() {
   }
   // There is no room for both. The log's blocks may be needed for its content.
   unlink(draft.c_str());
+  std::error_code error;
+  uintmax_t room =
+      std::filesystem::space(root_, error).available + about.st_size;
+  if (const uintmax_t size = std::filesystem::file_size(log, error); !error)
+    room += size;
+  if (room < image.size()) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the disk lacks ", image.size() - room, " bytes for ",
+                     file(), "; free that much, or delete more runs at once"));
+  }
   unlink(log.c_str());
   PENSTOCK_RETURN_IF_ERROR(Overwrite(file(), image, about));
   return true;
@@ -216,6 +230,7 @@ absl::Status Database::MakeCurrent() {
   PENSTOCK_RETURN_IF_ERROR(Transact([&] {
     return format_ == 0 ? CreateTables(*this) : UpgradeFormat1(*this);
   }));
+  was_upgraded_ = format_ != 0;
   format_ = kFormat;
   paths_ = RootPaths(root_);
   return absl::OkStatus();

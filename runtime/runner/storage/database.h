@@ -65,6 +65,7 @@ class Database : public Connection {
   RootPaths paths_;
   Pieces pieces_;
   int64_t format_ = 0;
+  bool was_upgraded_ = false;
   bool is_writable_ = false;
   std::set<std::string> former_roots_;
   // The root is locked while a process opens the store. The folder of runs has

@@ -134,9 +134,12 @@ void HideFromGit(const std::string& root) {
             ? absl::StrCat(kIgnoreHeading, "*\n")
             : absl::StrCat(IgnorePatterns(""), "/", kIgnoreFile, "\n");
     ::penstock::internal::ReplaceFile(path, patterns).IgnoreError();
-  } else if (!absl::StrContains(present.value_or(""), kIgnoreHeading)) {
-    ExcludeInRepository(root);
+    return;
   }
+  const std::string lines = "\n" + present.value_or("") + "\n";
+  const bool is_hidden = absl::StrContains(lines, kIgnoreHeading) ||
+                         absl::StrContains(lines, "\n*\n");
+  if (!is_hidden) ExcludeInRepository(root);
 }
 
 absl::Status CannotEnter(int error, const std::string& root) {

@@ -149,8 +149,7 @@ absl::Status Store::ForEachTask(
   // Sorts row numbers only: SQLite would otherwise copy every record to sort.
   status.Update(database_->Query(
       "SELECT record, path FROM tasks WHERE rowid IN (SELECT tasks.rowid FROM "
-      "tasks "
-      "JOIN runs ON run = runs.number WHERE id = ?) ORDER BY rowid",
+      "tasks JOIN runs ON run = runs.number WHERE id = ?) ORDER BY rowid",
       {id}, [&](const SqlRow& row) {
         absl::StatusOr<TaskRecord> task =
             internal::ReadTask(*database_, row.Bytes(0));
