@@ -242,6 +242,9 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   if (!options.dry_run) {
     PENSTOCK_RETURN_IF_ERROR(ir::WriteDocument(document, parts->ir_file));
   }
+  if (!options.dry_run && parts->context.is_resumed()) {
+    PENSTOCK_RETURN_IF_ERROR(parts->launcher->RemoveLeftovers());
+  }
   parts->cache = internal::NewStoredCache(reuse, parts->results.get(),
                                           parts->context, *parts->launcher,
                                           *parts->digests, parts->versions);

@@ -8,6 +8,7 @@ import tarfile
 from pathlib import Path
 
 IMAGE = "localhost/penstock-test:1"
+HOST = "10.0.2.2"
 
 # What a small virtual machine needs: crun fails on some cgroup layouts, and Podman's default
 # ulimits can be above the hard ones.
@@ -46,6 +47,14 @@ class Podman:
     def __call__(self, *arguments: str | Path) -> str:
         """Runs podman and returns its output."""
         return subprocess.check_output(["podman", *arguments], env=self.env, text=True)
+
+    def with_network(self, mode: str) -> dict[str, str]:
+        """Returns variables for another `netns`. With slirp4netns, HOST is this loopback."""
+        path = self.folder / f"{mode}.conf"
+        settings = SETTINGS["CONTAINERS_CONF"].format(folder=self.folder)
+        settings += 'network_cmd_options = ["allow_host_loopback=true"]\n'
+        path.write_text(settings.replace('netns = "none"', f'netns = "{mode}"'))
+        return self.env | {"CONTAINERS_CONF": str(path)}
 
     def containers(self) -> list[str]:
         return self("ps", "--all", "--quiet").split()

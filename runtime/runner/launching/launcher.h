@@ -41,6 +41,9 @@ class Launcher {
   // Adds a mistake for each task of `workflow` that it could never start.
   virtual void Prepare(const Workflow& /*workflow*/, Mistakes& /*mistakes*/) {}
 
+  // Removes what the tasks of an earlier start of this run left behind.
+  virtual absl::Status RemoveLeftovers() { return absl::OkStatus(); }
+
   // It can take long, since it reads a program or pulls an image. An error
   // means that no result may be reused, as when a dry run meets an image that
   // is not here yet.

@@ -80,6 +80,10 @@ class ProcessLauncher final : public Launcher {
     }
   }
 
+  absl::Status RemoveLeftovers() override {
+    return containers_.RemoveLeftovers();
+  }
+
   absl::StatusOr<Provenance> Identify(const Launch& launch) override {
     const Container& container = *launch.component->container;
     PENSTOCK_ASSIGN_OR_RETURN(const Placement place, Place(container, rules_));

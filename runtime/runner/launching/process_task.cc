@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
 #include "penstock/runtime/runner/launching/input_copies.h"
@@ -11,6 +12,7 @@
 #include "penstock/runtime/runner/storage/orphans.h"
 #include "penstock/runtime/runner/workflow/paths.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/task_files.h"
 
 namespace penstock::runner::internal {
 namespace {
@@ -41,7 +43,8 @@ ProcessTasks::ProcessTasks(const RunContext& run,
       keepers_(keepers),
       digests_(digests),
       versions_(versions),
-      programs_(digests, versions) {}
+      programs_(digests, versions),
+      pythons_(run, environment, keepers) {}
 
 absl::StatusOr<Provenance> ProcessTasks::Identify(const Launch& launch,
                                                   const Placement& place) {
@@ -109,11 +112,17 @@ absl::Status ProcessTasks::RunCommand(const Launch& launch,
       absl::StrCat(TagOfRun(run_.tasks_folder), launch.id, ".");
   variables[kTagVariable] = tag;
   std::string input_file;
+  // No output's file can have this name.
+  const std::string own_python = launch.folder + "/python~";
+  const absl::Cleanup remove_python = [&] {
+    penstock::internal::ForceRemove(own_python).IgnoreError();
+  };
   if (place.kind == Placement::Kind::kProgram) {
     command.front() = place.program;
     PENSTOCK_ASSIGN_OR_RETURN(input_file, MoveLongInputToFile(launch, command));
   } else {
-    // WIRE HERE: PythonEnvironments::Adapt(command, variables, ...).
+    PENSTOCK_RETURN_IF_ERROR(pythons_.Adapt(command, variables, own_python,
+                                            launch.record.log, launch.stop));
   }
   const absl::Status status =
       keepers_.Run({.command = std::move(command),

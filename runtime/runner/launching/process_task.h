@@ -12,6 +12,7 @@
 #include "penstock/runtime/runner/launching/launcher.h"
 #include "penstock/runtime/runner/launching/pinned_programs.h"
 #include "penstock/runtime/runner/launching/placement.h"
+#include "penstock/runtime/runner/launching/python/python_environments.h"
 #include "penstock/runtime/runner/observing/code_versions.h"
 #include "penstock/runtime/runner/observing/digests.h"
 #include "penstock/runtime/runner/workflow/context.h"
@@ -49,6 +50,7 @@ class ProcessTasks {
   Digests& digests_;
   CodeVersions& versions_;
   PinnedPrograms programs_;
+  PythonEnvironments pythons_;
 };
 
 }  // namespace penstock::runner::internal

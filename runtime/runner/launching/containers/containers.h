@@ -30,6 +30,10 @@ class Containers {
   // Looks for the engine, once. The error says why there is none.
   absl::Status FindEngine();
 
+  // Removes the containers that an earlier start of this run left, and the
+  // links that they made. A resumed run calls it before any task starts.
+  absl::Status RemoveLeftovers();
+
   // Returns the ID of an image, which stays the same for the whole run. Pulls
   // the image if it is missing, unless this is a dry run.
   absl::StatusOr<std::string> ImageId(const std::string& image, Stopper& stop);

@@ -26,8 +26,13 @@ class PythonEnvironments {
   // installs them in an environment under the root, unless that exists. It then
   // changes `command` and the task's own `variables`, so that the task uses the
   // environment and installs nothing. What pip prints goes to the file `log`.
+  //
+  // If the task would still run pip by itself, it gets one more environment on
+  // top, which is its alone. That goes in the new folder `own`, which the
+  // caller removes after the attempt.
   absl::Status Adapt(std::vector<std::string>& command, Variables& variables,
-                     const std::string& log, Stopper& stop);
+                     const std::string& own, const std::string& log,
+                     Stopper& stop);
 
  private:
   struct State;
