@@ -19,6 +19,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/runner/storage/garbage.h"
 #include "penstock/runtime/runner/storage/layout.h"
+#include "penstock/runtime/runner/storage/orphans.h"
 #include "penstock/runtime/runner/storage/rows.h"
 #include "penstock/runtime/runner/storage/run_lock.h"
 #include "penstock/sdk/base/status.h"
