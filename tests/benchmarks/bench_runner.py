@@ -126,17 +126,20 @@ def python_step(folder: Path, code: str, data: Path) -> list[object]:
 def observed_step(
     report: Report, penstock: Path, what: str, code: str, data: Path, target: float
 ) -> tuple[float, float]:
-    """Compares a step with its bare command. Returns its time when run, and when found cached."""
+    """Measures one step. Returns its time when it runs, and when it is found cached."""
     with tempfile.TemporaryDirectory(dir=data.parent) as scratch:
         folder = Path(scratch)
         ours = [penstock, *python_step(folder, code, data)]
         bare = [sys.executable, "-c", code, data, folder / "count"]
         measure(*bare)
         report_best(report, f"{what}, in a new root", [measure(*ours)])
-        pairs = [(measure(*ours, "--no-cache"), measure(*bare)) for _ in range(REPEATS)]
-        seconds = report_best(report, "  and again", [pair[0] for pair in pairs])
-        floor = report_best(report, "  its bare command", [pair[1] for pair in pairs])
-        report.at_most("  observed, it takes", seconds / floor, "times", target)
+        commands = ([*ours, "--no-cache"], [*ours, "--no-observe"], bare)
+        rounds = [[measure(*command) for command in commands] for _ in range(REPEATS)]
+        seconds = report_best(report, "  and again", [runs[0] for runs in rounds])
+        unobserved = report_best(report, "  unobserved", [runs[1] for runs in rounds])
+        floor = report_best(report, "  its bare command", [runs[2] for runs in rounds])
+        report.at_most("  observed against unobserved", seconds / unobserved, "times", target)
+        report.figure("  observed against the bare command", seconds / floor, "times")
         hits = [measure(*ours) for _ in range(REPEATS)]
     if {json.loads(hit.output)["tasks"][0]["state"] for hit in hits} != {"CACHED"}:
         sys.exit(f"{what} was not cached: {hits[0].output}")

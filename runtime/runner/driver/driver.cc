@@ -54,7 +54,7 @@ RunResult Driver::Execute() {
   while (true) {
     do {
       ApplyCancel();
-    } while (running_ < options_.jobs && StartOne());
+    } while (StartOne());
     if (scheduler_.result()) return Result();
     if (options_.on_idle && idle_status_.ok()) {
       idle_status_ = options_.on_idle();
@@ -78,7 +78,7 @@ RunResult Driver::Execute() {
 // Calls `work` on another thread, and afterwards `then` on the loop's.
 void Driver::InBackground(std::function<void()> work,
                           std::function<void()> then) {
-  ++running_;
+  ++in_background_;
   workers_.Post(
       [this, work = std::move(work), then = std::move(then)]() mutable {
         work();
@@ -95,7 +95,7 @@ void Driver::RunContinuations() {
   const auto continuations = std::exchange(continuations_, {});
   lock.unlock();
   for (const std::function<void()>& then : continuations) {
-    --running_;
+    --in_background_;
     then();
   }
 }
@@ -118,6 +118,13 @@ void Driver::StopCanceledJobs() {
   std::erase_if(retries_, [&](const auto& retry) {
     Job& job = jobs_.at(retry.second);
     if (!scheduler_.IsCanceled(job.in_exit_task)) return false;
+    Finish(job, absl::CancelledError());
+    return true;
+  });
+  std::erase_if(waiting_, [&](TaskId id) {
+    Job& job = jobs_.at(id);
+    if (!scheduler_.IsCanceled(job.in_exit_task)) return false;
+    job.launch.record.log.clear();
     Finish(job, absl::CancelledError());
     return true;
   });
@@ -150,17 +157,31 @@ std::string Driver::NewFolder(const std::string& name) {
 
 // Whether there was anything to start.
 bool Driver::StartOne() {
-  if (!retries_.empty() && retries_.begin()->first <= options_.now()) {
+  const bool has_room = running_ < options_.jobs;
+  if (has_room && !retries_.empty() &&
+      retries_.begin()->first <= options_.now()) {
     Attempt(jobs_.at(retries_.extract(retries_.begin()).mapped()));
     return true;
   }
+  if (has_room && !waiting_.empty()) {
+    Job& job = jobs_.at(waiting_.front());
+    waiting_.pop_front();
+    job.launch.record.start_time = options_.now();
+    Attempt(job);
+    return true;
+  }
+  // The cache works on some tasks while others run, so that no processor waits
+  // for it. With one job, each task still sees all that those before it did.
+  const bool looks_ahead = options_.cache != nullptr && options_.jobs > 1;
+  const int64_t in_hand = running_ + in_background_ + std::ssize(waiting_);
+  if (in_hand >= int64_t{options_.jobs} * (looks_ahead ? 3 : 1)) return false;
   std::optional<ReadyTask> task = scheduler_.Next();
   if (!task) return false;
   Dispatch(*std::move(task));
   return true;
 }
 
-// Finishes the task at once if it needs no process, and else starts it.
+// Finishes the task at once if it needs no process, and else lines it up.
 void Driver::Dispatch(ReadyTask task) {
   Job& job = jobs_[task.id];
   job.retry = task.retry;
@@ -241,7 +262,7 @@ void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
   launch.environment["KFP_POD_NAME"] = record.name;
   launch.environment["KFP_POD_UID"] =
       absl::StrCat(context_.id, "-", task.identity);
-  Attempt(job);
+  waiting_.push_back(launch.id);
 }
 
 absl::StatusOr<Ports> Driver::Import(const ReadyTask& task) const {

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -89,8 +90,11 @@ class Driver {
   std::map<TaskId, Job> jobs_;
   // The jobs that wait for another attempt, by when it is due.
   std::multimap<absl::Time, TaskId> retries_;
-  // How many jobs are running an attempt, or waiting for the cache.
+  // The jobs that wait for their first attempt.
+  std::deque<TaskId> waiting_;
+  // How many jobs are running an attempt, and how many the cache is working on.
   int running_ = 0;
+  int in_background_ = 0;
   size_t containers_seen_ = 0;
   std::atomic<int> cancels_asked_ = 0;
   int cancels_applied_ = 0;

@@ -191,8 +191,8 @@ absl::StatusOr<std::unique_ptr<Launcher>> NewProcessLauncher(
 
 int MostAttemptsAtOnce() {
   // An attempt has its keeper's socket and listener, its log, and the files and
-  // folders that are being hashed. An idle keeper of the other kind may remain.
-  constexpr int64_t kForEachAttempt = 8;
+  // folders that are being hashed for it and for the tasks around it.
+  constexpr int64_t kForEachAttempt = 12;
   constexpr int64_t kSpare = 8;
   rlimit limit = {};
   getrlimit(RLIMIT_NOFILE, &limit);

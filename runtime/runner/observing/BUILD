@@ -34,6 +34,7 @@ penstock_cc_library(
     implementation_deps = [
         "//sdk/base",
         "//sdk/base:digest",
+        "//sdk/base:threads",
         "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/time",

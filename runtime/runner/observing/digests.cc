@@ -10,6 +10,7 @@
 #include <cstring>
 #include <ctime>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -19,6 +20,7 @@
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/file_stamp.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/threads.h"
 
 namespace penstock::runner::internal {
 namespace {
@@ -28,6 +30,10 @@ using ::penstock::internal::Digest;
 using ::penstock::internal::FileStamp;
 
 constexpr size_t kBlockBytes = 256 << 10;
+// A large folder is examined in batches, each on a few threads.
+constexpr size_t kBatchEntries = 4096;
+constexpr size_t kEntriesForThreads = 256;
+constexpr int kMaxThreads = 4;
 constexpr off_t kMaxGlancedBytes = 16 << 20;
 // It is quicker to wait for a file of this size to settle than to read it
 // twice.
@@ -58,7 +64,7 @@ std::string LinkTarget(int folder, const char* name) {
 
 struct Listing {
   std::unique_ptr<DIR, int (*)(DIR*)> folder{nullptr, closedir};
-  // They are sorted, and leave out Python's cache.
+  // They come in a fixed order, and leave out Python's cache.
   std::vector<std::string> names;
 };
 
@@ -67,16 +73,27 @@ absl::StatusOr<Listing> List(const std::string& path, bool mark_folders) {
   Listing listing;
   listing.folder.reset(opendir(path.c_str()));
   if (listing.folder == nullptr) return CannotRead(errno, path);
+  std::vector<std::string> names;
   errno = 0;
   while (const dirent* entry = readdir(listing.folder.get())) {
     const std::string_view name = entry->d_name;
     if (name == "." || name == ".." || name == kPythonCache) continue;
-    listing.names.emplace_back(name) +=
+    names.emplace_back(name) +=
         mark_folders && entry->d_type == DT_DIR ? "/" : "";
     errno = 0;
   }
   if (errno != 0) return CannotRead(errno, path);
-  std::ranges::sort(listing.names);
+  // Numbers sort several times as fast as names, and any fixed order will do.
+  struct Ranked {
+    uint64_t rank;
+    std::string* name;
+  };
+  std::vector<Ranked> order;
+  order.reserve(names.size());
+  for (std::string& name : names) order.push_back({Checksum(name), &name});
+  std::ranges::sort(order, {}, &Ranked::rank);
+  listing.names.reserve(names.size());
+  for (const Ranked& one : order) listing.names.push_back(std::move(*one.name));
   return listing;
 }
 
@@ -181,9 +198,6 @@ class Digests::Walk {
   absl::StatusOr<std::string> Entry(const std::string& folder,
                                     std::string_view name, int base,
                                     const char* at, TextSearch* search) {
-    if (options_.give_up && options_.give_up()) {
-      return absl::CancelledError("it was stopped");
-    }
     std::string link;
     struct stat info = {};
     int failed = fstatat(base, at, &info, AT_SYMLINK_NOFOLLOW);
@@ -210,8 +224,38 @@ class Digests::Walk {
     PENSTOCK_ASSIGN_OR_RETURN(
         const std::string digest,
         digests_.OfFile(folder, name, info, search, options_.give_up));
-    const bool runs = (info.st_mode & S_IXUSR) != 0;
-    return absl::StrCat(link, runs ? "program:" : "file:", digest);
+    return link + StateOfFile(info, digest);
+  }
+
+  static std::string StateOfFile(const struct stat& info,
+                                 const std::string& digest) {
+    return ((info.st_mode & S_IXUSR) != 0 ? "program:" : "file:") + digest;
+  }
+
+  struct PlainFile {
+    struct stat info = {};
+    // It is empty if the entry is left to Entry().
+    std::string state;
+  };
+
+  // Does the work of Entry() for the regular files among `names`, on several
+  // threads if they are many.
+  std::vector<PlainFile> PlainFiles(const std::string& folder, int base,
+                                    std::span<const std::string> names) {
+    std::vector<PlainFile> files(names.size());
+    if (names.size() < kEntriesForThreads) return files;
+    const int threads =
+        std::min(penstock::internal::ThreadCount(0), kMaxThreads);
+    penstock::internal::ForEach(names.size(), threads, [&](size_t i) {
+      struct stat& info = files[i].info;
+      if (fstatat(base, names[i].c_str(), &info, AT_SYMLINK_NOFOLLOW) != 0 ||
+          !S_ISREG(info.st_mode))
+        return;
+      const auto digest =
+          digests_.OfFile(folder, names[i], info, nullptr, options_.give_up);
+      if (digest.ok()) files[i].state = StateOfFile(info, *digest);
+    });
+    return files;
   }
 
   absl::StatusOr<std::string> Folder(const std::string& path,
@@ -229,12 +273,28 @@ class Digests::Walk {
 
     PENSTOCK_ASSIGN_OR_RETURN(const Listing listing, List(path, false));
     penstock::internal::Digester digester;
-    for (const std::string& name : listing.names) {
-      PENSTOCK_ASSIGN_OR_RETURN(
-          const std::string state,
-          Entry(path, name, dirfd(listing.folder.get()), name.c_str(), search));
-      digester.Add({name.c_str(), name.size() + 1});
-      digester.Add({state.c_str(), state.size() + 1});
+    const int base = dirfd(listing.folder.get());
+    for (std::span<const std::string> rest = listing.names; !rest.empty();) {
+      if (options_.give_up && options_.give_up())
+        return absl::CancelledError("it was stopped");
+      const auto batch = rest.first(std::min(rest.size(), kBatchEntries));
+      rest = rest.subspan(batch.size());
+      // A search is for one thread.
+      std::vector<PlainFile> files = search == nullptr
+                                         ? PlainFiles(path, base, batch)
+                                         : std::vector<PlainFile>(batch.size());
+      for (size_t i = 0; i < batch.size(); ++i) {
+        const std::string& name = batch[i];
+        std::string& state = files[i].state;
+        if (state.empty()) {
+          PENSTOCK_ASSIGN_OR_RETURN(
+              state, Entry(path, name, base, name.c_str(), search));
+        } else {
+          Note(path, name, files[i].info);
+        }
+        digester.Add({name.c_str(), name.size() + 1});
+        digester.Add({state.c_str(), state.size() + 1});
+      }
     }
     digests_.memo_.KeepOnly(path, listing.names);
     return "folder:" + digester.Finish();
