@@ -59,7 +59,11 @@ absl::Status SharedFolders::Hold(const std::string& folder, Stopper& stop) {
       if (held_.contains(folder)) return absl::OkStatus();
     }
     std::error_code error;
-    std::filesystem::create_directories(folder, error);
+    std::filesystem::create_directories(
+        std::filesystem::path(folder).parent_path(), error);
+    // The folder is private even if the root is one that others can read.
+    if (!error && mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
+      error.assign(errno, std::generic_category());
     if (error) {
       return absl::ErrnoToStatus(error.value(), "cannot create " + folder);
     }
