@@ -12,6 +12,7 @@ penstock_cc_binary(
     visibility = ["//visibility:public"],
     deps = [
         "//tools/cli:file_source",
+        "//tools/cli:optimized_templates",
         "//tools/cli/verbs/check",
         "//tools/cli/verbs/cluster:verbs",
         "//tools/cli/verbs/compile",

@@ -32,6 +32,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Records that come in quick succession share one write to the store.
+constexpr absl::Duration kJournalInterval = absl::Milliseconds(20);
+
 int ProcessorCount() {
   cpu_set_t set;
   return sched_getaffinity(0, sizeof(set), &set) == 0 ? CPU_COUNT(&set) : 1;
@@ -266,6 +269,7 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
               [journal] {
                 return journal != nullptr ? journal->Flush() : absl::OkStatus();
               },
+          .idle_interval = kJournalInterval,
           .cache = parts->cache.get(),
           .forecast = parts->forecast ? &*parts->forecast : nullptr,
           .fail_fast = options.fail_fast});

@@ -93,6 +93,7 @@ penstock_cc_library(
     copts = UNOPTIMIZED,
     data = ["//tools:penstock-cluster"],
     implementation_deps = [
+        ":optimized_templates",
         "//compiler",
         "//sdk",
         "//sdk/base",
@@ -104,4 +105,11 @@ penstock_cc_library(
     ],
     local_defines = ["PENSTOCK_REPOSITORY=\\\"%s\\\"" % (repository_name().lstrip("@") or "penstock")],
     visibility = ["//visibility:public"],
+)
+
+penstock_cc_library(
+    name = "optimized_templates",
+    srcs = ["optimized_templates.cc"],
+    implementation_deps = ["@nlohmann_json//:json"],
+    alwayslink = True,
 )

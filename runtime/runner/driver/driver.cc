@@ -1,5 +1,6 @@
 #include "penstock/runtime/runner/driver/driver.h"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <optional>
@@ -51,21 +52,25 @@ Driver::Driver(const Workflow& workflow, const RunContext& context,
 }
 
 RunResult Driver::Execute() {
+  absl::Time next_idle = absl::InfinitePast();
   while (true) {
     do {
       ApplyCancel();
     } while (StartOne());
     if (scheduler_.result()) return Result();
-    if (options_.on_idle && idle_status_.ok()) {
+    const absl::Time now = options_.now();
+    const bool idle_is_due = now >= next_idle;
+    if (options_.on_idle && idle_status_.ok() && idle_is_due) {
+      next_idle = now + options_.idle_interval;
       idle_status_ = options_.on_idle();
       if (!idle_status_.ok()) Halt();
     }
     if (halt_pending_) continue;
 
-    const bool awaits_retry = running_ < options_.jobs && !retries_.empty();
-    for (Exit& exit :
-         launcher_.Wait(awaits_retry ? retries_.begin()->first - options_.now()
-                                     : absl::InfiniteDuration())) {
+    absl::Time wake = idle_is_due ? absl::InfiniteFuture() : next_idle;
+    if (running_ < options_.jobs && !retries_.empty())
+      wake = std::min(wake, retries_.begin()->first);
+    for (Exit& exit : launcher_.Wait(wake - now)) {
       --running_;
       Job& job = jobs_.at(exit.id);
       job.footprint = std::move(exit.footprint);

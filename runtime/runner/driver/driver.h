@@ -35,8 +35,10 @@ class Driver {
     std::function<void(const TaskRecord&)> on_task;
     // Called at most once, with why a task could not be observed.
     std::function<void(const std::string&)> on_unobserved;
-    // Called before each wait. An error stops the run, and fails it.
+    // Called before a wait, and at most once in each `idle_interval`. An error
+    // stops the run, and fails it.
     std::function<absl::Status()> on_idle;
+    absl::Duration idle_interval;
     // Null for none. Must outlive the driver.
     Cache* cache = nullptr;
     // Null for none. Must outlive the driver.

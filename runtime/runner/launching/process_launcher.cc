@@ -146,8 +146,9 @@ class ProcessLauncher final : public Launcher {
 
     // What a container does in the workspace is not seen, so all of that
     // counts.
-    const Digests::TreeOptions options{
-        .give_up = [&] { return launch.stop.requests() > 0; }};
+    const Digests::TreeOptions options{.follows_links = false, .give_up = [&] {
+                                         return launch.stop.requests() > 0;
+                                       }};
     const absl::StatusOr<TreeDigest> before =
         digests_.OfTree(run_.workspace, options);
     PENSTOCK_ASSIGN_OR_RETURN(Ports outputs,
@@ -157,7 +158,7 @@ class ProcessLauncher final : public Launcher {
     if (before.ok() && after.ok() && before->content == after->content &&
         before->versions == after->versions) {
       footprint.facts.push_back(
-          {Fact::Aspect::kTree, run_.workspace, after->content});
+          {Fact::Aspect::kMountedTree, run_.workspace, after->content});
     } else {
       footprint.obstacle = "the workspace changed while it ran";
     }

@@ -204,6 +204,7 @@ class Digests::Walk {
     if (failed == 0 && S_ISLNK(info.st_mode)) {
       Note(folder, name, info);
       link = absl::StrCat("link:", LinkTarget(base, at), ">");
+      if (!options_.follows_links) return link;
       if (search != nullptr) std::exchange(search, nullptr)->LookIn(link);
       failed = fstatat(base, at, &info, 0);
     }
@@ -328,9 +329,11 @@ absl::StatusOr<std::string> Digests::StateOf(const std::string& path,
                                              Fact::Aspect aspect,
                                              const GiveUp& give_up) {
   if (aspect == Fact::Aspect::kNames) return StateOfNames(path);
-  if (aspect == Fact::Aspect::kTree) {
-    PENSTOCK_ASSIGN_OR_RETURN(TreeDigest tree,
-                              OfTree(path, {.give_up = give_up}));
+  if (aspect == Fact::Aspect::kTree || aspect == Fact::Aspect::kMountedTree) {
+    PENSTOCK_ASSIGN_OR_RETURN(
+        TreeDigest tree,
+        OfTree(path, {.follows_links = aspect == Fact::Aspect::kTree,
+                      .give_up = give_up}));
     return std::move(tree.content);
   }
   struct stat info = {};

@@ -65,6 +65,7 @@ class Digests {
   struct TreeOptions {
     // Whether files such as PATH.pkl count as parts of PATH.
     bool with_neighbours = false;
+    bool follows_links = true;
     // If it is set, this looks in the names of links' targets and in all files
     // but those behind a link.
     TextSearch* search = nullptr;

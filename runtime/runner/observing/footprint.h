@@ -20,6 +20,8 @@ struct Fact {
     kNames = 'n',
     // All that is at and under the path, through links too.
     kTree = 't',
+    // The same, but links are not followed. That is what a container sees.
+    kMountedTree = 'm',
   };
 
   Aspect aspect = Aspect::kContent;

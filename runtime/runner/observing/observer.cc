@@ -114,7 +114,8 @@ Observer::Observer(const Task& task, Digests& digests, CodeVersions& versions,
   for (std::string_view above = working_directory_;
        ancestors_.emplace(above).second; above = ParentOf(above)) {
   }
-  resolver_.ForgetFolders();
+  // Folders that were resolved on the way may since have got a zone.
+  if (!task.inputs.empty()) resolver_.ForgetFolders();
 }
 
 void Observer::Serve(int listener) {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <utility>
@@ -38,21 +39,31 @@ Destination PathResolver::Resolve(std::string_view path, Last last,
     if (last == Last::kKeep) last = Last::kFollow;
   }
 
-  Destination at;
-  const std::string_view folder = ParentOf(path);
-  if (const auto known = folders_.find(folder); known != folders_.end()) {
-    at = known->second;
-  } else {
-    at.info.st_mode = S_IFDIR;
-    at.is_absolute = false;
-    Walk(folder, Last::kFollow, at);
-    if (at.exists() && S_ISDIR(at.info.st_mode) && !passed_proc_) {
-      folders_.emplace(folder, at);
-    }
-  }
+  Destination at = ResolveFolder(ParentOf(path));
   Walk(NameOf(path), last, at);
   at.is_absolute |= named_absolutely;
   if (at.exists() && S_ISCHR(at.info.st_mode)) at.zone = Zone::kMachine;
+  return at;
+}
+
+Destination PathResolver::ResolveFolder(std::string_view folder) {
+  // It goes on from the longest start of the path that is known.
+  Destination at{.info = {.st_mode = S_IFDIR}, .is_absolute = false};
+  std::string_view start = folder;
+  for (; start != "/"; start = ParentOf(start)) {
+    if (const auto known = folders_.find(start); known != folders_.end()) {
+      at = known->second;
+      break;
+    }
+  }
+  for (size_t done = start.size(); done < folder.size();) {
+    const size_t end = std::min(folder.find('/', done + 1), folder.size());
+    Walk(folder.substr(done, end - done), Last::kFollow, at);
+    if (at.exists() && S_ISDIR(at.info.st_mode) && !passed_proc_) {
+      folders_.emplace(folder.substr(0, end), at);
+    }
+    done = end;
+  }
   return at;
 }
 

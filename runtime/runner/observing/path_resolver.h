@@ -77,6 +77,7 @@ class PathResolver {
   void ForgetFolders() { folders_.clear(); }
 
  private:
+  Destination ResolveFolder(std::string_view folder);
   void Walk(std::string_view rest, Last last, Destination& at);
   void Step(std::string_view name, Last last, Destination& at);
   void FollowLink(Destination& at);

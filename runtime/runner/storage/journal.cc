@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "absl/strings/str_cat.h"
@@ -102,7 +103,9 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Resume(Database& database,
 }
 
 void Journal::Record(const TaskRecord& task) {
-  pending_.emplace_back(task.path, Serialize(database_, task));
+  const auto earlier =
+      std::ranges::find(pending_, task.path, &TaskRecord::path);
+  (earlier == pending_.end() ? pending_.emplace_back() : *earlier) = task;
   if (pending_.size() >= kMaxPending) Flush().IgnoreError();
 }
 
@@ -123,13 +126,14 @@ absl::Status Journal::Write(absl::FunctionRef<absl::Status()> body) {
 }
 
 absl::Status Journal::WritePending() {
-  for (const auto& [path, bytes] : pending_) {
-    PENSTOCK_ASSIGN_OR_RETURN(const std::string record,
-                              database_.pieces().Fold(bytes));
+  for (const TaskRecord& task : pending_) {
+    PENSTOCK_ASSIGN_OR_RETURN(
+        const std::string record,
+        database_.pieces().Fold(Serialize(database_, task)));
     PENSTOCK_RETURN_IF_ERROR(database_.Execute(
         "INSERT INTO tasks (run, path, record) VALUES (?, ?, ?) ON CONFLICT DO "
         "UPDATE SET record = excluded.record",
-        {number_, path, Database::Blob{record}}));
+        {number_, task.path, Database::Blob{record}}));
   }
   return absl::OkStatus();
 }

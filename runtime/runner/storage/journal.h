@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -58,8 +57,8 @@ class Journal {
   int reserve_ = -1;
   int64_t number_ = 0;
   int64_t starts_ = 1;
-  // Paths and encoded records.
-  std::vector<std::pair<std::string, std::string>> pending_;
+  // It has the latest record of each task that has changed.
+  std::vector<TaskRecord> pending_;
   absl::Status status_;
 };
 
