@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <string>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
@@ -61,16 +62,21 @@ absl::StatusOr<std::string> ReadRegularFile(const std::string& path) {
       open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
   if (file < 0) return failure(errno);
   const absl::Cleanup closer = [file] { close(file); };
+  const auto too_long = [&path] {
+    return Invalid(path, " is longer than the limit of ", kMaxFileBytes,
+                   " bytes");
+  };
+  if (struct stat about = {}; fstat(file, &about) == 0 &&
+                              std::cmp_greater(about.st_size, kMaxFileBytes)) {
+    return too_long();
+  }
   std::string content;
   std::array<char, 1 << 16> block;
   while (const ssize_t count = read(file, block.data(), block.size())) {
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return failure(errno);
     content.append(block.data(), count);
-    if (content.size() > kMaxFileBytes) {
-      return Invalid(path, " is longer than the limit of ", kMaxFileBytes,
-                     " bytes");
-    }
+    if (content.size() > kMaxFileBytes) return too_long();
   }
   return content;
 }

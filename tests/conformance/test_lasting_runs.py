@@ -25,7 +25,7 @@ def shell(script, *arguments):
 
 @dsl.container_component
 def write(item: str, pause: str, out: dsl.Output[dsl.Dataset]):
-    script = 'printf begin- >> "$1"; echo $$ >> pids; sleep "$2"; printf "$0-end" >> "$1"'
+    script = 'printf begin- >> "$1"; echo $$ > "pid-$0"; sleep "$2"; printf "$0-end" >> "$1"'
     return shell(script, item, out.path, pause)
 
 
@@ -86,7 +86,7 @@ def succeeded(done):
 
 
 def first_task(folder):
-    path = folder / "pids"
+    path = folder / "pid-a"
     deadline = time.monotonic() + 60
     while not (path.exists() and path.read_text()):
         assert time.monotonic() < deadline
@@ -126,22 +126,26 @@ def test_killed_runs_resume_to_the_undisturbed_result(command, run, tmp_path):
             again.communicate()
 
         done = run(*words, "--resume", "last", cwd=folder)
+        if "has succeeded, and stays as it is" in done.stderr:
+            done = run(words[0], "runs", "show", "--json", cwd=folder)
+            assert succeeded(done)["outputs"] == RESULT, f"seed {seed}"
+            continue
         if "no runs are kept" in done.stderr or "there is no run" in done.stderr:
-            assert not (folder / "pids").exists(), f"seed {seed} lost a run that had begun"
+            assert not list(folder.glob("pid-*")), f"seed {seed} lost a run that had begun"
             done = run(*words, cwd=folder)
         result = succeeded(done)
         assert (result["outputs"], len(result["tasks"])) == (RESULT, TASKS), f"seed {seed}"
         kept = {task["path"] for task in result["tasks"] if task["state"] == "CACHED"}
-        assert finished <= kept, f"seed {seed}"
+        # A task with no outputs runs every time.
+        assert finished - {"clean"} <= kept, f"seed {seed}"
 
 
-def test_resuming_ends_the_orphans_of_a_killed_run(command, run, tmp_path):
+def test_a_killed_runs_tasks_are_gone_before_it_is_resumed(command, run, tmp_path):
     words = command(guarded)
     process = start([*words, "--param", "pause=60"], tmp_path)
     orphan = first_task(tmp_path)
     process.kill()
     process.communicate()
-    assert is_alive(orphan)
     succeeded(run(*words, "--resume", "last", "--param", "pause=0"))
     assert not is_alive(orphan)
 
@@ -170,10 +174,10 @@ def test_a_later_format_is_refused(command, run, tmp_path):
     words = command(main)
     succeeded(run(*words))
     with contextlib.closing(sqlite3.connect(tmp_path / ".penstock/penstock.db")) as store:
-        store.execute("PRAGMA user_version = 2")
+        store.execute("PRAGMA user_version = 3")
     done = run(*words)
     assert done.returncode == 1
-    assert "has format 2" in done.stderr
+    assert "has format 3" in done.stderr
 
 
 def test_a_failed_run_ends_with_its_cause(command, run):

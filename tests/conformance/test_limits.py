@@ -251,13 +251,13 @@ def test_size_of_an_argument(capped, save):
     assert "Linux takes 128 KiB in one argument" in refusal(run(128 * KIB + 1))
 
 
-def test_a_program_too_large_to_hash_runs_without_the_cache(capped, save, tmp_path):
+def test_a_program_larger_than_memory_is_hashed(capped, save, tmp_path):
     program = tmp_path / save("#!/bin/sh\nexit 0\n", "program", size=4 * GIB + 1)
     program.chmod(0o755)
-    done = capped("run", save(pipeline(str(program))), "--on-host", "--json")
-    (task,) = json.loads(accepted(done))["tasks"]
-    assert task["state"] == "SUCCEEDED"
-    assert too_long(4 * GIB) in task["cache"]
+    ir = save(pipeline(str(program)))
+    for state in ("SUCCEEDED", "CACHED"):
+        done = capped("run", ir, "--on-host", "--json", "--reuse", "step")
+        assert [task["state"] for task in json.loads(accepted(done))["tasks"]] == [state]
 
 
 def test_size_of_an_event(capped, save):

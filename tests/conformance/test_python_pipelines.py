@@ -141,7 +141,7 @@ def test_another_variable_or_host_program_is_no_cache_hit(on_host, tmp_path):
 
         (tmp_path / "script").write_text(f"#!/bin/sh\n{text}\n")
         (tmp_path / "script").chmod(0o755)
-        return on_host(scripted)["tasks"][0]["state"]
+        return on_host(scripted, "--reuse", "script")["tasks"][0]["state"]
 
     assert state("echo 1", "a") == "SUCCEEDED"
     assert state("echo 1", "a") == "CACHED"

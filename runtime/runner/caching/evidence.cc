@@ -135,7 +135,8 @@ std::string Anchors::Real(std::string_view path) const {
 }
 
 std::string Anchors::Store(const Fact& fact) const {
-  const std::string path = Real(fact.path);
+  // A fact about the root itself is about the link, if the root is one.
+  const std::string path = fact.path == run_.root ? fact.path : Real(fact.path);
   // Facts about the task folder itself are found as those of a file in it.
   const std::string inside = path + "/.";
   if (const auto input = input_numbers_.find(TaskFolderOf(inside, real_root_));
@@ -158,7 +159,18 @@ std::vector<std::string> Anchors::Load(
     const Fact& fact, const std::string& old_working_directory) const {
   const std::string_view stored = fact.path;
   const size_t slash = stored.find('/');
-  if (slash == 0) return {fact.path};
+  if (slash == 0) {
+    // The task may have worked out this path from its working directory, and
+    // the file may have moved along with that.
+    const std::string_view top = stored.substr(0, stored.find('/', 1));
+    if (old_working_directory == run_.working_directory ||
+        !IsWithin(old_working_directory, top))
+      return {fact.path};
+    return {fact.path, Under(run_.working_directory,
+                             std::filesystem::path(stored)
+                                 .lexically_relative(old_working_directory)
+                                 .string())};
+  }
   const std::string_view anchor = stored.substr(0, slash);
   const std::string_view rest = stored.substr(slash + 1);
   if (anchor == "w") return {Under(workspace_, rest)};

@@ -1,10 +1,12 @@
 #include "penstock/runtime/runner/caching/witness.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <set>
 #include <system_error>
+#include <tuple>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/caching/fingerprint.h"
 #include "penstock/runtime/runner/storage/encoding.h"
@@ -14,6 +16,9 @@
 
 namespace penstock::runner::internal {
 namespace {
+
+// A shorter name of a folder is found in most outputs by chance.
+constexpr size_t kShortestTellingName = 3;
 
 std::string RealPath(const std::string& path) {
   std::error_code error;
@@ -50,9 +55,6 @@ Evidence Witness::Record(const Launch& launch, const Fingerprint& fingerprint,
   // The task's work is done, so only a second request to stop throws it away.
   const Digests::GiveUp give_up = [&] { return launch.stop.requests() > 1; };
   const std::string outputs = OutputText(launch);
-  std::erase_if(footprint.facts, [&](const Fact& fact) {
-    return fact.is_temporary && !absl::StrContains(outputs, NameOf(fact.path));
-  });
 
   // These differ between runs and are not in the key, so the outputs are
   // searched for them.
@@ -60,6 +62,16 @@ Evidence Witness::Record(const Launch& launch, const Fingerprint& fingerprint,
   const std::string real_runs = JoinPath(real_root_, "runs/");
   const std::string& pod = launch.environment.at("KFP_POD_UID");
   TextSearch search{.wanted = {runs, real_runs, run_.working_directory, pod}};
+  // A temporary file counts only if the outputs name it.
+  std::set<std::string> temporary;
+  for (const Fact& fact : footprint.facts) {
+    if (fact.is_temporary &&
+        !temporary.contains(std::string(ParentOf(fact.path))))
+      search.wanted.emplace(NameOf(fact.path));
+    if (fact.is_temporary) temporary.insert(fact.path);
+  }
+  const std::string project(NameOf(run_.working_directory));
+  if (project.size() >= kShortestTellingName) search.wanted.insert(project);
   search.LookIn(outputs);
   if (footprint.obstacle.empty()) {
     absl::Status status = CheckInputs(fingerprint, give_up);
@@ -70,18 +82,32 @@ Evidence Witness::Record(const Launch& launch, const Fingerprint& fingerprint,
   if (search.found.contains(pod))
     footprint.obstacle = "its outputs hold KFP_POD_UID";
   if (!footprint.obstacle.empty()) footprint.facts.clear();
+  const bool names_temporary =
+      std::ranges::any_of(temporary, [&](const std::string& path) {
+        return search.found.contains(std::string(NameOf(path)));
+      });
+  if (!names_temporary)
+    std::erase_if(footprint.facts,
+                  [](const Fact& fact) { return fact.is_temporary; });
+  // What it wrote elsewhere is not searched, and so may hold any path.
+  const bool wrote_elsewhere =
+      std::ranges::any_of(footprint.facts, [&](const Fact& fact) {
+        return fact.is_written && !IsWithin(fact.path, launch.folder);
+      });
 
   const Anchors anchors(run_, real_root_, launch.record.inputs);
   for (Fact& fact : footprint.facts) fact.path = anchors.Store(fact);
   const bool names_root =
       search.found.contains(runs) || search.found.contains(real_runs);
-  return {
-      .parts = fingerprint.parts,
-      .variables = fingerprint.variables->packed,
-      .footprint = std::move(footprint),
-      .working_directory = run_.working_directory,
-      .names_working_directory = search.found.contains(run_.working_directory),
-      .named_paths = names_root ? NamedPaths(fingerprint) : ""};
+  return {.parts = fingerprint.parts,
+          .variables = fingerprint.variables->packed,
+          .footprint = std::move(footprint),
+          .working_directory = run_.working_directory,
+          .names_working_directory =
+              wrote_elsewhere ||
+              search.found.contains(run_.working_directory) ||
+              search.found.contains(project),
+          .named_paths = names_root ? NamedPaths(fingerprint) : ""};
 }
 
 absl::Status Witness::CheckInputs(const Fingerprint& fingerprint,
@@ -192,6 +218,19 @@ std::string Witness::Flaw(const Evidence& evidence, Inquiry& inquiry) const {
 std::string Witness::DescribeFact(const Fact& fact, const std::string& path,
                                   const std::string& state) const {
   const std::string_view name = Shortened(path, run_.working_directory);
+  if (const auto before = NamesIn(fact.state), now = NamesIn(state);
+      fact.aspect == Fact::Aspect::kNames && before && now) {
+    for (const auto& [one, other, verb] :
+         {std::tuple(&*now, &*before, " is new"),
+          std::tuple(&*before, &*now, " is gone")}) {
+      for (const std::string& entry : *one) {
+        if (other->contains(entry)) continue;
+        return absl::StrCat(
+            Shortened(JoinPath(path, entry.substr(1)), run_.working_directory),
+            verb, " in a folder that it listed");
+      }
+    }
+  }
   const char* what = "changed";
   if (state == kNothing) {
     what = "is gone";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <new>
 #include <optional>
 #include <utility>
 
@@ -51,6 +52,16 @@ Driver::Driver(const Workflow& workflow, const RunContext& context,
   scheduler_.UseForecast(options_.forecast);
 }
 
+Driver::~Driver() {
+  // Jobs remain only if an exception left Execute(), and threads may use them.
+  for (const auto& [id, job] : jobs_) {
+    job.launch.stop.Request();
+    job.launch.stop.Request();
+  }
+  while (running_ > 0)
+    running_ -= launcher_.Wait(absl::InfiniteDuration()).size();
+}
+
 RunResult Driver::Execute() {
   absl::Time next_idle = absl::InfinitePast();
   while (true) {
@@ -70,10 +81,11 @@ RunResult Driver::Execute() {
     absl::Time wake = idle_is_due ? absl::InfiniteFuture() : next_idle;
     if (running_ < options_.jobs && !retries_.empty())
       wake = std::min(wake, retries_.begin()->first);
-    for (Exit& exit : launcher_.Wait(wake - now)) {
-      --running_;
+    std::vector<Exit> exits = launcher_.Wait(wake - now);
+    running_ -= exits.size();
+    for (Exit& exit : exits) {
       Job& job = jobs_.at(exit.id);
-      job.footprint = std::move(exit.footprint);
+      job.footprint.Add(std::move(exit.footprint));
       OnExit(job, std::move(exit.outputs));
     }
     RunContinuations();
@@ -86,7 +98,11 @@ void Driver::InBackground(std::function<void()> work,
   ++in_background_;
   workers_.Post(
       [this, work = std::move(work), then = std::move(then)]() mutable {
-        work();
+        try {
+          work();
+        } catch (const std::bad_alloc&) {
+          // The task then runs, or leaves no result for later runs.
+        }
         {
           const std::lock_guard lock(mutex_);
           continuations_.push_back(std::move(then));
@@ -192,6 +208,7 @@ void Driver::Dispatch(ReadyTask task) {
   job.retry = task.retry;
   job.in_exit_task = task.in_exit_task;
   Launch& launch = job.launch;
+  launch.may_be_retried = task.retry != nullptr;
   launch.id = task.id;
   launch.identity = task.identity;
   launch.component = task.task->component;
@@ -220,6 +237,8 @@ void Driver::Dispatch(ReadyTask task) {
   const auto look_up = [this, &job, shared] {
     if (options_.cache->Reuse(*shared, job.launch, job.fingerprint)) {
       job.launch.record.state = State::kCached;
+    } else if (!context_.dry_run) {
+      launcher_.Anticipate(job.launch);
     }
   };
   const auto proceed = [this, &job, shared, outputs] {
@@ -262,9 +281,10 @@ void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
     Finish(job, std::move(outputs));
     return;
   }
-  record.log = launch.folder + ".log";
+  record.log = launch.log();
   launch.environment = launch.component->container->environment;
-  launch.environment["KFP_POD_NAME"] = record.name;
+  launch.environment["KFP_POD_NAME"] =
+      record.name.substr(0, record.name.find('\0'));
   launch.environment["KFP_POD_UID"] =
       absl::StrCat(context_.id, "-", task.identity);
   waiting_.push_back(launch.id);

@@ -49,6 +49,7 @@ class Driver {
   // `workflow`, `context` and `launcher` must outlive it.
   Driver(const Workflow& workflow, const RunContext& context,
          Bindings arguments, Launcher& launcher, Options options);
+  ~Driver();
 
   // Runs the pipeline to its end. Call it once.
   RunResult Execute();

@@ -76,17 +76,18 @@ constexpr std::string_view kWithheld[] = {"_",
 
 // These lead to the services of a login. Tasks get them, but they are not in
 // the key, since a task that uses such a service is seen to do so.
-constexpr std::string_view kLoginServices[] = {"DBUS_SESSION_BUS_ADDRESS",
-                                               "DISPLAY",
-                                               "KRB5CCNAME",
-                                               "SESSION_MANAGER",
-                                               "SSH_AGENT_PID",
-                                               "SSH_AUTH_SOCK",
-                                               "VSCODE_*",
-                                               "WAYLAND_DISPLAY",
-                                               "WSL_INTEROP",
-                                               "XAUTHORITY",
-                                               "XDG_RUNTIME_DIR"};
+constexpr std::string_view kLoginServices[] = {
+    "DBUS_SESSION_BUS_ADDRESS",
+    "DISPLAY",
+    "KRB5CCNAME",
+    "SESSION_MANAGER",
+    "SSH_AGENT_PID",
+    "SSH_AUTH_SOCK",
+    "VSCODE_*",
+    "WAYLAND_DISPLAY",
+    "WSL_INTEROP",
+    "XAUTHORITY",
+};
 
 bool IsAmong(std::string_view name, NameList names) {
   return std::ranges::any_of(names, [name](std::string_view one) {

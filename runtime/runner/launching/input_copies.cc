@@ -1,14 +1,19 @@
 #include "penstock/runtime/runner/launching/input_copies.h"
 
-#include <algorithm>
+#include <sys/stat.h>
+
+#include <chrono>
 #include <filesystem>
+#include <map>
 #include <system_error>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/runtime/runner/observing/digests.h"
 #include "penstock/runtime/runner/workflow/paths.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/task_files.h"
 
 namespace penstock::runner::internal {
 namespace {
@@ -31,7 +36,12 @@ class Copier {
     }
     std::error_code missing;
     const fs::file_status status = fs::status(from, missing);
-    if (fs::is_regular_file(status)) fs::copy_file(from, to);
+    if (fs::is_regular_file(status)) {
+      fs::copy_file(from, to);
+      // A write within the same tick of the clock then still changes its time.
+      fs::last_write_time(to,
+                          fs::last_write_time(from) - std::chrono::seconds(1));
+    }
     if (!fs::is_directory(status)) return;
     const fs::path real = fs::canonical(from);
     if (real == root_) return;
@@ -68,13 +78,28 @@ std::vector<fs::path> PartsOf(const fs::path& artifact,
   return parts;
 }
 
+// Returns a number that changes when anything at or under `path` does.
+uint64_t VersionsUnder(const fs::path& path) {
+  struct stat info = {};
+  if (lstat(path.c_str(), &info) != 0) return 0;
+  uint64_t versions = VersionOf(info);
+  if (!S_ISDIR(info.st_mode)) return versions;
+  std::error_code error;
+  for (fs::directory_iterator at(path, error), end; at != end;
+       at.increment(error)) {
+    versions += VersionsUnder(at->path());
+  }
+  return versions;
+}
+
 }  // namespace
 
 InputCopies::~InputCopies() {
-  for (const auto& [copy, original] : originals_) {
+  for (const Copy& copy : copies_) {
+    if (VersionsUnder(copy.path) != copy.versions) continue;
     std::error_code ignored;
-    fs::remove_all(copy, ignored);
-    fs::create_symlink(original, copy, ignored);
+    fs::remove_all(copy.path, ignored);
+    fs::create_symlink(copy.original, copy.path, ignored);
   }
 }
 
@@ -82,19 +107,20 @@ absl::StatusOr<std::vector<std::string>> InputCopies::Make(
     const Launch& launch, const RunContext& run) {
   LeafInputs inputs{.ports = launch.record.inputs,
                     .defaulted = launch.defaulted};
-  const fs::path copies = launch.folder + ".inputs";
+  const fs::path copies = FolderOf(launch);
   Copier copier(run.root, launch.stop);
   int count = 0;
   try {
-    fs::remove_all(copies);
+    PENSTOCK_RETURN_IF_ERROR(penstock::internal::ForceRemove(copies));
     for (auto& [name, artifacts] : inputs.ports.artifacts) {
       for (Artifact& artifact : artifacts.items) {
         if (IsRemote(artifact.uri)) continue;
         const fs::path folder = copies / std::to_string(++count);
         fs::create_directories(folder);
         for (const fs::path& part : PartsOf(artifact.uri, run.root)) {
-          originals_[folder / part.filename()] = part;
-          copier.Copy(part, folder / part.filename());
+          const fs::path path = folder / part.filename();
+          copier.Copy(part, path);
+          copies_.push_back({path, part, VersionsUnder(path)});
         }
         artifact.uri = folder / NameOf(artifact.uri);
       }

@@ -1,11 +1,12 @@
-// Gives a task that is not observed its own copies of its inputs, since nothing
-// else would keep it from changing them.
+// Gives a task its own copies of its inputs, as on a cluster: one that changes
+// them, or one that is not observed and so cannot be kept from that.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_INPUT_COPIES_H_
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_INPUT_COPIES_H_
 
-#include <map>
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "penstock/runtime/runner/launching/launch.h"
@@ -15,8 +16,12 @@ namespace penstock::runner::internal {
 
 class InputCopies {
  public:
-  // Puts a link to its original in the place of each copy, so that an output
-  // which names a copy stays right.
+  static std::string FolderOf(const Launch& launch) {
+    return launch.folder + ".inputs";
+  }
+
+  // Puts a link to its original in the place of each copy that is unchanged. An
+  // output that names a copy so stays right.
   ~InputCopies();
 
   // Copies the local input artifacts, and returns the command that names the
@@ -25,8 +30,12 @@ class InputCopies {
                                                 const RunContext& run);
 
  private:
-  // The key is the path of a copy.
-  std::map<std::string, std::string> originals_;
+  struct Copy {
+    std::string path;
+    std::string original;
+    uint64_t versions = 0;
+  };
+  std::vector<Copy> copies_;
 };
 
 }  // namespace penstock::runner::internal

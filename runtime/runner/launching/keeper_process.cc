@@ -200,6 +200,8 @@ class KeeperProcess {
       EndChildren(report_.wait_status == 0 && !stopping_ ? group : 0);
       report_.has_survivors = HasChildren();
     }
+    // One more held call shows the observer whether it missed the task's last.
+    access("", F_OK);
     SendWithDescriptors(socket_, &report_, sizeof report_);
   }
 

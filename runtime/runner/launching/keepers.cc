@@ -165,6 +165,7 @@ class Keepers::Keeper {
     if (!SendWithDescriptors(socket_, order.data(), order.size(), descriptors))
       return std::nullopt;
     stop.Listen([this] { Send(KeeperOrder::Kind::kStop); });
+    const absl::Cleanup stop_listening = [&stop] { stop.Listen(nullptr); };
     while (observer != nullptr && AwaitCall()) {
       observer->Serve(listener_);
       if (observer->is_lost()) Send(KeeperOrder::Kind::kKill);
@@ -172,7 +173,6 @@ class Keepers::Keeper {
     KeeperReport report;
     const bool has_report =
         ReceiveWithDescriptors(socket_, &report, sizeof report);
-    stop.Listen(nullptr);
     return has_report ? std::optional(report) : std::nullopt;
   }
 

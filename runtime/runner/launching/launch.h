@@ -16,6 +16,9 @@ namespace penstock::runner::internal {
 
 // A task with every placeholder filled in.
 struct Launch {
+  // The file for the output of its attempts.
+  std::string log() const { return folder + ".log"; }
+
   TaskId id = 0;
   // Unlike `id`, this is the same when the run is resumed.
   TaskId identity = 0;
@@ -36,6 +39,8 @@ struct Launch {
   bool is_observed = true;
   // Whether its result will be kept, and so needs a footprint.
   bool may_be_reused = false;
+  // Whether a failed attempt may be followed by another.
+  bool may_be_retried = false;
   // Whatever works on the task gives up when this is requested.
   mutable Stopper stop;
 };

@@ -33,7 +33,7 @@ struct Exit {
   Footprint footprint;
 };
 
-// Used from one thread, except for Identify() and Wake().
+// Used from one thread, except for Identify(), Anticipate() and Wake().
 class Launcher {
  public:
   virtual ~Launcher() = default;
@@ -50,6 +50,10 @@ class Launcher {
   virtual absl::StatusOr<Provenance> Identify(const Launch& /*launch*/) {
     return absl::UnimplementedError("its program cannot be identified");
   }
+
+  // Does ahead of time some of what the first attempt would have to do, so that
+  // no processor is idle between two tasks.
+  virtual void Anticipate(const Launch& /*launch*/) {}
 
   // Starts an attempt, which heeds `launch.stop`. On success Wait() gives its
   // Exit in time, and `launch` stays valid until then.

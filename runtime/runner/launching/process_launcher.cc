@@ -3,12 +3,14 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <mutex>
+#include <new>
 #include <system_error>
 #include <utility>
 
@@ -102,10 +104,21 @@ class ProcessLauncher final : public Launcher {
     return provenance;
   }
 
+  // If this fails, so does the attempt, which reports it.
+  void Anticipate(const Launch& launch) override {
+    PrepareFolder(launch).IgnoreError();
+    mknod(launch.log().c_str(), S_IFREG | 0666, 0);
+  }
+
   absl::Status Start(const Launch& launch) override {
     workers_->Post([this, &launch] {
       Exit exit{launch.id, Ports()};
-      exit.outputs = Attempt(launch, exit.footprint);
+      try {
+        exit.outputs = Attempt(launch, exit.footprint);
+      } catch (const std::bad_alloc&) {
+        exit.outputs =
+            absl::ResourceExhaustedError("the runner is out of memory");
+      }
       {
         const std::lock_guard lock(mutex_);
         exits_.push_back(std::move(exit));

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -24,7 +25,7 @@ Observer::Task TaskToObserve(const Launch& launch, const RunContext& run) {
       .root = run.root,
       .temporary_folder = AbsolutePath(
           temporary != nullptr ? temporary : "/tmp", run.working_directory),
-      .own = {launch.folder, launch.record.log}};
+      .own = {launch.folder, launch.record.log, InputCopies::FolderOf(launch)}};
   for (const auto& [name, artifacts] : launch.record.inputs.artifacts) {
     for (const Artifact& artifact : artifacts.items) {
       if (!IsRemote(artifact.uri)) task.inputs.push_back(artifact.uri);
@@ -73,33 +74,69 @@ absl::StatusOr<Ports> ProcessTasks::Run(const Launch& launch,
     if (pinned.was_replaced)
       footprint.obstacle = "its program was rebuilt during the run";
   }
-  if (launch.is_observed) {
-    const absl::Status status = RunObserved(launch, place, program, footprint);
-    if (status.ok()) return ReadOutputs(launch);
-    if (!absl::IsUnimplemented(status)) return status;
-    footprint.unobserved = status.message();
-  } else {
-    footprint.unobserved = "observing is off for it";
+  if (!launch.is_observed) footprint.unobserved = "observing is off for it";
+  Manner manner{.observed = launch.is_observed,
+                .with_copies = !launch.is_observed};
+  while (true) {
+    InputCopies copies;
+    std::vector<std::string> command = launch.record.command;
+    if (manner.with_copies) {
+      PENSTOCK_ASSIGN_OR_RETURN(command, copies.Make(launch, run_));
+    }
+    const Manner tried = manner;
+    const absl::Status status =
+        manner.observed
+            ? RunObserved(launch, place, program, std::move(command), manner,
+                          footprint)
+            : RunCommand(launch, place, program, std::move(command), nullptr);
+    if (manner == tried) {
+      PENSTOCK_RETURN_IF_ERROR(status);
+      return ReadOutputs(launch);
+    }
+    PENSTOCK_RETURN_IF_ERROR(penstock::internal::ForceRemove(launch.folder));
+    PENSTOCK_RETURN_IF_ERROR(PrepareFolder(launch));
   }
-  InputCopies copies;
-  PENSTOCK_ASSIGN_OR_RETURN(std::vector<std::string> command,
-                            copies.Make(launch, run_));
-  PENSTOCK_RETURN_IF_ERROR(
-      RunCommand(launch, place, program, std::move(command), nullptr));
-  return ReadOutputs(launch);
 }
 
 absl::Status ProcessTasks::RunObserved(const Launch& launch,
                                        const Placement& place,
                                        const std::string& program,
-                                       Footprint& footprint) {
+                                       std::vector<std::string> command,
+                                       Manner& manner, Footprint& footprint) {
   Observer observer(TaskToObserve(launch, run_), digests_, versions_,
                     [&launch] { return launch.stop.requests() > 0; });
-  PENSTOCK_RETURN_IF_ERROR(observer.Verdict(
-      RunCommand(launch, place, program, launch.record.command, &observer)));
-  if (launch.may_be_reused && footprint.obstacle.empty())
-    footprint = observer.Close();
-  return absl::OkStatus();
+  const absl::Status exit =
+      RunCommand(launch, place, program, std::move(command), &observer);
+  if (absl::IsUnimplemented(exit)) {
+    footprint.unobserved = exit.message();
+    manner = {.observed = false, .with_copies = true};
+    return exit;
+  }
+
+  // A task that observing has hindered starts again, if nobody could tell.
+  using Hindrance = Observer::Hindrance;
+  const Hindrance hindrance = observer.HindranceTo(exit);
+  const bool has_remedy =
+      hindrance == Hindrance::kSignal ||
+      (hindrance == Hindrance::kRefusal && !manner.with_copies);
+  const bool starts_again = has_remedy && launch.stop.requests() == 0 &&
+                            !absl::IsDeadlineExceeded(exit) &&
+                            !observer.HasLeftTraces();
+  const absl::Status status = observer.Verdict(exit);
+  if (starts_again) {
+    manner = {.observed = hindrance != Hindrance::kSignal, .with_copies = true};
+    if (!manner.observed)
+      footprint.unobserved = "its signals interrupt held system calls";
+    std::ofstream(launch.record.log, std::ios::app)
+        << "penstock: starting the task again, "
+        << (manner.observed ? "with copies of its inputs" : "unobserved")
+        << "\n";
+  }
+  if (launch.may_be_reused &&
+      (status.ok() || starts_again || launch.may_be_retried)) {
+    footprint.Add(observer.Close());
+  }
+  return status;
 }
 
 absl::Status ProcessTasks::RunCommand(const Launch& launch,

@@ -38,8 +38,19 @@ class ProcessTasks {
                             Footprint& footprint);
 
  private:
+  // How a task is started.
+  struct Manner {
+    bool operator==(const Manner&) const = default;
+
+    bool observed = true;
+    bool with_copies = false;
+  };
+
+  // It changes `manner` if the task must be started again in another one.
   absl::Status RunObserved(const Launch& launch, const Placement& place,
-                           const std::string& program, Footprint& footprint);
+                           const std::string& program,
+                           std::vector<std::string> command, Manner& manner,
+                           Footprint& footprint);
   absl::Status RunCommand(const Launch& launch, const Placement& place,
                           const std::string& program,
                           std::vector<std::string> command, Observer* observer);

@@ -17,6 +17,9 @@ penstock_cc_library(
         "ledger.cc",
         "observer.cc",
         "path_resolver.cc",
+        "python_cache.cc",
+        "signal_watch.cc",
+        "socket_address.cc",
         "system_calls.cc",
     ],
     hdrs = [
@@ -29,6 +32,9 @@ penstock_cc_library(
         "ledger.h",
         "observer.h",
         "path_resolver.h",
+        "python_cache.h",
+        "signal_watch.h",
+        "socket_address.h",
         "system_calls.h",
     ],
     implementation_deps = [

@@ -15,7 +15,9 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
+#include "penstock/runtime/runner/observing/python_cache.h"
 #include "penstock/runtime/runner/workflow/paths.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/file_stamp.h"
@@ -34,6 +36,8 @@ constexpr size_t kBlockBytes = 256 << 10;
 constexpr size_t kBatchEntries = 4096;
 constexpr size_t kEntriesForThreads = 256;
 constexpr int kMaxThreads = 4;
+// The names in a small folder are kept, so that a miss can say which changed.
+constexpr size_t kMaxKeptNamesBytes = 1024;
 constexpr off_t kMaxGlancedBytes = 16 << 20;
 // It is quicker to wait for a file of this size to settle than to read it
 // twice.
@@ -68,8 +72,8 @@ struct Listing {
   std::vector<std::string> names;
 };
 
-// With `mark_folders`, the name of a folder ends with a slash.
-absl::StatusOr<Listing> List(const std::string& path, bool mark_folders) {
+// With `mark_types`, each name has a letter for its type in front.
+absl::StatusOr<Listing> List(const std::string& path, bool mark_types) {
   Listing listing;
   listing.folder.reset(opendir(path.c_str()));
   if (listing.folder == nullptr) return CannotRead(errno, path);
@@ -78,8 +82,7 @@ absl::StatusOr<Listing> List(const std::string& path, bool mark_folders) {
   while (const dirent* entry = readdir(listing.folder.get())) {
     const std::string_view name = entry->d_name;
     if (name == "." || name == ".." || name == kPythonCache) continue;
-    names.emplace_back(name) +=
-        mark_folders && entry->d_type == DT_DIR ? "/" : "";
+    names.emplace_back(mark_types ? 1 : 0, 'a' + entry->d_type) += name;
     errno = 0;
   }
   if (errno != 0) return CannotRead(errno, path);
@@ -98,12 +101,12 @@ absl::StatusOr<Listing> List(const std::string& path, bool mark_folders) {
 }
 
 absl::StatusOr<std::string> StateOfNames(const std::string& path) {
-  const absl::StatusOr<Listing> listing = List(path, /*mark_folders=*/true);
+  const absl::StatusOr<Listing> listing = List(path, /*mark_types=*/true);
   if (absl::IsNotFound(listing.status())) return kNothing;
   PENSTOCK_RETURN_IF_ERROR(listing.status());
-  std::string text;
-  for (const std::string& name : listing->names) (text += name) += '\0';
-  return Digest(text);
+  std::string text = "/";
+  for (const std::string& name : listing->names) (text += name) += '/';
+  return text.size() <= kMaxKeptNamesBytes ? text : Digest(text);
 }
 
 absl::StatusOr<std::string> ReadAndDigest(const std::string& path,
@@ -141,6 +144,11 @@ absl::StatusOr<std::string> ReadAndDigest(const std::string& path,
 }
 
 }  // namespace
+
+std::optional<std::set<std::string>> NamesIn(std::string_view state) {
+  if (!state.starts_with('/')) return std::nullopt;
+  return std::set<std::string>(absl::StrSplit(state, '/', absl::SkipEmpty()));
+}
 
 bool IsSettled(const struct stat& info) {
   return TimeToSettle(info) < absl::ZeroDuration();
@@ -230,7 +238,7 @@ class Digests::Walk {
 
   static std::string StateOfFile(const struct stat& info,
                                  const std::string& digest) {
-    return ((info.st_mode & S_IXUSR) != 0 ? "program:" : "file:") + digest;
+    return absl::StrCat("file:", info.st_mode & ACCESSPERMS, ":", digest);
   }
 
   struct PlainFile {
@@ -340,7 +348,8 @@ absl::StatusOr<std::string> Digests::StateOf(const std::string& path,
   if (lstat(path.c_str(), &info) != 0) {
     return IsAbsence(errno) ? kNothing : absl::StrCat("error:", errno);
   }
-  if (S_ISDIR(info.st_mode)) return kAFolder;
+  if (S_ISDIR(info.st_mode))
+    return absl::StrCat(kAFolder, info.st_mode & ACCESSPERMS);
   if (S_ISLNK(info.st_mode))
     return "link:" + LinkTarget(AT_FDCWD, path.c_str());
   if (!S_ISREG(info.st_mode)) return "special";

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -20,12 +21,12 @@ namespace penstock::runner::internal {
 
 // The state of a path at which there is nothing.
 inline constexpr char kNothing[] = "nothing";
-// The state of a folder itself, whatever it holds.
-inline constexpr char kAFolder[] = "folder";
+// The state of a folder itself, whatever it holds, starts with this.
+inline constexpr char kAFolder[] = "folder:";
 
-// Python writes compiled copies of its modules into folders of this name. The
-// modules count in their place.
-inline constexpr std::string_view kPythonCache = "__pycache__";
+// Returns the names in a state of Fact::Aspect::kNames, each with a letter for
+// its type in front. Returns nothing if the folder was too large to keep them.
+std::optional<std::set<std::string>> NamesIn(std::string_view state);
 
 // Whether any later write is sure to change the file's times. Their clock
 // moves in steps, so two writes in quick succession can leave the same times.
@@ -47,7 +48,8 @@ struct TextSearch {
 };
 
 struct TreeDigest {
-  // It covers names, contents, executable bits, and links with their targets.
+  // It covers names, contents, files' permissions, and links with their
+  // targets.
   std::string content;
   // It changes with each write, even with one that is undone.
   uint64_t versions = 0;

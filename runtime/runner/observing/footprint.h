@@ -3,7 +3,10 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_OBSERVING_FOOTPRINT_H_
 #define PENSTOCK_RUNTIME_RUNNER_OBSERVING_FOOTPRINT_H_
 
+#include <algorithm>
+#include <iterator>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace penstock::runner::internal {
@@ -42,6 +45,16 @@ struct Fact {
 };
 
 struct Footprint {
+  // Adds what another start of the same task did, since that decided which
+  // start gave the result.
+  void Add(Footprint other) {
+    std::ranges::move(other.facts, std::back_inserter(facts));
+    for (const auto member :
+         {&Footprint::network, &Footprint::unobserved, &Footprint::obstacle}) {
+      if ((this->*member).empty()) this->*member = std::move(other.*member);
+    }
+  }
+
   // These leave out the task's input artifacts and its own folder.
   std::vector<Fact> facts;
 

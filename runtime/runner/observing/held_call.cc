@@ -27,11 +27,11 @@ std::optional<HeldCall> HeldCall::Receive(int listener) {
   return held;
 }
 
-void HeldCall::Answer(int error) const {
+bool HeldCall::Answer(int error) const {
   seccomp_notif_resp answer = {.id = call_.id, .error = -error};
   if (error == 0) answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
-  // This fails if the caller has been killed, which needs nothing more.
-  TEMP_FAILURE_RETRY(ioctl(listener_, SECCOMP_IOCTL_NOTIF_SEND, &answer));
+  return TEMP_FAILURE_RETRY(
+             ioctl(listener_, SECCOMP_IOCTL_NOTIF_SEND, &answer)) == 0;
 }
 
 bool HeldCall::Read(uint64_t address, void* to, size_t size) {
@@ -40,6 +40,13 @@ bool HeldCall::Read(uint64_t address, void* to, size_t size) {
   const ssize_t count = process_vm_readv(process(), &here, 1, &there, 1, 0);
   is_hidden_ |= count < 0 && errno != EFAULT && errno != ESRCH;
   return count == static_cast<ssize_t>(size);
+}
+
+bool HeldCall::Write(uint64_t address, const void* from, size_t size) const {
+  const iovec here = {const_cast<void*>(from), size};
+  const iovec there = {reinterpret_cast<void*>(address), size};
+  return process_vm_writev(process(), &here, 1, &there, 1, 0) ==
+         static_cast<ssize_t>(size);
 }
 
 std::optional<std::string> HeldCall::ReadText(uint64_t address) {

@@ -23,9 +23,11 @@ class HeldCall {
   // the listener is readable.
   static std::optional<HeldCall> Receive(int listener);
 
-  // Lets the call go on or, with an errno value, makes it fail.
-  void Answer(int error = 0) const;
+  // Lets the call go on or, with an errno value, makes it fail. Returns false
+  // if the call is no longer waiting.
+  bool Answer(int error = 0) const;
 
+  uint64_t id() const { return call_.id; }
   pid_t process() const { return static_cast<pid_t>(call_.pid); }
   uint32_t architecture() const { return call_.data.arch; }
   int number() const { return call_.data.nr; }
@@ -34,6 +36,7 @@ class HeldCall {
   // These return false, or nothing, if the call itself is bound to fail, or if
   // is_hidden() becomes true.
   bool Read(uint64_t address, void* to, size_t size);
+  bool Write(uint64_t address, const void* from, size_t size) const;
   std::optional<std::string> ReadText(uint64_t address);
   // `descriptor` may be AT_FDCWD.
   std::optional<std::string> PathOf(int descriptor);

@@ -1,11 +1,11 @@
 #include "penstock/runtime/runner/observing/ledger.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/workflow/paths.h"
-#include "penstock/sdk/base/files.h"
 
 namespace penstock::runner::internal {
 namespace {
@@ -18,14 +18,6 @@ constexpr std::string_view kChangedMeanwhile = "changed while it ran";
 uint64_t VersionAt(int error, const struct stat& info) {
   if (error != 0) return 0;
   return S_ISDIR(info.st_mode) ? 1 : VersionOf(info);
-}
-
-// These programs look at their destination only to choose how to replace it.
-bool IsCopier(pid_t process) {
-  const std::string name =
-      penstock::internal::ReadFile(absl::StrCat("/proc/", process, "/comm"))
-          .value_or("");
-  return name == "cp\n" || name == "mv\n" || name == "install\n";
 }
 
 }  // namespace
@@ -58,15 +50,23 @@ Ledger::Entry& Ledger::EntryFor(const Destination& place) {
   return entry;
 }
 
-void Ledger::See(const Destination& place, Sight sight, pid_t process) {
+void Ledger::See(const Destination& place, Sight sight) {
   Entry& entry = EntryFor(place);
   if (entry.written) {
-    entry.read_after_append |= entry.appended && sight != Sight::kGlance;
+    // After a change in place, the task still sees some of what was there.
+    if (entry.replaced || entry.seen || sight == Sight::kProbe) {
+      entry.read_after_append |= entry.appended && sight != Sight::kProbe;
+      return;
+    }
+    entry.read_after_append = entry.appended;
+    entry.seen = true;
+    entry.before = StateOf(place.path, Aspect::kContent);
     return;
   }
-  entry.seen_by = !entry.seen || entry.seen_by == process ? process : 0;
+  entry.only_probed =
+      sight == Sight::kProbe && (entry.only_probed || !entry.seen);
   entry.seen = true;
-  entry.read |= sight != Sight::kGlance;
+  entry.read |= sight >= Sight::kRead;
   if (!place.exists() || !S_ISREG(place.info.st_mode)) return;
 
   if (sight == Sight::kRun) {
@@ -83,7 +83,7 @@ void Ledger::Pass(const Destination& place, bool to_code) {
     if (known == entries_.end()) {
       Destination step{.path = path, .is_absolute = place.is_absolute};
       step.error = lstat(path.c_str(), &step.info) == 0 ? 0 : errno;
-      See(step, Sight::kGlance, 0);
+      See(step, Sight::kGlance);
       known = entries_.find(path);
     }
     Entry& entry = known->second;
@@ -104,19 +104,30 @@ void Ledger::CheckVersion(Entry& entry) {
   }
 }
 
-void Ledger::List(const Destination& place) {
+void Ledger::List(const Destination& place, Sight sight) {
   Entry& entry = EntryFor(place);
-  if (!entry.names) entry.names = StateOf(place.path, Aspect::kNames);
+  if (!entry.names && !entry.cleared) {
+    entry.names = StateOf(place.path, Aspect::kNames);
+    entry.names_probed = true;
+  }
+  entry.names_probed &= sight == Sight::kProbe;
 }
 
-void Ledger::Write(const Destination& place, Change change, pid_t process) {
+void Ledger::Write(const Destination& place, Change change) {
   Entry& entry = EntryFor(place);
   const bool replaces = change != Change::kAppend && change != Change::kModify;
+  const bool is_folder = place.exists() && S_ISDIR(place.info.st_mode);
   if (!entry.written) {
-    const bool only_probed = replaces && entry.seen && !entry.read &&
-                             entry.seen_by == process && IsCopier(process);
-    if (only_probed) entry.seen = false;
-    if (entry.seen && !entry.before) {
+    if (replaces && entry.only_probed) {
+      entry.seen = false;
+      entry.cleared = true;
+      if (entry.names_probed) entry.names.reset();
+    }
+    if (is_folder && change == Change::kMoveAway) {
+      // The task goes on to use what the folder holds, by other names.
+      entry.seen = true;
+      entry.before = StateOf(place.path, Aspect::kTree);
+    } else if (entry.seen && !entry.before) {
       entry.before = StateOf(place.path, Aspect::kContent);
     }
     entry.written = true;
@@ -126,7 +137,7 @@ void Ledger::Write(const Destination& place, Change change, pid_t process) {
   entry.replaced |= replaces;
   entry.appended =
       !entry.replaced && (entry.appended || change == Change::kAppend);
-  entry.moved_onto |= change == Change::kMoveOnto;
+  entry.moved |= change == Change::kMoveOnto || change == Change::kMoveAway;
   versions_.Forget(place.path);
 }
 
@@ -135,9 +146,20 @@ bool Ledger::Created(const std::string& path) const {
   return found != entries_.end() && found->second.created;
 }
 
+bool Ledger::HasLeftTraces() const {
+  return std::ranges::any_of(entries_, [](const auto& one) {
+    const auto& [path, entry] = one;
+    struct stat info = {};
+    return entry.written && !entry.fact.is_temporary &&
+           (entry.existed || lstat(path.c_str(), &info) == 0);
+  });
+}
+
 void Ledger::Obstruct(const std::string& path, std::string_view what) {
   if (!obstacle_.empty()) return;
-  obstacle_ = absl::StrCat(Shortened(path, working_directory_), " ", what);
+  obstacle_ = absl::StrCat(
+      path == working_directory_ ? path : Shortened(path, working_directory_),
+      " ", what);
 }
 
 std::string Ledger::StateOf(const std::string& path, Aspect aspect) {
@@ -160,45 +182,45 @@ void Ledger::CloseEntry(Entry& entry, std::vector<Fact>& facts) {
   const std::string& path = fact.path;
   struct stat info = {};
   const int error = lstat(path.c_str(), &info) == 0 ? 0 : errno;
-  // What the task made and removed again is of no account, unless the task
-  // first asked whether it was there.
-  const bool came_and_went =
-      error != 0 && !entry.existed &&
-      ((entry.created && !entry.seen) || Created(std::string(ParentOf(path))));
-  if (came_and_went) return;
+  const bool is_folder = error == 0 && S_ISDIR(info.st_mode);
+  if (error != 0 && !entry.existed &&
+      (entry.written || Created(std::string(ParentOf(path))))) {
+    // It came and went. Running again would be the same only if it is absent,
+    // as all is in a new folder.
+    if (fact.is_temporary || Created(std::string(ParentOf(path)))) return;
+    fact.state = kNothing;
+    facts.push_back(fact);
+    return;
+  }
 
-  if (entry.names && !(entry.created && error != 0)) {
+  // A folder that the task cleared must hold nothing but what the task left.
+  if (entry.names || (entry.cleared && is_folder)) {
     Fact& listing = facts.emplace_back(fact);
     listing.aspect = Aspect::kNames;
     listing.is_code = false;
-    listing.state = *entry.names;
-    if (StateOf(path, Aspect::kNames) != listing.state) {
-      Obstruct(path, "got other entries after it had listed that folder");
+    listing.state = StateOf(path, Aspect::kNames);
+    if (entry.names && *entry.names != listing.state) {
+      Obstruct(path, "got other entries after it had listed them");
     }
   }
   if (!entry.seen && !entry.written) return;
 
   const bool only_glanced = !entry.read && !entry.written && !entry.before;
   fact.aspect = only_glanced ? Aspect::kGlance : Aspect::kContent;
+  if (entry.moved && is_folder) fact.aspect = Aspect::kTree;
   fact.state = StateOf(path, fact.aspect);
   const bool differs =
       entry.seen && entry.before && *entry.before != fact.state;
   if (entry.written) {
     fact.is_written = true;
     fact.is_code = false;
-    if (differs || entry.read_after_append) {
-      Obstruct(path, "is a file that it both used and changed");
-    }
-    if (entry.moved_onto && error == 0 && S_ISDIR(info.st_mode)) {
-      fact.aspect = Aspect::kTree;
-      fact.state = StateOf(path, fact.aspect);
-    }
+    if (differs || entry.read_after_append)
+      Obstruct(path, "was both used and changed by it");
   } else {
     // The state must be of the version that the task saw, so this comes second.
     const int error_now = lstat(path.c_str(), &info) == 0 ? 0 : errno;
-    if (differs || VersionAt(error_now, info) != entry.version) {
+    if (differs || VersionAt(error_now, info) != entry.version)
       Obstruct(path, kChangedMeanwhile);
-    }
   }
   facts.push_back(fact);
 }

@@ -9,8 +9,6 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_OBSERVING_LEDGER_H_
 #define PENSTOCK_RUNTIME_RUNNER_OBSERVING_LEDGER_H_
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -26,12 +24,21 @@ namespace penstock::runner::internal {
 // Each call comes just before the kernel does what it describes.
 class Ledger {
  public:
-  enum class Sight : uint8_t { kGlance, kRead, kRun };
+  enum class Sight : uint8_t {
+    // It is a glance by a program such as cp or rm, which only chooses by it
+    // how
+    // to replace the file.
+    kProbe,
+    kGlance,
+    kRead,
+    kRun,
+  };
   enum class Change : uint8_t {
     // What was there no longer matters, as after truncating or deleting.
     kReplace,
-    // The same, by a rename that can bring a whole folder.
+    // The same, by a rename, which can bring or take a whole folder.
     kMoveOnto,
+    kMoveAway,
     // It is created in the way of mkstemp() or mkdtemp().
     kMakeTemporary,
     kAppend,
@@ -44,15 +51,18 @@ class Ledger {
   Ledger(Digests& digests, CodeVersions& versions, Digests::GiveUp give_up,
          std::string working_directory, std::string root);
 
-  void See(const Destination& place, Sight sight, pid_t process);
-  void List(const Destination& place);
-  void Write(const Destination& place, Change change, pid_t process);
+  void See(const Destination& place, Sight sight);
+  void List(const Destination& place, Sight sight);
+  void Write(const Destination& place, Change change);
 
   // Notes the links and folders that lead to `place`.
   void Pass(const Destination& place, bool to_code);
 
   // Whether the task itself made what is at `path`.
   bool Created(const std::string& path) const;
+
+  // Whether the task has changed any file but its own and temporary ones.
+  bool HasLeftTraces() const;
 
   // Keeps the result from being reused, as "PATH `what`".
   void Obstruct(const std::string& path, std::string_view what);
@@ -73,18 +83,21 @@ class Ledger {
     // Whether it was seen, or read, before the task changed it.
     bool seen = false;
     bool read = false;
-    // The one process that saw it, or 0 if several did.
-    pid_t seen_by = 0;
+    // Whether the task has only probed it.
+    bool only_probed = false;
     // Its state at that time, if the end of the task may be too late to tell.
     std::optional<std::string> before;
     std::optional<std::string> names;
+    bool names_probed = false;
 
     bool written = false;
     bool replaced = false;
     bool created = false;
     bool appended = false;
     bool read_after_append = false;
-    bool moved_onto = false;
+    bool moved = false;
+    // Whether it is a folder that the task emptied, or would have.
+    bool cleared = false;
 
     // It has the path and the flags.
     Fact fact;

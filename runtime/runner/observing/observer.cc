@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/fs.h>
-#include <netdb.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,9 +9,11 @@
 #include <cstddef>
 #include <utility>
 
-#include "absl/strings/match.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/observing/executables.h"
+#include "penstock/runtime/runner/observing/python_cache.h"
+#include "penstock/runtime/runner/observing/socket_address.h"
 #include "penstock/runtime/runner/workflow/paths.h"
 
 namespace penstock::runner::internal {
@@ -35,53 +35,17 @@ bool IsFolder(const Destination& place) {
   return place.exists() && S_ISDIR(place.info.st_mode);
 }
 
-bool IsInPythonCache(std::string_view path) {
-  return NameOf(path) == kPythonCache || NameOf(ParentOf(path)) == kPythonCache;
+// These programs look at their destination only to choose how to replace it.
+bool IsProber(std::string_view program) {
+  return program == "cp" || program == "mv" || program == "install" ||
+         program == "rm";
 }
 
-// Turns lib/__pycache__/name.cpython-311.pyc into lib/name.py.
-std::string PythonSourceOf(std::string_view compiled) {
-  const std::string_view name = NameOf(compiled);
-  return JoinPath(ParentOf(ParentOf(compiled)),
-                  absl::StrCat(name.substr(0, name.find('.')), ".py"));
+// Whether mkdtemp() or mktemp could have chosen this name.
+bool LooksRandom(std::string_view name) {
+  return name.starts_with("tmp") ||
+         std::ranges::any_of(name, absl::ascii_isupper);
 }
-
-struct Address {
-  static std::optional<Address> Read(HeldCall& call, uint64_t at,
-                                     uint64_t size) {
-    Address address{.size =
-                        std::min<socklen_t>(size, sizeof(sockaddr_storage))};
-    if (at == 0 || address.size < sizeof(sa_family_t) ||
-        !call.Read(at, &address.bytes, address.size)) {
-      return std::nullopt;
-    }
-    return address;
-  }
-
-  int family() const { return bytes.ss_family; }
-
-  // For AF_UNIX. An abstract name starts with '@'.
-  std::string LocalName() const {
-    const char* name = reinterpret_cast<const sockaddr_un&>(bytes).sun_path;
-    const size_t length = size - offsetof(sockaddr_un, sun_path);
-    if (name[0] != '\0') return {name, strnlen(name, length)};
-    return length == 0 ? "@" : "@" + std::string(name + 1, length - 1);
-  }
-
-  std::string HostAndPort() const {
-    char host[NI_MAXHOST];
-    char port[NI_MAXSERV];
-    if (getnameinfo(reinterpret_cast<const sockaddr*>(&bytes), size, host,
-                    sizeof host, port, sizeof port,
-                    NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
-      return "the network";
-    }
-    return absl::StrCat(host, " port ", port);
-  }
-
-  sockaddr_storage bytes = {};
-  socklen_t size = 0;
-};
 
 }  // namespace
 
@@ -116,12 +80,14 @@ Observer::Observer(const Task& task, Digests& digests, CodeVersions& versions,
   }
   // Folders that were resolved on the way may since have got a zone.
   if (!task.inputs.empty()) resolver_.ForgetFolders();
+  for (const std::string& input : task.inputs) resolver_.ClaimLinks(input);
 }
 
 void Observer::Serve(int listener) {
   std::optional<HeldCall> call = HeldCall::Receive(listener);
   if (!call) return;
   process_ = call->process();
+  signals_.Count(*call);
   int error = 0;
   if (const SystemCall* kind =
           FindSystemCall(call->architecture(), call->number())) {
@@ -130,7 +96,7 @@ void Observer::Serve(int listener) {
     Miss("it ran a program for another processor");
   }
   if (call->is_hidden()) Miss("the system does not let Penstock look into it");
-  call->Answer(is_lost() ? ESTALE : error);
+  if (!call->Answer(is_lost() ? ESTALE : error)) signals_.NoteUnanswered();
 }
 
 int Observer::Handle(const SystemCall& kind, HeldCall& call) {
@@ -169,6 +135,9 @@ int Observer::Handle(const SystemCall& kind, HeldCall& call) {
       if (has_port_ && footprint_.network.empty())
         footprint_.network = "a port of its own";
       return 0;
+    case Deed::kHandleSignal:
+      signals_.SeeHandler(call);
+      return 0;
     case Deed::kEscape:
       Miss(absl::StrCat("it used ", kind.name));
       return 0;
@@ -187,13 +156,10 @@ int Observer::Handle(const SystemCall& kind, HeldCall& call) {
       Run(call, *place);
       return 0;
     case Deed::kList:
-      if (Counts(*place) && IsFolder(*place)) ledger_.List(*place);
+      if (Counts(*place) && IsFolder(*place))
+        ledger_.List(*place, probers_.contains(process_) ? Sight::kProbe
+                                                         : Sight::kGlance);
       return 0;
-    case Deed::kReadLink:
-      // This makes the target of a link in an input count as that input.
-      if (place->zone == Zone::kInput)
-        resolver_.Resolve(place->path, Last::kFollow, process_);
-      break;
     case Deed::kTruncate:
       return Alter(*place, Change::kModify, /*changes_content=*/true);
     case Deed::kSetMetadata:
@@ -203,8 +169,12 @@ int Observer::Handle(const SystemCall& kind, HeldCall& call) {
         resolver_.ForgetFolders();
       return Alter(*place, Change::kReplace, /*changes_content=*/true);
     case Deed::kMakeFolder:
-      return Create(
-          *place, next == S_IRWXU ? Change::kMakeTemporary : Change::kReplace);
+      // A copy goes into its destination if that is a folder already.
+      if (probers_.contains(process_) && Counts(*place))
+        ledger_.See(*place, Sight::kGlance);
+      return Create(*place, next == S_IRWXU && LooksRandom(NameOf(place->path))
+                                ? Change::kMakeTemporary
+                                : Change::kReplace);
     case Deed::kMakeEntry:
       return Create(*place, Change::kReplace);
     default:
@@ -269,7 +239,7 @@ int Observer::Create(const Destination& place, Change change) {
     change = Change::kReplace;
   }
   ledger_.Pass(place, /*to_code=*/false);
-  if (Counts(place)) ledger_.Write(place, change, process_);
+  if (Counts(place)) ledger_.Write(place, change);
   return 0;
 }
 
@@ -287,7 +257,7 @@ int Observer::Alter(const Destination& place, Change change,
     return EROFS;
   }
   ledger_.Pass(place, /*to_code=*/false);
-  if (Counts(place)) ledger_.Write(place, change, process_);
+  if (Counts(place)) ledger_.Write(place, change);
   return 0;
 }
 
@@ -319,7 +289,7 @@ int Observer::Rename(const SystemCall& kind, HeldCall& call) {
     resolver_.ForgetFolders();
   }
   See(*from, Sight::kRead);
-  return Alter(*from, Change::kReplace, /*changes_content=*/true);
+  return Alter(*from, Change::kMoveAway, /*changes_content=*/true);
 }
 
 int Observer::HardLink(const SystemCall& kind, HeldCall& call) {
@@ -328,8 +298,7 @@ int Observer::HardLink(const SystemCall& kind, HeldCall& call) {
   const auto from = Locate(kind, call, follows ? Last::kFollow : Last::kKeep);
   const auto to = Locate(kind, call, Last::kKeep, kind.path + 1);
   if (from) {
-    // The input could be changed by its new name. Programs answer this error
-    // with a copy, as they must in a container.
+    // The input could be changed by its new name.
     if (IsProtected(*from) && from->exists()) {
       if (refused_path_.empty()) refused_path_ = from->path;
       return EXDEV;
@@ -341,6 +310,9 @@ int Observer::HardLink(const SystemCall& kind, HeldCall& call) {
 }
 
 void Observer::Run(HeldCall& call, Destination program) {
+  probers_.erase(process_);
+  if (program.exists() && IsProber(NameOf(program.path)))
+    probers_.insert(process_);
   for (int depth = 0; depth <= kMaxInterpreters; ++depth) {
     See(program, Sight::kRun);
     if (!program.exists() || !S_ISREG(program.info.st_mode)) return;
@@ -357,7 +329,8 @@ void Observer::Run(HeldCall& call, Destination program) {
 }
 
 void Observer::Reach(HeldCall& call, uint64_t at, uint64_t size) {
-  const std::optional<Address> address = Address::Read(call, at, size);
+  const std::optional<SocketAddress> address =
+      SocketAddress::Read(call, at, size);
   if (!address || !footprint_.network.empty()) return;
   if (address->family() == AF_UNSPEC || address->family() == AF_NETLINK) return;
   if (address->family() != AF_UNIX) {
@@ -381,7 +354,8 @@ void Observer::Reach(HeldCall& call, uint64_t at, uint64_t size) {
 }
 
 int Observer::Bind(HeldCall& call, uint64_t at, uint64_t size) {
-  const std::optional<Address> address = Address::Read(call, at, size);
+  const std::optional<SocketAddress> address =
+      SocketAddress::Read(call, at, size);
   if (!address) return 0;
   // Libraries bind a port only to see whether IPv6 works, so listening counts.
   has_port_ |= address->family() == AF_INET || address->family() == AF_INET6;
@@ -425,22 +399,42 @@ bool Observer::Counts(const Destination& place) const {
 }
 
 void Observer::See(const Destination& place, Sight sight) {
-  if (sight == Sight::kRead && place.exists() &&
-      NameOf(ParentOf(place.path)) == kPythonCache &&
-      place.path.ends_with(".pyc")) {
-    See(resolver_.Resolve(PythonSourceOf(place.path), Last::kFollow, process_,
-                          place.is_absolute),
-        sight);
+  if (const std::string source = sight == Sight::kRead && place.exists()
+                                     ? PythonSourceOf(place.path)
+                                     : "";
+      !source.empty()) {
+    const Destination module =
+        resolver_.Resolve(source, Last::kFollow, process_, place.is_absolute);
+    if (module.exists() &&
+        MisleadsPython(place.path, place.info, module.info)) {
+      ledger_.Obstruct(module.path, "changed too soon for Python to notice");
+    }
+    See(module, sight);
     return;
   }
+  if (sight == Sight::kGlance && probers_.contains(process_))
+    sight = Sight::kProbe;
   if (sight == Sight::kRead && HasNameOfCode(NameOf(place.path)))
     sight = Sight::kRun;
   ledger_.Pass(place, sight == Sight::kRun && place.exists() && Counts(place));
-  if (Counts(place)) ledger_.See(place, sight, process_);
+  if (Counts(place)) ledger_.See(place, sight);
 }
 
 void Observer::Miss(std::string reason) {
   if (footprint_.unobserved.empty()) footprint_.unobserved = std::move(reason);
+}
+
+Observer::Hindrance Observer::HindranceTo(const absl::Status& exit) const {
+  if (is_lost()) return Hindrance::kNone;
+  if (signals_.may_have_misled()) return Hindrance::kSignal;
+  const bool was_refused =
+      !refused_path_.empty() && (refused_content_ || !exit.ok());
+  return was_refused ? Hindrance::kRefusal : Hindrance::kNone;
+}
+
+bool Observer::HasLeftTraces() const {
+  return !footprint_.network.empty() || !footprint_.unobserved.empty() ||
+         ledger_.HasLeftTraces();
 }
 
 absl::Status Observer::Verdict(const absl::Status& exit) const {
@@ -450,18 +444,23 @@ absl::Status Observer::Verdict(const absl::Status& exit) const {
         " changed during this run, and an earlier task used the old version; "
         "run again or resume to use the new one throughout"));
   }
+  const Hindrance hindrance = HindranceTo(exit);
   std::string cause;
-  if (!refused_path_.empty() && (refused_content_ || !exit.ok())) {
-    cause = absl::StrCat(
-        "it tried to change ", Shortened(refused_path_, working_directory_),
-        ", but inputs are read-only, so it must work on a copy");
-  } else if (exit.ok()) {
-    return exit;
-  } else if (!privileged_program_.empty()) {
+  if (hindrance == Hindrance::kSignal) {
+    cause =
+        "a signal interrupted a system call that Penstock was holding, so it "
+        "may have misread a file; "
+        "name the task in --unobserved";
+  } else if (hindrance == Hindrance::kRefusal) {
+    cause = absl::StrCat("it tried to change ",
+                         Shortened(refused_path_, working_directory_),
+                         ", but inputs are read-only; work on a copy, or name "
+                         "the task in --unobserved, which gives it copies");
+  } else if (!exit.ok() && !privileged_program_.empty()) {
     cause = absl::StrCat("it ran ", privileged_program_,
                          ", which gains no privileges while it is observed; "
                          "name the task in --unobserved to allow that");
-  } else if (wanted_terminal_) {
+  } else if (!exit.ok() && wanted_terminal_) {
     cause = "it asked for the terminal, as for a password, but tasks have none";
   } else {
     return exit;
@@ -473,7 +472,7 @@ absl::Status Observer::Verdict(const absl::Status& exit) const {
 Footprint Observer::Close() {
   ledger_.Close(footprint_);
   std::erase_if(footprint_.facts, [&](const Fact& fact) {
-    return fact.state == kAFolder && ancestors_.contains(fact.path);
+    return fact.state.starts_with(kAFolder) && ancestors_.contains(fact.path);
   });
   return std::move(footprint_);
 }

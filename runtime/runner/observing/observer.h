@@ -7,8 +7,6 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_OBSERVING_OBSERVER_H_
 #define PENSTOCK_RUNTIME_RUNNER_OBSERVING_OBSERVER_H_
 
-#include <sys/socket.h>
-
 #include <optional>
 #include <set>
 #include <string>
@@ -19,6 +17,7 @@
 #include "penstock/runtime/runner/observing/held_call.h"
 #include "penstock/runtime/runner/observing/ledger.h"
 #include "penstock/runtime/runner/observing/path_resolver.h"
+#include "penstock/runtime/runner/observing/signal_watch.h"
 #include "penstock/runtime/runner/observing/system_calls.h"
 
 namespace penstock::runner::internal {
@@ -49,6 +48,19 @@ class Observer {
 
   // Call this if the task ended while some of its processes live on.
   void NoteSurvivors() { Miss("it left a process running"); }
+
+  // How observing may have kept the task from doing what it would on a cluster.
+  enum class Hindrance : uint8_t {
+    kNone,
+    // It was refused a change to an input.
+    kRefusal,
+    // A signal may have made a held call fail.
+    kSignal,
+  };
+  Hindrance HindranceTo(const absl::Status& exit) const;
+
+  // Whether the task may have had an effect outside its own files.
+  bool HasLeftTraces() const;
 
   // Returns how the attempt ended, given how its process did. An error has what
   // was seen of its cause.
@@ -92,6 +104,10 @@ class Observer {
   absl::flat_hash_set<std::string> ancestors_;
   // The process whose call is being handled.
   pid_t process_ = 0;
+
+  // The processes whose glances are probes.
+  absl::flat_hash_set<pid_t> probers_;
+  SignalWatch signals_;
 
   Footprint footprint_;
   // The abstract names that the task has given to sockets of its own.

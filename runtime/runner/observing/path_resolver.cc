@@ -1,12 +1,15 @@
 #include "penstock/runtime/runner/observing/path_resolver.h"
 
+#include <dirent.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <memory>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/observing/digests.h"
 #include "penstock/runtime/runner/workflow/paths.h"
@@ -26,6 +29,26 @@ std::string PathResolver::SetZone(const std::string& path, Zone zone,
   folders_.erase(path);
   folders_.erase(found.path);
   return std::move(found.path);
+}
+
+void PathResolver::ClaimLinks(const std::string& input) {
+  absl::flat_hash_set<std::string> visited;
+  for (std::vector<std::string> left = {input}; !left.empty();) {
+    const Destination place = Resolve(left.back(), Last::kFollow, getpid());
+    left.pop_back();
+    if (!place.exists() || !S_ISDIR(place.info.st_mode) ||
+        place.zone != Zone::kInput || !visited.insert(place.path).second) {
+      continue;
+    }
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder(
+        opendir(place.path.c_str()), closedir);
+    while (const dirent* entry =
+               folder != nullptr ? readdir(folder.get()) : nullptr) {
+      const std::string_view name = entry->d_name;
+      if (entry->d_type != DT_REG && name != "." && name != "..")
+        left.push_back(JoinPath(place.path, name));
+    }
+  }
 }
 
 Destination PathResolver::Resolve(std::string_view path, Last last,

@@ -67,6 +67,9 @@ class PathResolver {
   // Destination has it.
   std::string SetZone(const std::string& path, Zone zone, Last last);
 
+  // Makes the targets of all links under an input count as that input.
+  void ClaimLinks(const std::string& input);
+
   // `path` is absolute. `process` says what /proc/self stands for.
   // `named_absolutely` is false if the task gave only the part of it that
   // follows the working directory.

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstddef>
 #include <vector>
 
@@ -44,8 +45,8 @@ constexpr SystemCall kCalls[] = {
     {SYS_access, Deed::kGlance, kNone, 0},
     {SYS_faccessat, Deed::kGlance, 0, 1},
     {SYS_faccessat2, Deed::kGlance, 0, 1, 3},
-    {SYS_readlink, Deed::kReadLink, kNone, 0, kNone, false},
-    {SYS_readlinkat, Deed::kReadLink, 0, 1, kNone, false},
+    {SYS_readlink, Deed::kGlance, kNone, 0, kNone, false},
+    {SYS_readlinkat, Deed::kGlance, 0, 1, kNone, false},
     {SYS_chdir, Deed::kEnter, kNone, 0},
     {SYS_getdents, Deed::kList, 0},
     {SYS_getdents64, Deed::kList, 0},
@@ -88,6 +89,7 @@ constexpr SystemCall kCalls[] = {
     {SYS_sendmmsg, Deed::kSendMessage, kNone, 1},
     {SYS_bind, Deed::kBind, kNone, 1},
     {SYS_listen, Deed::kListen},
+    {SYS_rt_sigaction, Deed::kHandleSignal},
     Escape(SYS_chroot, "chroot"),
     Escape(SYS_pivot_root, "pivot_root"),
     Escape(SYS_mount, "mount"),
@@ -116,6 +118,27 @@ sock_filter Jump(uint16_t test, uint32_t value, size_t if_true,
 constexpr sock_filter kAllow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
 constexpr sock_filter kHold = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF);
 
+// Holds a call that sets what happens on a signal which a program goes on
+// after.
+std::vector<sock_filter> SignalDecision() {
+  constexpr int kSignals[] = {SIGCHLD, SIGALRM, SIGVTALRM, SIGPROF,
+                              SIGUSR1, SIGUSR2, SIGIO,     SIGURG};
+  constexpr int kFirstRealTimeSignal = 32;
+  std::vector<sock_filter> decision = {
+      LoadArgument(1),
+      Jump(BPF_JEQ, 0, 0, 3),
+      LoadArgument(1, /*upper=*/true),
+      Jump(BPF_JEQ, 0, 0, 1),
+      kAllow,
+      LoadArgument(0),
+      Jump(BPF_JGE, kFirstRealTimeSignal, 0, 1),
+      kHold};
+  for (const int signal : kSignals)
+    decision.insert(decision.end(), {Jump(BPF_JEQ, signal, 0, 1), kHold});
+  decision.push_back(kAllow);
+  return decision;
+}
+
 // Returns the instructions that decide on a call, once its number has matched.
 std::vector<sock_filter> Decision(const SystemCall& call) {
   // This is how the C library does fstat(), on a file whose opening was seen.
@@ -132,6 +155,7 @@ std::vector<sock_filter> Decision(const SystemCall& call) {
             kAllow,
             kHold};
   }
+  if (call.number == SYS_rt_sigaction) return SignalDecision();
   if (call.number == SYS_sendmsg) {
     return {LoadArgument(3), Jump(BPF_JEQ, kUnobservedSend, 0, 1), kAllow,
             kHold};

@@ -18,7 +18,6 @@ enum class Deed : uint8_t {
   kCreate,
   kRun,
   kGlance,
-  kReadLink,
   kEnter,
   kList,
   kTruncate,
@@ -32,6 +31,7 @@ enum class Deed : uint8_t {
   kSendMessage,
   kBind,
   kListen,
+  kHandleSignal,
   kEscape,  // It lets a process reach files in a way that is not observed.
 };
 

@@ -82,7 +82,13 @@ const Dependency kDependencies[] = {
     {"Presence", "if [ -e a ]; then echo yes; fi", "touch a", "rm a",
      "a is gone"},
     {"Listing", "echo d/*", "mkdir -p d; touch d/a; rm -f d/b", "touch d/b",
-     "the folder d has other entries"},
+     "d/b is new in a folder that it listed"},
+    {"FileThatItTouched", "touch a; cat a", "echo 1 >a", "echo 2 >a",
+     "a, which it wrote, changed"},
+    {"TypeOfAnEntry", "find d -type f", "rm -rf d; mkdir d; touch d/a",
+     "ln -sf b d/a", "d/a is new in a folder that it listed"},
+    {"Lock", "if mkdir lock; then echo got; rmdir lock; fi", "rm -rf lock",
+     "mkdir lock", "lock is new"},
     {"Link", "cat l", "echo 1 >a; echo 2 >b; ln -sfn a l", "ln -sfn b l",
      "l changed"},
     {"LinkOnTheWay", "cat l/f",
@@ -142,6 +148,7 @@ TEST_F(ReuseTest, WhatATaskWroteElsewhereMustBeAsItLeftIt) {
   for (const char* script :
        {"mkdir -p site; echo $word >site/model",
         "echo $word >\"$out\"; mkdir -p site; cp \"$out\" site/model",
+        "rm -rf site; mkdir site; echo $word >site/model",
         "mkdir new; echo $word >new/model; mv -T new site"}) {
     SCOPED_TRACE(script);
     const std::vector<ShellStep> steps = {
@@ -151,7 +158,7 @@ TEST_F(ReuseTest, WhatATaskWroteElsewhereMustBeAsItLeftIt) {
     const Ran again = Run(steps);
     EXPECT_TRUE(again.IsCached()) << again.Note();
     fs::remove("site/model");
-    EXPECT_THAT(Run(steps).Note(), HasSubstr(", which it wrote, "));
+    EXPECT_THAT(Run(steps).Note(), HasSubstr("site"));
     EXPECT_EQ(FileText("site/model"), "one\n");
   }
 }
@@ -167,10 +174,59 @@ TEST_F(ReuseTest, ATaskThatChangesWhatItReadsRunsAgain) {
   WriteFile("count", "0\n");
   for (const char* script :
        {"read n <count; echo $((n + 1)) | tee count", "echo >>log; wc -l <log",
+        "echo >>size; stat -c %s size",
+        "touch n; v=$(cat n); echo $((${v:-0} + 1)) | tee n",
         "if [ -e mark ]; then echo 2; else : >mark; echo 1; fi"}) {
     EXPECT_EQ(Run(script).Value(), "1") << script;
     EXPECT_EQ(Run(script).Value(), "2") << script;
   }
+}
+
+TEST_F(ReuseTest, AFolderThatIsMovedAwayCountsWithAllThatItHolds) {
+  fs::create_directory("inbox");
+  const std::string script = "mv inbox \"$out\"; mkdir inbox; ls \"$out\"";
+  Run(script);
+  WriteFile("inbox/letter", "");
+  EXPECT_EQ(Run(script).Value(), "letter");
+}
+
+TEST_F(ReuseTest, WhatAFailedAttemptReadCounts) {
+  const std::vector<ShellStep> steps = {
+      {.name = "step",
+       .script =
+           "[ $KFP_RETRY_INDEX = 1 ] || [ -e mended ]; echo $KFP_RETRY_INDEX",
+       .retries = 1}};
+  EXPECT_EQ(Run(steps).Value(), "1");
+  WriteFile("mended", "");
+  EXPECT_EQ(Run(steps).Value(), "0");
+}
+
+TEST_F(ReuseTest, ATemporaryFileCountsIfAnOutputNamesIt) {
+  fs::create_directory("tmp");
+  const std::vector<ShellStep> steps = {
+      {"make", "f=$(mktemp); echo 1 >$f; echo $f >\"$out\""},
+      {"step", "cat $(cat \"$make\")", {"make"}}};
+  setenv("TMPDIR", fs::absolute("tmp").c_str(), 1);
+  Run(steps);
+  Shell("rm tmp/*");
+  EXPECT_EQ(Run(steps).Value(), "1");
+  unsetenv("TMPDIR");
+}
+
+TEST_F(ReuseTest, TheRootMayBeALink) {
+  Shell("mkdir ../store; ln -s ../store .penstock");
+  Run("echo 1 >\"$out\"");
+  const Ran again = Run("echo 1 >\"$out\"");
+  EXPECT_TRUE(again.IsCached()) << again.Note();
+}
+
+TEST_F(ReuseTest, ACopiedProjectGoesByItsOwnFilesAboveTheWorkingDirectory) {
+  Shell("mkdir -p ../data; echo 1 >../data/a");
+  const std::string script = "cd ../data; cat a";
+  Run(script);
+  Shell("mkdir ../copy; cp -a ../here ../data ../copy; echo 2 >../copy/data/a");
+  fs::current_path("../copy/here");
+  EXPECT_EQ(Run(script).Value(), "2");
 }
 
 TEST_F(ReuseTest, TemporaryFilesDoNotCount) {

@@ -4,7 +4,8 @@
 //   probe connect PORT   connects to that port of this machine
 //   probe call SOCKET    connects to a local socket
 //   probe pair SOCKET    makes a local socket, connects to it and removes it
-//   probe ring           asks for an io_uring
+//   probe timer FILE     prints how often it fails to find the file while a
+//   timer ticks probe ring           asks for an io_uring
 
 #include <dlfcn.h>
 #include <netinet/in.h>
@@ -13,6 +14,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -24,6 +26,16 @@ int main(int, char** argv) {
     void* answer = dlsym(dlopen(argv[2], RTLD_NOW), "Answer");
     return answer == nullptr ||
            std::printf("%d", reinterpret_cast<int (*)()>(answer)()) < 0;
+  }
+  if (verb == "timer") {
+    struct sigaction interrupting = {};
+    interrupting.sa_handler = [](int) {};
+    sigaction(SIGALRM, &interrupting, nullptr);
+    ualarm(200, 200);
+    int failures = 0;
+    for (int i = 0; i < 20'000; ++i) failures += access(argv[2], F_OK) != 0;
+    ualarm(0, 0);
+    return std::printf("%d", failures) < 0;
   }
   if (verb == "ring") {
     syscall(SYS_io_uring_setup, 0, nullptr);

@@ -42,8 +42,19 @@ class InputTest : public testing::TestWithParam<const char*> {
   Project project_;
 };
 
-TEST_P(InputTest, AnObservedTaskIsRefusedAChange) {
-  EXPECT_THAT(Run().Value(), HasSubstr("but inputs are read-only"));
+TEST_P(InputTest, AnObservedTaskStartsAgainWithItsOwnCopy) {
+  const Ran ran = Run();
+  EXPECT_EQ(ran.result.message, "");
+  EXPECT_THAT(FileText(ran.tasks.at("step").log),
+              HasSubstr("with copies of its inputs"));
+  ExpectUnharmed();
+}
+
+TEST_P(InputTest, ATaskThatHasHadAnEffectFailsInstead) {
+  const Ran ran = project_.Run(
+      {{"step", std::string("echo once >>effects; ") + GetParam(), {"data"}}});
+  EXPECT_THAT(ran.Value(), HasSubstr("but inputs are read-only"));
+  EXPECT_EQ(FileText("effects"), "once\n");
   ExpectUnharmed();
 }
 
@@ -62,13 +73,38 @@ INSTANTIATE_TEST_SUITE_P(
                     "ln -s $data/a $out; echo x >$out", "echo x >$data/link",
                     "echo x >$(realpath $data/link)",
                     "cd -P $data/folder; rm b",
-                    "exec 3<$data/a; echo x >/dev/fd/3"));
+                    "exec 3<$data/a; echo x >/dev/fd/3",
+                    "exec 3<$data/link; echo x >/dev/fd/3"));
 
-TEST(ProcessesTest, ATaskCannotChangeWhatAnotherMade) {
+TEST(ProcessesTest, ATaskCannotChangeAnInputByAnotherName) {
+  Project project;
+  Shell("mkdir in; ln -s ../data.txt in/link");
+  project.options.params = {{"data", "in"}};
+  EXPECT_THAT(project.Run({{"step", "echo x >data.txt", {"data"}}}).Value(),
+              HasSubstr("it tried to change data.txt"));
+  EXPECT_EQ(FileText("data.txt"), "rows\n");
+}
+
+TEST(ProcessesTest, OnlyTheTaskThatChangedAnInputSeesThat) {
   Project project;
   const Ran ran = project.Run(
-      {{"make", "echo 1 >$out.pkl"}, {"step", "echo 2 >$make.pkl", {"make"}}});
-  EXPECT_THAT(ran.Value(), HasSubstr("it tried to change .penstock/runs/"));
+      {{"make", "echo 1 >$out.pkl"},
+       {"edit", "echo 2 >$make.pkl; ln -s $make.pkl $out", {"make"}},
+       {"step", "cat $make.pkl $edit", {"make", "edit"}}});
+  EXPECT_EQ(ran.Value(), "1\n2");
+}
+
+TEST(ProcessesTest, TheEndOfABackgroundJobDoesNotMisleadAShell) {
+  EXPECT_EQ(Project()
+                .Run("n=0; for i in $(seq 300); do : & "
+                     "for j in 1 2 3 4 5; do [ -f data.txt ] && n=$((n + 1)); "
+                     "done; done; wait; echo $n")
+                .Value(),
+            "1500");
+}
+
+TEST(ProcessesTest, ATimerDoesNotMisleadAProgram) {
+  EXPECT_EQ(Project().Run("bin/probe timer data.txt").Value(), "0");
 }
 
 TEST(ProcessesTest, ATaskWritesItsOutputsEvenIfItsInputHoldsTheRoot) {

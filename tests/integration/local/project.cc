@@ -30,6 +30,8 @@ void AddStep(const ShellStep& step, json& ir) {
   if (step.is_exit_task)
     task["triggerPolicy"]["strategy"] = "ALL_UPSTREAM_TASKS_COMPLETED";
 
+  if (step.retries > 0) task["retryPolicy"]["maxRetryCount"] = step.retries;
+
   std::string start;
   json arguments = json::array({"sh"});
   const auto pass = [&](const std::string& variable,

@@ -25,6 +25,7 @@ struct ShellStep {
   bool has_outputs = true;
   bool is_exit_task = false;
   bool takes_word = false;
+  int retries = 0;
   // If it is set, the step is this C++ component, which gets the arguments of
   // `sh`.
   std::string program;
