@@ -22,8 +22,8 @@ open(sys.argv[2], 'w').write(str(size))
 """
 
 
-def shell_pipeline() -> dict[str, object]:
-    """IR with independent tasks. Each has an output, so that its result is kept."""
+def shell_pipeline(with_outputs: bool) -> dict[str, object]:
+    """IR with independent tasks. All are observed, and those with outputs are kept for reuse."""
     tasks = {
         f"task-{number}": {
             "taskInfo": {"name": f"task-{number}"},
@@ -34,14 +34,12 @@ def shell_pipeline() -> dict[str, object]:
         for number in range(SHELL_TASKS)
     }
     inputs = {"parameters": {"number": {"parameterType": "NUMBER_INTEGER"}}}
-    words = ["{{$.inputs.parameters['number']}}", "{{$.outputs.parameters['same'].output_file}}"]
-    command = ["sh", "-c", 'echo $0 >"$1"', *words]
-    outputs = {"parameters": {"same": {"parameterType": "NUMBER_INTEGER"}}}
-    component = {
-        "executorLabel": "exec-shell",
-        "inputDefinitions": inputs,
-        "outputDefinitions": outputs,
-    }
+    component = {"executorLabel": "exec-shell", "inputDefinitions": inputs}
+    command = ["sh", "-c", ":", "{{$.inputs.parameters['number']}}"]
+    if with_outputs:
+        component["outputDefinitions"] = inputs
+        command[2] = 'echo $0 >"$1"'
+        command.append("{{$.outputs.parameters['number'].output_file}}")
     return {
         "pipelineInfo": {"name": "shell"},
         "schemaVersion": "2.1.0",
@@ -81,21 +79,22 @@ def xargs_of(program: object, commands: list[list[str]], folder: Path) -> list[o
     return ["xargs", "-0", "-a", arguments, "-P", JOBS, "-n", len(commands[0]) - 1, program]
 
 
-def shell_tasks(report: Report, folder: Path, penstock: Path) -> None:
+def shell_tasks(report: Report, folder: Path, penstock: Path, with_outputs: bool) -> None:
     pipeline = folder / "shell.json"
-    pipeline.write_text(json.dumps(shell_pipeline()))
+    pipeline.write_text(json.dumps(shell_pipeline(with_outputs)))
     ours = [penstock, "run", pipeline, "--on-host"]
     commands = commands_of(run_afresh(folder, *ours, "--json"), SHELL_TASKS)
 
     def floor_run() -> Measurement:
-        """Each command writes a new file, as it does in a run."""
+        """An output is a new file each time, as it is in a run."""
         files = Path(tempfile.mkdtemp(dir=folder))
-        fresh = [[*words[:-1], str(files / words[-2])] for words in commands]
+        fresh = [[*words[:4], *[str(files / words[3])] * with_outputs] for words in commands]
         return measure(*xargs_of("sh", fresh, folder))
 
     # In turns, so that both meet the same load on the machine.
     pairs = [(run_afresh(folder, *ours), floor_run()) for _ in range(REPEATS)]
-    seconds = report_best(report, f"{SHELL_TASKS:,} shell tasks", [pair[0] for pair in pairs])
+    what = f"{SHELL_TASKS:,} shell tasks" + (" that each write an output" if with_outputs else "")
+    seconds = report_best(report, what, [pair[0] for pair in pairs])
     floor = report_best(report, f"xargs -P {JOBS}", [pair[1] for pair in pairs])
     report.at_most("  Penstock takes", seconds / floor, "times", 2)
 
@@ -186,7 +185,8 @@ def main(folder: Path) -> None:
     fan = build("//tests/benchmarks:component_fan")
     loop = build("//tests/benchmarks:stub_loop")
     report = Report()
-    shell_tasks(report, folder, penstock)
+    for with_outputs in (False, True):
+        shell_tasks(report, folder, penstock, with_outputs)
     observed_steps(report, folder, penstock)
     component_fan(report, folder, fan)
     stub_loop(report, loop)

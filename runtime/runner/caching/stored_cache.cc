@@ -88,7 +88,7 @@ class StoredCache final : public Cache {
 
  private:
   // Fails if a file or the store cannot be read.
-  absl::StatusOr<Lookup> Find(const ReadyTask& task, const Launch& launch,
+  absl::StatusOr<Lookup> Find(const ReadyTask& task, Launch& launch,
                               Fingerprint& fingerprint) {
     const std::optional<std::string> bar = rules_.WhyBarred(task);
     if (results_ == nullptr) return Miss{bar.value_or(kNoResult)};

@@ -86,6 +86,7 @@ RunResult Driver::Execute() {
     for (Exit& exit : exits) {
       Job& job = jobs_.at(exit.id);
       job.footprint.Add(std::move(exit.footprint));
+      job.rest_of_footprint = std::move(exit.rest_of_footprint);
       OnExit(job, std::move(exit.outputs));
     }
     RunContinuations();
@@ -363,13 +364,6 @@ void Driver::Finish(Job& job, absl::StatusOr<Ports> outputs) {
   TaskRecord& record = job.launch.record;
   record.state = context_.dry_run ? State::kPlanned : State::kSucceeded;
   record.outputs = *std::move(outputs);
-  if (const std::string& reason = job.footprint.unobserved;
-      !reason.empty() && job.launch.is_observed && options_.on_unobserved &&
-      !std::exchange(told_of_unobserved_, true)) {
-    options_.on_unobserved(absl::StrCat(
-        "task ", Quoted(record.path), " cannot be observed, since ", reason,
-        ". Such tasks run every time, unless --reuse names them."));
-  }
   const bool has_outputs =
       !record.outputs.parameters.empty() || !record.outputs.artifacts.empty();
   if (options_.cache == nullptr || record.attempts == 0 ||
@@ -380,10 +374,25 @@ void Driver::Finish(Job& job, absl::StatusOr<Ports> outputs) {
   const auto status = std::make_shared<absl::Status>();
   InBackground(
       [this, &job, status] {
-        *status = options_.cache->Keep(job.launch, job.fingerprint,
-                                       std::move(job.footprint));
+        if (job.rest_of_footprint)
+          job.footprint.Add(std::exchange(job.rest_of_footprint, nullptr)());
+        *status =
+            options_.cache->Keep(job.launch, job.fingerprint, job.footprint);
       },
-      [this, &job, status] { Conclude(job, *status); });
+      [this, &job, status] {
+        TellIfUnobserved(job);
+        Conclude(job, *status);
+      });
+}
+
+void Driver::TellIfUnobserved(const Job& job) {
+  if (const std::string& reason = job.footprint.unobserved;
+      !reason.empty() && job.launch.is_observed && options_.on_unobserved &&
+      !std::exchange(told_of_unobserved_, true)) {
+    options_.on_unobserved(absl::StrCat(
+        "task ", Quoted(job.launch.record.path), " cannot be observed, since ",
+        reason, ". Such tasks run every time, unless --reuse names them."));
+  }
 }
 
 void Driver::Conclude(Job& job, const absl::Status& status) {

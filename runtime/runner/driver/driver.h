@@ -65,6 +65,7 @@ class Driver {
     bool in_exit_task = false;
     Fingerprint fingerprint;
     Footprint footprint;
+    std::function<Footprint()> rest_of_footprint;
   };
 
   void ApplyCancel();
@@ -79,6 +80,7 @@ class Driver {
   void Attempt(Job& job);
   void OnExit(Job& job, absl::StatusOr<Ports> outputs);
   void Finish(Job& job, absl::StatusOr<Ports> outputs);
+  void TellIfUnobserved(const Job& job);
   void Conclude(Job& job, const absl::Status& status);
   void Close(Job& job);
   void InBackground(std::function<void()> work, std::function<void()> then);

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/storage/orphans.h"
 #include "penstock/sdk/base/digest.h"
+#include "penstock/sdk/base/files.h"
 
 namespace penstock::runner::internal {
 namespace {
@@ -142,6 +143,13 @@ Environment::Environment(const std::optional<std::vector<std::string>>& only,
       for_tasks_.emplace(name, value);
       if (!IsAmong(name, kLoginServices)) in_key_.emplace(name, value);
     }
+  }
+  // Tasks inherit the umask too, which only this file tells without changing
+  // it.
+  const std::string status =
+      penstock::internal::ReadFile("/proc/self/status").value_or("");
+  if (const size_t at = status.find("Umask:"); at != status.npos) {
+    in_key_["(umask)"] = status.substr(at, status.find('\n', at) - at);
   }
   digests_ = std::make_shared<VariableDigests>(in_key_);
 }

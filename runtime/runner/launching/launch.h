@@ -27,6 +27,8 @@ struct Launch {
   TaskRecord record;
   // The parameters among those inputs that have their default.
   std::set<std::string> defaulted;
+  // The file that its first word names on this machine, once that is known.
+  std::string program_file;
   std::string image;
   // Kubernetes quantities. Empty for no limit.
   std::string cpu_limit;

@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_LAUNCHER_H_
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_LAUNCHER_H_
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -31,6 +32,9 @@ struct Exit {
   // The task's outputs, or why the attempt failed.
   absl::StatusOr<Ports> outputs;
   Footprint footprint;
+  // If it is set, it gives the rest of the footprint. That reads files, so it
+  // is left until another task can have the job's place.
+  std::function<Footprint()> rest_of_footprint;
 };
 
 // Used from one thread, except for Identify(), Anticipate() and Wake().
@@ -47,7 +51,7 @@ class Launcher {
   // It can take long, since it reads a program or pulls an image. An error
   // means that no result may be reused, as when a dry run meets an image that
   // is not here yet.
-  virtual absl::StatusOr<Provenance> Identify(const Launch& /*launch*/) {
+  virtual absl::StatusOr<Provenance> Identify(Launch& /*launch*/) {
     return absl::UnimplementedError("its program cannot be identified");
   }
 

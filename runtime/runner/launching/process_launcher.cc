@@ -86,7 +86,7 @@ class ProcessLauncher final : public Launcher {
     return containers_.RemoveLeftovers();
   }
 
-  absl::StatusOr<Provenance> Identify(const Launch& launch) override {
+  absl::StatusOr<Provenance> Identify(Launch& launch) override {
     const Container& container = *launch.component->container;
     PENSTOCK_ASSIGN_OR_RETURN(const Placement place, Place(container, rules_));
     if (place.kind == Placement::Kind::kProgram ||
@@ -114,7 +114,7 @@ class ProcessLauncher final : public Launcher {
     workers_->Post([this, &launch] {
       Exit exit{launch.id, Ports()};
       try {
-        exit.outputs = Attempt(launch, exit.footprint);
+        exit.outputs = Attempt(launch, exit.footprint, exit.rest_of_footprint);
       } catch (const std::bad_alloc&) {
         exit.outputs =
             absl::ResourceExhaustedError("the runner is out of memory");
@@ -144,7 +144,8 @@ class ProcessLauncher final : public Launcher {
   void Wake() override { eventfd_write(wake_, 1); }
 
  private:
-  absl::StatusOr<Ports> Attempt(const Launch& launch, Footprint& footprint) {
+  absl::StatusOr<Ports> Attempt(const Launch& launch, Footprint& footprint,
+                                std::function<Footprint()>& rest) {
     PENSTOCK_ASSIGN_OR_RETURN(const Placement place,
                               Place(*launch.component->container, rules_));
     if (place.kind == Placement::Kind::kVolumeStep) {
@@ -154,7 +155,7 @@ class ProcessLauncher final : public Launcher {
     }
     PENSTOCK_RETURN_IF_ERROR(PrepareFolder(launch));
     if (place.kind != Placement::Kind::kImage)
-      return processes_.Run(launch, place, footprint);
+      return processes_.Run(launch, place, footprint, rest);
     if (!launch.may_be_reused) return containers_.Run(launch, footprint);
 
     // What a container does in the workspace is not seen, so all of that

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -47,7 +48,7 @@ ProcessTasks::ProcessTasks(const RunContext& run,
       programs_(digests, versions),
       pythons_(run, environment, keepers) {}
 
-absl::StatusOr<Provenance> ProcessTasks::Identify(const Launch& launch,
+absl::StatusOr<Provenance> ProcessTasks::Identify(Launch& launch,
                                                   const Placement& place) {
   Provenance provenance{.variables = environment_.Digests(
                             launch.component->container->environment)};
@@ -61,12 +62,14 @@ absl::StatusOr<Provenance> ProcessTasks::Identify(const Launch& launch,
   if (launch.record.command.empty()) return Invalid("its command is empty");
   PENSTOCK_ASSIGN_OR_RETURN(provenance.program,
                             FindProgram(launch.record.command.front()));
+  launch.program_file = provenance.program;
   return provenance;
 }
 
 absl::StatusOr<Ports> ProcessTasks::Run(const Launch& launch,
                                         const Placement& place,
-                                        Footprint& footprint) {
+                                        Footprint& footprint,
+                                        std::function<Footprint()>& rest) {
   std::string program;
   if (place.kind == Placement::Kind::kProgram) {
     PENSTOCK_ASSIGN_OR_RETURN(const auto pinned, programs_.Find(place.program));
@@ -87,7 +90,7 @@ absl::StatusOr<Ports> ProcessTasks::Run(const Launch& launch,
     const absl::Status status =
         manner.observed
             ? RunObserved(launch, place, program, std::move(command), manner,
-                          footprint)
+                          footprint, rest)
             : RunCommand(launch, place, program, std::move(command), nullptr);
     if (manner == tried) {
       PENSTOCK_RETURN_IF_ERROR(status);
@@ -102,11 +105,13 @@ absl::Status ProcessTasks::RunObserved(const Launch& launch,
                                        const Placement& place,
                                        const std::string& program,
                                        std::vector<std::string> command,
-                                       Manner& manner, Footprint& footprint) {
-  Observer observer(TaskToObserve(launch, run_), digests_, versions_,
-                    [&launch] { return launch.stop.requests() > 0; });
+                                       Manner& manner, Footprint& footprint,
+                                       std::function<Footprint()>& rest) {
+  const auto observer = std::make_shared<Observer>(
+      TaskToObserve(launch, run_), digests_, versions_,
+      [&launch] { return launch.stop.requests() > 1; });
   const absl::Status exit =
-      RunCommand(launch, place, program, std::move(command), &observer);
+      RunCommand(launch, place, program, std::move(command), observer.get());
   if (absl::IsUnimplemented(exit)) {
     footprint.unobserved = exit.message();
     manner = {.observed = false, .with_copies = true};
@@ -115,14 +120,14 @@ absl::Status ProcessTasks::RunObserved(const Launch& launch,
 
   // A task that observing has hindered starts again, if nobody could tell.
   using Hindrance = Observer::Hindrance;
-  const Hindrance hindrance = observer.HindranceTo(exit);
+  const Hindrance hindrance = observer->HindranceTo(exit);
   const bool has_remedy =
       hindrance == Hindrance::kSignal ||
       (hindrance == Hindrance::kRefusal && !manner.with_copies);
   const bool starts_again = has_remedy && launch.stop.requests() == 0 &&
                             !absl::IsDeadlineExceeded(exit) &&
-                            !observer.HasLeftTraces();
-  const absl::Status status = observer.Verdict(exit);
+                            !observer->HasLeftTraces();
+  const absl::Status status = observer->Verdict(exit);
   if (starts_again) {
     manner = {.observed = hindrance != Hindrance::kSignal, .with_copies = true};
     if (!manner.observed)
@@ -132,16 +137,18 @@ absl::Status ProcessTasks::RunObserved(const Launch& launch,
         << (manner.observed ? "with copies of its inputs" : "unobserved")
         << "\n";
   }
-  if (launch.may_be_reused &&
-      (status.ok() || starts_again || launch.may_be_retried)) {
-    footprint.Add(observer.Close());
+  if (launch.may_be_reused && status.ok()) {
+    rest = [observer] { return observer->Close(); };
+  } else if (launch.may_be_reused && (starts_again || launch.may_be_retried)) {
+    // The next start could change what this one saw.
+    footprint.Add(observer->Close());
   }
   return status;
 }
 
 absl::Status ProcessTasks::RunCommand(const Launch& launch,
                                       const Placement& place,
-                                      const std::string& program,
+                                      std::string program,
                                       std::vector<std::string> command,
                                       Observer* observer) {
   Variables variables = launch.environment;
@@ -160,6 +167,8 @@ absl::Status ProcessTasks::RunCommand(const Launch& launch,
   } else {
     PENSTOCK_RETURN_IF_ERROR(pythons_.Adapt(command, variables, own_python,
                                             launch.record.log, launch.stop));
+    if (!command.empty() && command.front() == launch.record.command.front())
+      program = launch.program_file;
   }
   const absl::Status status =
       keepers_.Run({.command = std::move(command),

@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_PROCESS_TASK_H_
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_PROCESS_TASK_H_
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -30,12 +31,13 @@ class ProcessTasks {
     return programs_.Pin(program);
   }
 
-  absl::StatusOr<Provenance> Identify(const Launch& launch,
-                                      const Placement& place);
+  absl::StatusOr<Provenance> Identify(Launch& launch, const Placement& place);
 
   // Runs one attempt, whose folder has been prepared, and returns its outputs.
+  // If it sets `rest`, that gives the rest of the footprint.
   absl::StatusOr<Ports> Run(const Launch& launch, const Placement& place,
-                            Footprint& footprint);
+                            Footprint& footprint,
+                            std::function<Footprint()>& rest);
 
  private:
   // How a task is started.
@@ -50,10 +52,11 @@ class ProcessTasks {
   absl::Status RunObserved(const Launch& launch, const Placement& place,
                            const std::string& program,
                            std::vector<std::string> command, Manner& manner,
-                           Footprint& footprint);
+                           Footprint& footprint,
+                           std::function<Footprint()>& rest);
   absl::Status RunCommand(const Launch& launch, const Placement& place,
-                          const std::string& program,
-                          std::vector<std::string> command, Observer* observer);
+                          std::string program, std::vector<std::string> command,
+                          Observer* observer);
 
   const RunContext& run_;
   const Environment& environment_;

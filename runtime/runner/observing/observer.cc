@@ -138,6 +138,13 @@ int Observer::Handle(const SystemCall& kind, HeldCall& call) {
     case Deed::kHandleSignal:
       signals_.SeeHandler(call);
       return 0;
+    case Deed::kGetAttribute:
+      // The others hold access rights, which programs such as ls always ask
+      // for.
+      if (call.ReadText(call.argument(1)).value_or("").starts_with("user.")) {
+        Miss("it read an extended attribute");
+      }
+      return 0;
     case Deed::kEscape:
       Miss(absl::StrCat("it used ", kind.name));
       return 0;

@@ -27,6 +27,7 @@ enum class Deed : uint8_t {
   kRename,
   kHardLink,
   kSetMetadata,
+  kGetAttribute,
   kReach,  // It connects or sends to an address.
   kSendMessage,
   kBind,

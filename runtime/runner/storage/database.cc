@@ -27,6 +27,7 @@ constexpr char kWriterSettings[] = R"(
   PRAGMA synchronous = NORMAL;
   PRAGMA secure_delete = ON;
   PRAGMA temp_store = MEMORY;
+  PRAGMA wal_autocheckpoint = 16000;
 )";
 
 absl::Status NoRuns(const std::string& root) {
@@ -175,7 +176,11 @@ absl::Status Database::ConnectToWrite() {
   PENSTOCK_RETURN_IF_ERROR(ReadFormat());
   const int64_t found = format_;
   // An empty store has nothing to lose, and is made sooner without waiting.
-  if (found == 0) PENSTOCK_RETURN_IF_ERROR(Script("PRAGMA synchronous = OFF"));
+  // Each result changes a page in several tables, so small pages save writing.
+  if (found == 0) {
+    PENSTOCK_RETURN_IF_ERROR(
+        Script("PRAGMA synchronous = OFF; PRAGMA page_size = 1024"));
+  }
   PENSTOCK_RETURN_IF_ERROR(Script("PRAGMA journal_mode = WAL"));
   if (found != 0) PENSTOCK_RETURN_IF_ERROR(Script(kWriterSettings));
   if (found < kFormat) PENSTOCK_RETURN_IF_ERROR(MakePrivate(root_));
