@@ -140,7 +140,12 @@ class Keepers::Keeper {
     if (ready.error != 0) return CannotObserve(ready.error);
     if (observed && !keeper->is_observed())
       return absl::ErrnoToStatus(EMFILE, "cannot start a process");
-    if (observed) PreferDirectHandOver(keeper->listener_);
+    if (!observed) return keeper;
+    if (!CanLookInto(process)) {
+      return absl::UnimplementedError(
+          "the system does not let Penstock look into its processes");
+    }
+    PreferDirectHandOver(keeper->listener_);
     return keeper;
   }
 

@@ -19,6 +19,18 @@ void PreferDirectHandOver(int listener) {
   ioctl(listener, SECCOMP_IOW(4, uint64_t), 1UL);
 }
 
+bool CanLookInto(pid_t fork) {
+  // A fork has this at the same address.
+  static char byte = 0;
+  char copy = 0;
+  const iovec here = {&copy, 1};
+  const iovec there = {&byte, 1};
+  char self[16] = {};
+  return process_vm_readv(fork, &here, 1, &there, 1, 0) == 1 &&
+         readlink("/proc/self", self, sizeof self - 1) > 0 &&
+         self == absl::StrCat(getpid());
+}
+
 std::optional<HeldCall> HeldCall::Receive(int listener) {
   HeldCall held(listener);
   if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &held.call_) != 0) {

@@ -17,6 +17,10 @@ namespace penstock::runner::internal {
 // processor, which makes a held call several times cheaper. Linux 6.6 can.
 void PreferDirectHandOver(int listener);
 
+// Whether this process may read the memory of a fork of itself, and finds that
+// under /proc. Observing needs both.
+bool CanLookInto(pid_t fork);
+
 class HeldCall {
  public:
   // Returns nothing if the call was interrupted meanwhile. Call it only when
