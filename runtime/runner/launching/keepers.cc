@@ -29,6 +29,8 @@
 namespace penstock::runner::internal {
 namespace {
 
+using ::penstock::internal::Invalid;
+
 absl::Status CannotObserve(int error) {
   if (error == EBUSY)
     return absl::UnimplementedError(

@@ -8,11 +8,13 @@ package(default_testonly = True)
 # The programs below stand for users' own, so they are never instrumented.
 PLAIN = ["-fno-sanitize=all"]
 
+NO_RUNTIME = ["-fno-sanitize-link-runtime"]
+
 [cc_binary(
     name = "libanswer%d.so" % answer,
     srcs = ["answer.cc"],
     copts = WARNINGS + PLAIN,
-    linkopts = PLAIN,
+    linkopts = NO_RUNTIME,
     linkshared = True,
     local_defines = ["ANSWER=%d" % answer],
 ) for answer in [
@@ -24,14 +26,14 @@ cc_binary(
     name = "probe",
     srcs = ["probe.cc"],
     copts = WARNINGS + PLAIN,
-    linkopts = PLAIN,
+    linkopts = NO_RUNTIME,
 )
 
 cc_binary(
     name = "static_cat",
     srcs = ["static_cat.cc"],
     copts = WARNINGS + PLAIN,
-    linkopts = PLAIN + [
+    linkopts = NO_RUNTIME + [
         "-static",
         "-no-pie",
     ],

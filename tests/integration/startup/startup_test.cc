@@ -13,8 +13,7 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 
 // A sanitizer's library makes the program an ordinary one.
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || \
-    __has_feature(undefined_behavior_sanitizer)
+#ifdef PENSTOCK_SANITIZED
 constexpr bool kSanitized = true;
 #else
 constexpr bool kSanitized = false;
