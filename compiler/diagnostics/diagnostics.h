@@ -43,6 +43,9 @@ struct Diagnostic {
   std::vector<Note> notes;
   // Whether it reports a fault of Penstock, and no mistake of the user.
   bool is_internal = false;
+  // Whether it is a warning that a cluster is sure to refuse the pipeline or to
+  // run it wrongly. `submit` sends no such pipeline.
+  bool rules_out_cluster = false;
 
   // An empty message adds nothing, so DidYouMean() can be passed as it is.
   Diagnostic& AddNote(std::string text);
