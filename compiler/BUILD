@@ -5,6 +5,7 @@ penstock_cc_library(
     srcs = ["compiler.cc"],
     hdrs = ["compiler.h"],
     implementation_deps = [
+        ":check_version",
         "//compiler/ir",
         "//compiler/ir/verify",
         "//compiler/lowering",
@@ -15,8 +16,23 @@ penstock_cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//compiler/diagnostics",
+        "//compiler/ir:kfp_version",
         "//sdk",
         "@abseil-cpp//absl/status",
+    ],
+)
+
+penstock_cc_library(
+    name = "check_version",
+    srcs = ["check_version.cc"],
+    hdrs = ["check_version.h"],
+    implementation_deps = [
+        "//compiler/ir/verify",
+        "//sdk/graph",
+    ],
+    deps = [
+        "//compiler/ir",
+        "//compiler/plan",
     ],
 )
 
@@ -60,6 +76,7 @@ penstock_cc_test(
         "compiler_test.cc",
         "kubernetes_test.cc",
         "mistakes_test.cc",
+        "version_test.cc",
     ],
     deps = [
         ":compiler",
@@ -69,6 +86,7 @@ penstock_cc_test(
         "//compiler/ir:text",
         "//sdk:kubernetes",
         "//sdk/graph:definition",
+        "@abseil-cpp//absl/strings",
         "@protobuf",
     ],
 )

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "penstock/compiler/check_version.h"
 #include "penstock/compiler/ir/verify/verifier.h"
 #include "penstock/compiler/ir/writer.h"
 #include "penstock/compiler/lowering/lower.h"
@@ -42,6 +43,7 @@ std::optional<CompiledPipeline> CompileGraph(const internal::Graph& graph,
   auto host_access = std::make_shared<ir::HostAccess>();
   PipelinePlan plan(graph, found);
   plan.file = file;
+  plan.kfp = options.kfp;
   internal::RunPasses(plan, [&](const internal::NamedPass& pass) {
     if (options.after_pass) options.after_pass(pass.name, DumpPlan(plan));
   });
@@ -49,6 +51,7 @@ std::optional<CompiledPipeline> CompileGraph(const internal::Graph& graph,
     internal::Lower(plan, options.image, *document, *host_access);
   }
   if (!found.has_errors()) VerifyResult(plan, *document);
+  if (!found.has_errors()) internal::CheckVersion(plan, *document);
   for (Diagnostic& diagnostic : found.Sorted()) {
     diagnostics.Add(std::move(diagnostic));
   }

@@ -19,6 +19,7 @@
 
 #include "absl/status/status.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/ir/kfp_version.h"
 #include "penstock/sdk/component.h"
 #include "penstock/sdk/pipeline.h"
 
@@ -32,6 +33,10 @@ struct CompileOptions {
   // The image that holds the programs of C++ components. Without one, the IR
   // can run only on this machine.
   std::string image;
+  // The version of Kubeflow Pipelines that is to run the IR. What it lacks is
+  // an error. If it is left out, the IR is for 2.17, and a newer feature that
+  // the pipeline asks for by name gets a note.
+  std::optional<KfpVersion> kfp = {};
   // For work on the compiler: if it is set, this is called after each pass with
   // the name of the pass and a dump of the plan. It is no part of the API.
   std::function<void(std::string_view pass, std::string_view plan)> after_pass =

@@ -158,7 +158,7 @@ TEST_F(CompilerTest, WritesOldAndNewResourceFields) {
   const auto& retry = Task("fixed").retry_policy();
   EXPECT_EQ(retry.backoff_duration().seconds(), 0);
   EXPECT_EQ(retry.backoff_duration().nanos(), 500'000'000);
-  EXPECT_EQ(retry.backoff_max_duration().seconds(), 3600);
+  EXPECT_EQ(retry.backoff_max_duration().seconds(), 365 * 24 * 3600);
 }
 
 TEST_F(CompilerTest, RunTimeResourceAddsADependency) {
@@ -381,6 +381,7 @@ TEST_F(CompilerTest, EnvironmentReachesTheClustersCacheKey) {
 TEST_F(CompilerTest, WritesTheInterfaceAndConfiguration) {
   p.Configure({.description = "one\ntwo: 2",
                .ttl = 1h,
+               .ttl_on_failure = 2h,
                .workspace = Workspace{.size = "1Gi"}});
   p.Add(Call{test::Read("Dataset"), {{"in", p.Input<Dataset>("data")}}});
   p.Input<std::string>("mode", "no").Choices({"no", "yes"}).Describe("A mode.");
@@ -393,6 +394,8 @@ TEST_F(CompilerTest, WritesTheInterfaceAndConfiguration) {
   const auto& config =
       Ir().platform.platforms().at("kubernetes").pipelineconfig();
   EXPECT_EQ(config.resource_ttl_on_completion(), 3600);
+  EXPECT_EQ(config.resource_ttl_on_success(), 3600);
+  EXPECT_EQ(config.resource_ttl_on_failure(), 7200);
   EXPECT_TRUE(config.workspace().has_kubernetes());
 }
 

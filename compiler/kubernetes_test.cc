@@ -376,6 +376,16 @@ TEST_F(KubernetesTest, ChecksClaimsAndTheWorkspace) {
           "the claim's name is empty"});
 }
 
+TEST_F(KubernetesTest, ChecksResourceClaims) {
+  Add("a").With(ResourceClaim{"A GPU"});
+  Add("b").With(ResourceClaimJson{Dict()});
+  Add("c").With(ResourceClaimListJson{List{Dict{{"name", "gpu"}}}});
+  Add("d").With(ResourceClaimListJson{List{"gpu"}});
+  Expect({"bad claim template name 'A GPU'",
+          "needs a 'resourceClaimTemplateName'", "has no field \"name\"",
+          "a resource claim must be a dict"});
+}
+
 TEST_F(KubernetesTest, KeepsToTheSettingsThatAComponentLists) {
   const auto serve = test::Load(R"(
 pipelineInfo: {name: serve}

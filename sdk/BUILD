@@ -35,6 +35,7 @@ penstock_cc_library(
 penstock_cc_library(
     name = "kubernetes",
     srcs = [
+        "internal/kubernetes_devices.cc",
         "internal/kubernetes_draft.cc",
         "internal/kubernetes_placement.cc",
         "internal/kubernetes_pod.cc",

@@ -153,6 +153,23 @@ struct TolerationListJson {
   Value<List> tolerations;
 };
 
+// ---- Devices. These settings need Kubeflow Pipelines 2.18. ----
+
+// Devices, such as GPUs, that Kubernetes allocates dynamically.
+struct ResourceClaim {
+  // The name of a ResourceClaimTemplate in the namespace of the run.
+  std::string template_name;
+};
+
+// The same as data: a dict with the key "resourceClaimTemplateName", and a list
+// of such dicts.
+struct ResourceClaimJson {
+  Value<Dict> claim;
+};
+struct ResourceClaimListJson {
+  Value<List> claims;
+};
+
 // ---- The pod ----
 
 struct PodLabel {
@@ -183,8 +200,8 @@ struct SecurityContext {
   std::optional<bool> run_as_non_root = {};
 };
 
-// A container that runs to its end before the task starts. It needs a server
-// later than Kubeflow Pipelines 2.17.0.
+// A container that runs to its end before the task starts. It needs Kubeflow
+// Pipelines 2.18.
 struct InitContainer {
   struct Variable {
     std::string name;
@@ -284,6 +301,9 @@ internal::Setting ToSetting(const NodeSelectorJson&, internal::Site);
 internal::Setting ToSetting(const NodeAffinityJson&, internal::Site);
 internal::Setting ToSetting(const TolerationJson&, internal::Site);
 internal::Setting ToSetting(const TolerationListJson&, internal::Site);
+internal::Setting ToSetting(const ResourceClaim&, internal::Site);
+internal::Setting ToSetting(const ResourceClaimJson&, internal::Site);
+internal::Setting ToSetting(const ResourceClaimListJson&, internal::Site);
 internal::Setting ToSetting(const PodLabel&, internal::Site);
 internal::Setting ToSetting(const PodAnnotation&, internal::Site);
 internal::Setting ToSetting(const ImagePullSecret&, internal::Site);

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <source_location>
 #include <string>
 #include <utility>
@@ -19,11 +20,27 @@
 
 namespace penstock {
 
-// Retry n waits `initial * factor^(n-1)`, up to `limit`.
+// Which ends of an attempt lead to another attempt.
+enum class RetryOn {
+  // Both a failure and an error do.
+  kAlways,
+  // The command ran, and ended with a status other than 0.
+  kFailure,
+  // The attempt ended with no status, as when its pod is deleted or lost.
+  kError,
+  // The cluster takes the message of a failure or an error for a passing fault.
+  kTransientError,
+};
+
+// Retry n waits `initial * factor^(n-1)`.
 struct Backoff {
   std::chrono::milliseconds initial{0};
   int factor = 2;
-  std::chrono::milliseconds limit = std::chrono::hours(1);
+  // No retry starts later than this after the start of the first attempt.
+  std::chrono::milliseconds limit = std::chrono::days(365);
+  // If left out, both failures and errors are retried. A choice needs Kubeflow
+  // Pipelines 2.18.
+  std::optional<RetryOn> on = {};
 };
 
 // When a cluster holds a task's pod for a person to look at.
@@ -38,7 +55,8 @@ struct Setting {
   enum class Kind {
     kDisplayName,
     kIgnoreUpstreamFailure,
-    kRetry,  // The list [count, initial ms, factor, limit ms].
+    // The list [count, initial ms, factor, limit ms, RetryOn or -1].
+    kRetry,
     kCaching,
     kCacheKey,
     // The rest apply only to a container.
@@ -70,7 +88,8 @@ class RunSetters {
              internal::Site site = std::source_location::current()) {
     return Set(Kind::kRetry, "",
                List{count, backoff.initial.count(), backoff.factor,
-                    backoff.limit.count()},
+                    backoff.limit.count(),
+                    backoff.on ? static_cast<int>(*backoff.on) : -1},
                site);
   }
 

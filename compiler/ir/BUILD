@@ -57,6 +57,13 @@ penstock_cc_library(
     deps = ["@abseil-cpp//absl/status:statusor"],
 )
 
+penstock_cc_library(
+    name = "kfp_version",
+    srcs = ["kfp_version.cc"],
+    hdrs = ["kfp_version.h"],
+    implementation_deps = ["@abseil-cpp//absl/strings"],
+)
+
 # The parts that need no protobuf.
 penstock_cc_library(
     name = "text",

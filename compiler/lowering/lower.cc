@@ -42,7 +42,17 @@ void WriteDuration(std::chrono::milliseconds time,
   duration.set_nanos(static_cast<int>(time.count() % 1000) * 1'000'000);
 }
 
-void WriteSettings(const PlanStep& step, PipelineTaskSpec& task) {
+PipelineTaskSpec::RetryPolicy::Policy PolicyFor(RetryOn on) {
+  using Policy = PipelineTaskSpec::RetryPolicy;
+  // The policies are in the order of RetryOn.
+  constexpr Policy::Policy kPolicies[] = {
+      Policy::POLICY_ALWAYS, Policy::POLICY_ON_FAILURE, Policy::POLICY_ON_ERROR,
+      Policy::POLICY_ON_TRANSIENT_ERROR};
+  return kPolicies[static_cast<int>(on)];
+}
+
+void WriteSettings(const PipelinePlan& plan, const PlanStep& step,
+                   PipelineTaskSpec& task) {
   if (step.kind == Node::Kind::kImporter || step.is_container()) {
     auto& caching = *task.mutable_caching_options();
     caching.set_enable_cache(step.caching && !step.caches_only_locally);
@@ -63,6 +73,9 @@ void WriteSettings(const PlanStep& step, PipelineTaskSpec& task) {
     policy.set_backoff_factor(retry.backoff.factor);
     WriteDuration(retry.backoff.initial, *policy.mutable_backoff_duration());
     WriteDuration(retry.backoff.limit, *policy.mutable_backoff_max_duration());
+    if (retry.backoff.on || Supports(plan.kfp, KfpFeature::kRetryPolicy)) {
+      policy.set_policy(PolicyFor(retry.backoff.on.value_or(RetryOn::kAlways)));
+    }
   }
   if (!step.condition.empty()) {
     task.mutable_trigger_policy()->set_condition(step.condition);
@@ -90,8 +103,12 @@ void WriteConfig(const PipelineConfig& config, ir::Document& document) {
   ml_pipelines::PipelineConfig spec;
   spec.set_active_deadline_seconds(seconds(config.deadline));
   spec.set_resource_ttl_on_completion(seconds(config.ttl));
-  spec.set_resource_ttl_on_success(seconds(config.ttl_on_success));
-  spec.set_resource_ttl_on_failure(seconds(config.ttl_on_failure));
+  // A stock cluster has defaults for each outcome, which win over `ttl` alone.
+  const auto or_ttl = [&](auto time) {
+    return seconds(time.count() != 0 ? time : config.ttl);
+  };
+  spec.set_resource_ttl_on_success(or_ttl(config.ttl_on_success));
+  spec.set_resource_ttl_on_failure(or_ttl(config.ttl_on_failure));
   if (const std::optional<Workspace>& workspace = config.workspace) {
     spec.mutable_workspace()->set_size(workspace->size);
     // Without this message a cluster makes no volume.
@@ -216,7 +233,7 @@ class Lowering {
 
   void WriteTask(StepId id, PipelineTaskSpec& task) {
     const PlanStep& step = plan_.steps[id];
-    WriteSettings(step, task);
+    WriteSettings(plan_, step, task);
     for (const auto& [key, binding] : step.inputs) {
       if (!binding.is_for_setting) WriteInput(step, key, binding, task);
     }

@@ -29,6 +29,7 @@ penstock_cc_library(
     ],
     deps = [
         "//compiler/diagnostics",
+        "//compiler/ir:kfp_version",
         "//sdk",
         "//sdk/graph",
         "//sdk/graph:definition",

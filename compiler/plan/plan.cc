@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -12,10 +13,13 @@ namespace penstock::internal {
 
 RetryPolicy RetryOf(const Setting& retry) {
   const List& parts = retry.value->constant.list();
+  std::optional<RetryOn> on;
+  if (parts[4].integer() >= 0) on = static_cast<RetryOn>(parts[4].integer());
   return {.count = static_cast<int>(parts[0].integer()),
           .backoff = {.initial = std::chrono::milliseconds(parts[1].integer()),
                       .factor = static_cast<int>(parts[2].integer()),
-                      .limit = std::chrono::milliseconds(parts[3].integer())}};
+                      .limit = std::chrono::milliseconds(parts[3].integer()),
+                      .on = on}};
 }
 
 bool PlanStep::is_claim_step() const {

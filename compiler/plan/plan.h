@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/ir/kfp_version.h"
 #include "penstock/compiler/plan/names.h"
 #include "penstock/sdk/graph/graph.h"
 #include "penstock/sdk/graph/id_list.h"
@@ -179,6 +180,8 @@ struct PipelinePlan {
   // When a component is compiled alone, this is its file, and every diagnostic
   // points there instead of at a line of C++.
   std::string file;
+  // The version that the user asked for, as in CompileOptions.
+  std::optional<KfpVersion> kfp;
 
   IdDeque<StepId, PlanStep> steps;
   IdDeque<ChannelId, Channel> channels;

@@ -9,6 +9,7 @@ void ExportFlags::AddTo(std::vector<Flag>& flags) {
       flags.end(),
       {{"--image", "IMAGE", "The image that holds the C++ components",
         &options.image},
+       KfpFlag(options.kfp),
        {"--name", "NAME", "Another name for the pipeline", &overrides.name},
        {"--display-name", "TEXT", "Another name for the UI to show",
         &overrides.display_name},

@@ -8,6 +8,7 @@
 
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/reader.h"
+#include "penstock/compiler/ir/verify/features.h"
 #include "penstock/compiler/ir/verify/verifier.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/tools/cli/export_options.h"
@@ -23,7 +24,8 @@ void AddLoadFlags(LoadOptions& options, std::vector<Flag>& flags) {
 }
 
 FileContents ReadSpecOrIr(const std::string& file, const LoadOptions& options,
-                          Diagnostics& diagnostics) {
+                          Diagnostics& diagnostics,
+                          std::optional<KfpVersion> kfp) {
   const absl::StatusOr<std::string> text = internal::ReadFile(file);
   if (!text.ok()) {
     diagnostics.Error({}, std::string(text.status().message()));
@@ -38,6 +40,8 @@ FileContents ReadSpecOrIr(const std::string& file, const LoadOptions& options,
   std::optional<ir::Document> document =
       ir::ParseDocument(*documents, file, diagnostics, &places);
   if (document) ir::Verify(*document, diagnostics, &places);
+  if (diagnostics.has_errors()) return {};
+  ir::CheckVersion(*document, kfp, places, diagnostics);
   if (diagnostics.has_errors()) return {};
   return {.pipeline = CompiledPipeline(
               std::make_shared<ir::Document>(*std::move(document)),
@@ -59,7 +63,7 @@ PipelineSource FileSource() {
   source.compile = [flags](const CompileOptions& options,
                            Diagnostics& diagnostics) {
     const FileContents contents =
-        ReadSpecOrIr(flags->file, flags->load, diagnostics);
+        ReadSpecOrIr(flags->file, flags->load, diagnostics, options.kfp);
     if (contents.pipeline && !options.image.empty()) {
       return std::optional(
           BindImage(*contents.pipeline, options.image, diagnostics));

@@ -21,7 +21,8 @@ struct FileContents {
 };
 
 FileContents ReadSpecOrIr(const std::string& file, const LoadOptions& options,
-                          Diagnostics& diagnostics);
+                          Diagnostics& diagnostics,
+                          std::optional<KfpVersion> kfp = {});
 
 // Adds the flags that set `options`, which must outlive them.
 void AddLoadFlags(LoadOptions& options, std::vector<Flag>& flags);

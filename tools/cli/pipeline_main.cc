@@ -39,10 +39,16 @@ int main(int argc, char** argv) {
         return penstock::Compile(PenstockPipelineOfThisProgram(), diagnostics,
                                  options);
       }};
-  const cli::Verb check = {
-      .name = "check", .help = "Print every diagnostic", .run = [&] {
-        return source.Load(penstock::Severity::kNote) ? 0 : cli::kExitFailure;
-      }};
+  penstock::CompileOptions checked;
+  const cli::Verb check = {.name = "check",
+                           .help = "Print every diagnostic",
+                           .flags = {cli::KfpFlag(checked.kfp)},
+                           .run = [&] {
+                             return source.Load(penstock::Severity::kNote,
+                                                checked)
+                                        ? 0
+                                        : cli::kExitFailure;
+                           }};
   const std::string cluster = penstock::internal::RunfilesFolder() /
                               PENSTOCK_REPOSITORY / "tools/penstock-cluster";
   return cli::RunProgram(

@@ -30,4 +30,16 @@ absl::Status PipelineSource::CheckOutput(
   return internal::CheckNotAnInput(output, inputs);
 }
 
+Flag KfpFlag(std::optional<KfpVersion>& version) {
+  return {"--kfp", "VERSION",
+          "Refuse what this version of Kubeflow Pipelines lacks, such as 2.18",
+          [&version](const std::string& text) {
+            version = KfpVersion::Parse(text);
+            if (version) return absl::OkStatus();
+            return absl::InvalidArgumentError(
+                "expected a version from 2.0 on, such as 2.18, not " +
+                Quoted(text));
+          }};
+}
+
 }  // namespace penstock::cli

@@ -36,6 +36,9 @@ struct PipelineSource {
                            const CompiledPipeline& pipeline) const;
 };
 
+// Returns the flag --kfp, which sets `version`.
+Flag KfpFlag(std::optional<KfpVersion>& version);
+
 }  // namespace penstock::cli
 
 #endif  // PENSTOCK_TOOLS_CLI_PIPELINE_SOURCE_H_

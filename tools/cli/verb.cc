@@ -68,9 +68,19 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag,
       ->allow_extra_args(false);
 }
 
+CLI::Option* AddOption(CLI::App& app, const Flag& flag,
+                       const Flag::Parser& parser) {
+  const auto take = [&flag, &parser](const std::string& value) {
+    if (const absl::Status status = parser(value); !status.ok()) {
+      throw CLI::ValidationError(flag.names, std::string(status.message()));
+    }
+  };
+  return app.add_option_function<std::string>(flag.names, take, flag.help);
+}
+
 void AddVerb(const Verb& verb, CLI::App& app) {
   for (const Flag& flag : verb.flags) {
-    std::visit([&](auto* target) { return AddOption(app, flag, target); },
+    std::visit([&](const auto& target) { return AddOption(app, flag, target); },
                flag.target)
         ->type_name(flag.value_name)
         ->required(flag.required);

@@ -18,6 +18,9 @@ inline constexpr int kExitFailure = 1;
 inline constexpr int kExitBadUsage = 2;
 
 struct Flag {
+  // Stores a value of another type. Its failure is a mistake of usage.
+  using Parser = std::function<absl::Status(const std::string&)>;
+
   // The flag's names, such as "-o,--output", or a bare "FILE" for a positional
   // argument.
   std::string names;
@@ -25,9 +28,9 @@ struct Flag {
   std::string value_name;
   std::string help;
   // What the verb's `run` owns. A vector or a map takes the flag many times; a
-  // map takes NAME=VALUE. An int is never negative.
+  // map takes NAME=VALUE. An int is never negative. A Parser gets the value.
   std::variant<bool*, int*, std::string*, std::vector<std::string>*,
-               std::map<std::string, std::string>*>
+               std::map<std::string, std::string>*, Parser>
       target;
   bool required = false;
   // If this is not empty, a string flag takes only these values.

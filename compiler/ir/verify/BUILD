@@ -8,6 +8,7 @@ penstock_cc_library(
     name = "verify",
     srcs = [
         "cycles.cc",
+        "features.cc",
         "reporter.cc",
         "verification.cc",
         "verifier.cc",
@@ -18,6 +19,7 @@ penstock_cc_library(
     ],
     hdrs = [
         "cycles.h",
+        "features.h",
         "reporter.h",
         "verification.h",
         "verifier.h",
@@ -34,6 +36,7 @@ penstock_cc_library(
     deps = [
         "//compiler/diagnostics",
         "//compiler/ir",
+        "//compiler/ir:kfp_version",
         "//compiler/ir:text",
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/container:flat_hash_set",

@@ -303,6 +303,19 @@ TEST_F(DriverTest, StopsRetryingAtTheDeadline) {
   EXPECT_EQ(launcher_.start_seconds, (std::vector<int64_t>{0, 11, 32}));
 }
 
+TEST_F(DriverTest, RetriesAFailureOnlyIfThePolicyCoversIt) {
+  const std::pair<std::string, int> cases[] = {{"ALWAYS", 3},
+                                               {"ON_FAILURE", 3},
+                                               {"ON_ERROR", 1},
+                                               {"ON_TRANSIENT_ERROR", 1}};
+  for (const auto& [policy, attempts] : cases) {
+    Execute(Dag(Call(
+        "t", "any", "x: " + Constant("fail"),
+        "retryPolicy: {maxRetryCount: 2, policy: POLICY_" + policy + "}")));
+    EXPECT_EQ(tasks_.at("t").attempts, attempts) << policy;
+  }
+}
+
 TEST_F(DriverTest, AnExitTaskSeesAFailureInAnyIteration) {
   Define("body", Dag(Call("loop", "any", "", Over(R"(["ok", "fail", "ok"])"))));
   const RunResult result =

@@ -31,6 +31,13 @@ absl::Duration ToDuration(const google::protobuf::Duration& duration) {
 RetryPolicy ReadRetry(const pb::PipelineTaskSpec::RetryPolicy& spec) {
   RetryPolicy retry{.max_retries = spec.max_retry_count(),
                     .backoff = ToDuration(spec.backoff_duration())};
+  // These two policies wait for a pod to be lost or a cluster to falter. All
+  // that goes wrong in a local attempt would be an exit status on a cluster.
+  using Spec = pb::PipelineTaskSpec::RetryPolicy;
+  if (spec.policy() == Spec::POLICY_ON_ERROR ||
+      spec.policy() == Spec::POLICY_ON_TRANSIENT_ERROR) {
+    retry.max_retries = 0;
+  }
   if (spec.backoff_factor() > 0) retry.factor = spec.backoff_factor();
   const absl::Duration window = ToDuration(spec.backoff_max_duration());
   if (window > absl::ZeroDuration()) retry.window = window;
