@@ -53,6 +53,7 @@ penstock_cc_library(
         "@abseil-cpp//absl/strings",
         "@re2",
     ],
+    visibility = ["//runtime/client:__subpackages__"],
 )
 
 penstock_cc_test(

@@ -65,6 +65,16 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "sha256",
+    srcs = ["sha256.cc"],
+    hdrs = ["sha256.h"],
+    implementation_deps = [
+        "@abseil-cpp//absl/strings",
+        "@openssl//:crypto",
+    ],
+)
+
+penstock_cc_library(
     name = "task_files",
     srcs = ["task_files.cc"],
     hdrs = ["task_files.h"],
