@@ -120,6 +120,17 @@ absl::StatusOr<std::vector<T>> ListWithMarkers(Api& api,
                                                const ListOptions& options) {
   PENSTOCK_ASSIGN_OR_RETURN(const std::string query,
                             ScopedQuery(api, collection, options));
+  // A page's token holds the filter. The server refuses a filter on time that
+  // is sent beside the token, since the two come to differ in type.
+  ListOptions later = options;
+  if (std::ranges::any_of(later.filter, [](const Predicate& predicate) {
+        return predicate.time.has_value();
+      })) {
+    later.filter.clear();
+    later.sort_by.clear();
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string later_query,
+                            ScopedQuery(api, collection, later));
   std::vector<T> items;
   std::set<std::string> seen;
   std::string page;
@@ -134,10 +145,11 @@ absl::StatusOr<std::vector<T>> ListWithMarkers(Api& api,
                : absl::DataLossError("the server's pages do not end");
   };
   do {  // An empty page is not the end if it has a token.
-    PENSTOCK_RETURN_IF_ERROR(
-        api.Call({.path = collection.path,
-                  .query = internal::AddToQuery(query, {{"page_token", page}})},
-                 read_page));
+    PENSTOCK_RETURN_IF_ERROR(api.Call(
+        {.path = collection.path,
+         .query = internal::AddToQuery(page.empty() ? query : later_query,
+                                       {{"page_token", page}})},
+        read_page));
     if (options.limit > 0 && items.size() >= options.limit) {
       items.resize(options.limit);
       break;
@@ -273,6 +285,8 @@ Client::Client(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Client::Client(Client&&) noexcept = default;
 Client& Client::operator=(Client&&) noexcept = default;
 Client::~Client() = default;
+
+Api& Client::api() { return impl_->api; }
 
 absl::StatusOr<Experiment> Client::CreateExperiment(
     std::string_view name, std::string_view description) {

@@ -27,6 +27,9 @@
 #include "absl/time/time.h"
 
 namespace penstock::client {
+namespace internal {
+class Api;
+}  // namespace internal
 
 struct Options {
   // The URL in front of `/apis/v2beta1`, with its scheme. There is no default.
@@ -47,7 +50,20 @@ struct Options {
   int retries = 3;
   absl::Duration retry_delay = absl::Milliseconds(500);
   std::size_t max_response_bytes = std::size_t{64} << 20;
+  // A gateway's session cookie as NAME=VALUE, or a file that holds one and is
+  // read for each request. Give at most one.
+  std::string cookie = {};
+  std::string cookie_file = {};
+  // The URL of ML Metadata, which has a run's outputs. By default the client
+  // tries `host`, and then the address that the run's own steps use.
+  std::string metadata_host = {};
 };
+
+// Adds the token that Kubeflow gives to a pod, and the pod's namespace if there
+// is none. It changes nothing if the options have credentials, if there is no
+// such token, or if the host is not a service of the cluster, such as
+// ml-pipeline.kubeflow.svc.
+Options WithPodCredentials(Options options);
 
 struct Experiment {
   std::string id;
@@ -72,6 +88,8 @@ struct PipelineVersion {
   std::optional<absl::Time> created;
 };
 
+// A step of a run as the server lists it, which includes the steps that
+// Kubeflow adds. RunView has the user's tasks.
 struct Task {
   std::string id;
   std::string name;
@@ -219,7 +237,9 @@ class Client {
   absl::Status UnarchiveRun(std::string_view id);
   absl::Status DeleteRun(std::string_view id);
 
-  // Like CreateRun, this never makes a second one when an answer is lost.
+  // Like CreateRun, this never makes a second one when an answer is lost. If
+  // the request has IR or a version, each run gets its own value for a macro
+  // such as [[ScheduledTime]] or [[Index]] in a string parameter.
   absl::StatusOr<RecurringRun> CreateRecurringRun(const RunRequest& request,
                                                   const Schedule& schedule);
   absl::StatusOr<RecurringRun> FindRecurringRun(std::string_view name_or_id);
@@ -230,8 +250,11 @@ class Client {
   absl::Status DeleteRecurringRun(std::string_view id);
 
  private:
+  friend class RunView;
   struct Impl;
   explicit Client(std::unique_ptr<Impl> impl);
+
+  internal::Api& api();
 
   std::unique_ptr<Impl> impl_;
 };

@@ -3,6 +3,7 @@
 
 #include "penstock/runtime/client/client.h"
 
+#include <cstdlib>
 #include <fstream>
 #include <optional>
 #include <string>
@@ -96,6 +97,10 @@ TEST_F(ClientTest, RefusesBadOptionsAndDoesNotQuoteTheToken) {
            {{.token_file = "secret"}, "No such file"},
            {{.token_file = testing::TempDir()}, "regular file"},
            {{.token_file = FileWith("\n")}, "file: the token is blank"},
+           {{.cookie = "secret"}, "NAME=VALUE"},
+           {{.cookie = "a=secret\r\nHeader: 1"}, "one line"},
+           {{.cookie = "a=secret", .cookie_file = "file"}, "not both"},
+           {{.cookie_file = "a=secret"}, "No such file"},
            {{.ca_file = "missing.pem"}, "missing.pem"},
            {{.ca_file = "a.pem", .verify_tls = false}, "verification is off"},
            {{.timeout = absl::ZeroDuration()}, "time-out"},
@@ -282,6 +287,95 @@ TEST(IsFinalTest, HoldsOnlyForStatesThatDoNotChange) {
   for (const char* state : {"", "PENDING", "RUNNING", "PAUSED", "CANCELING"}) {
     EXPECT_FALSE(IsFinal(state)) << state;
   }
+}
+
+TEST_F(ClientTest, SendsACookieAndKeepsItOutOfMessages) {
+  const absl::Status status =
+      Given({{403, R"({"message": "session secret-1 is over"})"}},
+            {.cookie = "Cookie: theme=1; session=secret-1\n"})
+          .GetRun("r1")
+          .status();
+  EXPECT_THAT(
+      Sent(),
+      ElementsAre(HasSubstr("\r\nCookie: theme=1; session=secret-1\r\n")));
+  EXPECT_THAT(status, Fails(Code::kPermissionDenied, "session <cookie> is"));
+}
+
+TEST(PodCredentialsTest, GoOnlyToAServiceOfTheClusterAndYieldToTheUsers) {
+  const std::string token = FileWith("secret");
+  setenv("KF_PIPELINES_SA_TOKEN_PATH", token.c_str(), 1);
+  for (const char* host :
+       {"http://ml-pipeline:8888", "http://ml-pipeline.kubeflow:8888/",
+        "https://api.team.svc", "http://ml-pipeline.kf.svc.cluster.local/a"}) {
+    EXPECT_EQ(WithPodCredentials({.host = host}).token_file, token) << host;
+    EXPECT_EQ(WithPodCredentials({.host = host, .token = "t"}).token_file, "");
+    EXPECT_EQ(WithPodCredentials({.host = host, .cookie = "a=b"}).token_file,
+              "");
+  }
+  for (const char* host :
+       {"https://kfp.example", "http://ml-pipeline.example", "http://localhost",
+        "http://a.b.svc.example", "http://a.b.svc.cluster.local.example",
+        "http://kfp.example/a.b.svc", "http://ml-pipeline:1@kfp.example"}) {
+    EXPECT_EQ(WithPodCredentials({.host = host}).token_file, "") << host;
+  }
+  setenv("KF_PIPELINES_SA_TOKEN_PATH", (token + "-missing").c_str(), 1);
+  EXPECT_EQ(WithPodCredentials({.host = "http://ml-pipeline"}).token_file, "");
+}
+
+TEST_F(ClientTest, LeavesAFilterOnTimeToThePageToken) {
+  ASSERT_TRUE(Given({{200, R"({"next_page_token": "two"})"}, {}},
+                    {.name_space = "team"})
+                  .ListRuns({.filter = {{.key = "created_at",
+                                         .time = absl::UnixEpoch()}}})
+                  .ok());
+  EXPECT_THAT(Sent(), ElementsAre(HasSubstr("filter="),
+                                  AllOf(HasSubstr("namespace=team"),
+                                        HasSubstr("page_token=two"),
+                                        Not(HasSubstr("filter=")))));
+}
+
+TEST_F(ClientTest, GivesAPinnedScheduleMacrosThatArgoFillsIn) {
+  const auto create = [&](const std::string& value, const char* version) {
+    return Given({{200, R"({"recurring_run_id": "s1"})"}})
+        .CreateRecurringRun({.name = "nightly",
+                             .pipeline_id = "p1",
+                             .version_id = version,
+                             .parameters = {{"day", '"' + value + '"'}}},
+                            {.interval = absl::Hours(1)})
+        .status();
+  };
+  const auto scheduled = [](const char* layout) {
+    return absl::StrCat("{{=sprig.dateInZone('", layout,
+                        "', asInt(workflow.labels.scheduledworkflows.kubeflow"
+                        "['org/workflowEpoch']), 'UTC')}}");
+  };
+  for (const auto& [value, sent] : {
+           std::pair<std::string, std::string>{"[[ScheduledTime]]",
+                                               scheduled("20060102150405")},
+           {"a/[[ScheduledTime.2006-01-02]]/b",
+            "a/" + scheduled("2006-01-02") + "/b"},
+           {"{{$.scheduledTime.strftime('%Y-1%%')}}",
+            scheduled("2006") + "-1%"},
+           {"[[Index]]-[[RunUUID]]",
+            "{{workflow.labels.scheduledworkflows.kubeflow.org/"
+            "workflowIndex}}-{{workflow.uid}}"},
+           {"[[CurrentTime.15]]",
+            "{{=sprig.dateInZone('15', asInt(workflow.creationTimestamp.s), "
+            "'UTC')}}"},
+           {"[[1, 2]] [[Indexes]] {{$.other}}",
+            "[[1, 2]] [[Indexes]] {{$.other}}"},
+       }) {
+    EXPECT_TRUE(create(value, "v1").ok());
+    EXPECT_THAT(Sent(), ElementsAre(HasSubstr(R"("day":")" + sent + '"')));
+  }
+  EXPECT_TRUE(create("[[RunUUID]]", "").ok());
+  EXPECT_THAT(Sent(), ElementsAre(HasSubstr("[[RunUUID]]")));
+  EXPECT_THAT(
+      create("[[ScheduledTime.'06]]", "v1"),
+      Fails(Code::kInvalidArgument, "parameter 'day': the time format"));
+  EXPECT_THAT(create("{{$.currentTime.strftime('%Q')}}", "v1"),
+              Fails(Code::kInvalidArgument, "'%Q'"));
+  EXPECT_THAT(Sent(), IsEmpty());
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ def greet(
 
 @pytest.fixture(autouse=True)
 def no_settings(monkeypatch):
-    for name in ("HOST", "NAMESPACE", "TOKEN"):
+    for name in ("HOST", "NAMESPACE", "TOKEN", "COOKIE"):
         monkeypatch.delenv(f"PENSTOCK_{name}", raising=False)
 
 
@@ -221,7 +221,7 @@ def test_wait_tells_each_change_once(submit, kfp_server):
         *[["succeeded", "say"]] * 2,
         ["skipped", "test-driver"],
     ]
-    assert ["after" in line for line in changes] == [False, False, True, True, True]
+    assert ["after" in line for line in changes] == [False, False, True, True, False]
     assert end.startswith(f"Run {output(result)} succeeded after ")
 
 

@@ -23,19 +23,26 @@ namespace {
 
 using client::Client;
 
+// Returns the secret in a variable, unless a file is named for it.
+std::string SecretIn(const char* variable, const std::string& file) {
+  const char* secret = file.empty() ? std::getenv(variable) : nullptr;
+  return secret == nullptr ? "" : secret;
+}
+
 // Makes a client from the flags, does the work with it, and returns the exit
 // status.
-int WithClient(const ServerFlags& flags,
+int WithClient(const ServerFlags& flags, const std::string& metadata_host,
                const std::function<absl::Status(Client&)>& command) {
-  const char* token =
-      flags.token_file.empty() ? std::getenv(kTokenVariable) : nullptr;
-  absl::StatusOr<Client> client =
-      Client::Create({.host = flags.host,
-                      .name_space = flags.name_space,
-                      .token = token == nullptr ? "" : token,
-                      .token_file = flags.token_file,
-                      .ca_file = flags.ca_file,
-                      .timeout = absl::Seconds(flags.timeout_seconds)});
+  absl::StatusOr<Client> client = Client::Create(client::WithPodCredentials(
+      {.host = flags.host,
+       .name_space = flags.name_space,
+       .token = SecretIn(kTokenVariable, flags.token_file),
+       .token_file = flags.token_file,
+       .ca_file = flags.ca_file,
+       .timeout = absl::Seconds(flags.timeout_seconds),
+       .cookie = SecretIn(kCookieVariable, flags.cookie_file),
+       .cookie_file = flags.cookie_file,
+       .metadata_host = metadata_host}));
   return ExitStatus(client.ok() ? command(*client) : client.status());
 }
 
@@ -44,7 +51,7 @@ int SubmitMain(int argc, char** argv) {
   const auto run = [&] {
     const absl::StatusOr<Submission> submission = ReadSubmission(file);
     if (!submission.ok()) return ExitStatus(submission.status());
-    return WithClient(submission->server, [&](Client& client) {
+    return WithClient(submission->server, "", [&](Client& client) {
       return Start(client, *submission);
     });
   };
@@ -63,9 +70,9 @@ int ClusterMain(int argc, char** argv) {
                 [&flags, command] {
                   const absl::Status usage = flags.server.Complete();
                   if (!usage.ok()) return BadUsage(usage);
-                  return WithClient(flags.server, [&](Client& client) {
-                    return command(client, flags);
-                  });
+                  return WithClient(
+                      flags.server, flags.metadata_host,
+                      [&](Client& client) { return command(client, flags); });
                 }};
   };
   const Flag run = {"RUN", "", "Its ID or its name", &flags.subject, true};
@@ -81,6 +88,35 @@ int ClusterMain(int argc, char** argv) {
                   "FAILED", "SKIPPED", "CANCELED"}};
   const Flag limit = {"--limit", "N", "How many; by default 20, and 0 is all",
                       &flags.limit};
+  const Flag task = {"-t,--task", "TASK",
+                     "Only this task or group, by its name or path",
+                     &flags.task};
+  const Verb logs =
+      verb("logs", "Print the logs of a run's tasks", PrintRunLogs,
+           {run,
+            task,
+            {"--failed", "", "Only tasks that failed", &flags.failed},
+            {"--whole-pod", "", "Also the lines that Kubeflow adds",
+             &flags.whole_pod}});
+  const Verb outputs = verb(
+      "outputs", "Print the outputs of a run or of one task", PrintRunOutputs,
+      {run,
+       task,
+       {"-o,--output", "DIR", "Also copy the artifacts into this folder",
+        &flags.folder},
+       {"--metadata-host", "URL",
+        "ML Metadata's address, if the host does not serve it",
+        &flags.metadata_host},
+       {"--store-endpoint", "URL",
+        "What serves s3:// and minio://; or set AWS_ENDPOINT_URL",
+        &flags.store_endpoint},
+       JsonFlag(flags.json)});
+  // The program that has the pipeline does this verb. It stands here for the
+  // help.
+  const Verb upload = {.name = "upload", .help = kUploadHelp, .run = [] {
+                         return BadUsage(absl::InvalidArgumentError(
+                             "use `penstock cluster upload FILE`"));
+                       }};
   const Flag wait = WaitFlag(flags.wait);
   const Flag json = JsonFlag(flags.json);
   const Verb schedules = {
@@ -102,9 +138,9 @@ int ClusterMain(int argc, char** argv) {
                       {experiment, state, limit, json}),
                  verb("show", "Show a run and its tasks", ShowRun,
                       {run, wait, json}),
-                 verb("stop", "Stop a run", StopRun, {run}),
+                 logs, outputs, verb("stop", "Stop a run", StopRun, {run}),
                  verb("retry", "Carry on a failed run", RetryRun, {run, wait}),
-                 schedules},
+                 upload, schedules},
        .default_verb = "list"},
       argc, argv);
 }

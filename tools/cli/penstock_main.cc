@@ -26,7 +26,8 @@ int main(int argc, char** argv) {
        .help = "Penstock: Kubeflow Pipelines in C++.",
        .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
                  cli::GraphVerb(file), cli::RunVerb(file), cli::RunsVerb(),
-                 cli::SubmitVerb(file, cluster), cli::ClusterVerb(cluster),
-                 cli::EventsVerb(), transform, cli::InitVerb()}},
+                 cli::SubmitVerb(file, cluster),
+                 cli::ClusterVerb(file, cluster), cli::EventsVerb(), transform,
+                 cli::InitVerb()}},
       argc, argv);
 }

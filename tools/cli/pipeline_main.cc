@@ -57,7 +57,8 @@ int main(int argc, char** argv) {
            "A Kubeflow pipeline, written with Penstock. With no verb it runs.",
        .verbs = {cli::RunVerb(source), check, cli::CompileVerb(source),
                  cli::GraphVerb(source), cli::RunsVerb(),
-                 cli::SubmitVerb(source, cluster), cli::ClusterVerb(cluster)},
+                 cli::SubmitVerb(source, cluster),
+                 cli::ClusterVerb(source, cluster)},
        .default_verb = "run"},
       argc, argv);
 }

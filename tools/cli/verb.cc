@@ -96,6 +96,11 @@ void AddVerb(const Verb& verb, CLI::App& app) {
 const Verb* FindVerb(const Verb& program, std::vector<std::string>& words) {
   const Verb* verb = &program;
   for (size_t i = 0; !verb->verbs.empty(); ++i) {
+    if (!verb->program.empty() &&
+        (i == words.size() ||
+         std::ranges::count(verb->verbs, words[i], &Verb::name) == 0)) {
+      break;
+    }
     if (i == words.size() || words[i].starts_with('-')) {
       const bool asks_for_text =
           i < words.size() &&

@@ -48,7 +48,8 @@ struct Verb {
   // The one of `verbs` that is meant if the command line names none.
   std::string default_verb;
   // If this is set, the verb starts the program of that name beside this one,
-  // with all the arguments after the verb.
+  // with all the arguments after the verb, unless the first of them is one of
+  // `verbs`.
   std::string program;
 };
 

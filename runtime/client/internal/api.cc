@@ -10,7 +10,7 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
-#include "penstock/runtime/client/internal/token.h"
+#include "penstock/runtime/client/internal/credentials.h"
 #include "penstock/sdk/base/status.h"
 #include "re2/re2.h"
 
@@ -110,7 +110,7 @@ Outcome Refusal(const Response& response, const json& body) {
   return outcome;
 }
 
-Outcome Interpret(const Response& response, Api::Reader read) {
+Outcome Interpret(const Response& response, Api::RawReader read) {
   if (const absl::Status& failure = response.failure; !failure.ok()) {
     return {.code = failure.code(),
             .message = std::string(failure.message()),
@@ -118,24 +118,19 @@ Outcome Interpret(const Response& response, Api::Reader read) {
                          absl::IsDeadlineExceeded(failure),
             .unsure = response.sent};
   }
-  const json body = json::parse(response.body, nullptr, false);
   Outcome outcome;
   if (response.status >= 400) {
-    outcome = Refusal(response, body);
+    outcome = Refusal(response, json::parse(response.body, nullptr, false));
   } else if (response.status >= 300) {
     // The query of a sign-in page can hold secrets.
     const std::string& to = response.location;
     outcome = {
         Code::kFailedPrecondition,
-        absl::StrCat("a redirect to '", to.substr(0, to.find_first_of("?#")),
-                     "', which is not followed; give the API's own URL "
-                     "as the host, or a token that the gateway takes")};
-  } else if (!body.is_object()) {
-    outcome = {.code = Code::kFailedPrecondition,
-               .message = absl::StrCat("expected a JSON object, got ",
-                                       Describe(response), kWrongHost),
-               .unsure = true};
-  } else if (const absl::Status status = read(body); !status.ok()) {
+        absl::StrCat(
+            "a redirect to '", to.substr(0, to.find_first_of("?#")),
+            "', which is not followed; give the API's own URL "
+            "as the host, or a fresh token or cookie that the gateway takes")};
+  } else if (const absl::Status status = read(response); !status.ok()) {
     outcome = {.code = status.code(),
                .message = std::string(status.message()),
                .unsure = true};
@@ -151,7 +146,7 @@ Outcome Interpret(const Response& response, Api::Reader read) {
 
 absl::StatusOr<Api> Api::Create(Options options) {
   PENSTOCK_ASSIGN_OR_RETURN(Http http, Http::Create(options));
-  PENSTOCK_RETURN_IF_ERROR(CurrentToken(options).status());
+  PENSTOCK_RETURN_IF_ERROR(CurrentCredentials(options).status());
   if (options.retries < 0 || options.retry_delay < absl::ZeroDuration()) {
     return absl::InvalidArgumentError(
         "the number of retries and their delay cannot be negative");
@@ -160,22 +155,32 @@ absl::StatusOr<Api> Api::Create(Options options) {
 }
 
 absl::Status Api::Call(const Request& request, Reader read) {
+  return CallRaw(request, [&](const Response& response) {
+    const json body = json::parse(response.body, nullptr, false);
+    if (body.is_object()) return read(body);
+    return absl::FailedPreconditionError(absl::StrCat(
+        "expected a JSON object, got ", Describe(response), kWrongHost));
+  });
+}
+
+absl::Status Api::CallRaw(const Request& request, RawReader read) {
   bool may_have_changed = false;
   const auto fail = [&](Code code, std::string_view message) {
     return absl::Status(
         may_have_changed ? Code::kUnknown : code,
-        absl::StrCat(
-            request.method, " ", http_.base_url(), request.path, ": ", message,
-            may_have_changed ? "; the change may or may not have been made"
-                             : ""));
+        absl::StrCat(request.method, " ", http_.UrlOf(request), ": ", message,
+                     may_have_changed
+                         ? "; the change may or may not have been made"
+                         : ""));
   };
   bool renewed = false;
   for (int retry = 0;;) {
-    const absl::StatusOr<std::string> token = CurrentToken(options_);
-    if (!token.ok()) {
-      return fail(Code::kUnauthenticated, token.status().message());
+    const absl::StatusOr<Credentials> credentials =
+        CurrentCredentials(options_);
+    if (!credentials.ok()) {
+      return fail(Code::kUnauthenticated, credentials.status().message());
     }
-    const Response response = http_.Send(request, *token);
+    const Response response = http_.Send(request, *credentials);
     const Outcome outcome = Interpret(response, read);
     if (outcome.code == Code::kOk) return absl::OkStatus();
     if (may_have_changed && request.method == "DELETE" &&
@@ -185,13 +190,13 @@ absl::Status Api::Call(const Request& request, Reader read) {
     may_have_changed |= outcome.unsure && request.effect != Effect::kNone;
 
     if (outcome.code == Code::kUnauthenticated && !outcome.unsure && !renewed &&
-        CurrentToken(options_).value_or(*token) != *token) {
+        CurrentCredentials(options_).value_or(*credentials) != *credentials) {
       renewed = true;
       continue;
     }
     const bool safe = request.effect != Effect::kOnce || !response.sent;
     if (!outcome.transient || !safe || retry == options_.retries) {
-      return fail(outcome.code, Redacted(outcome.message, *token));
+      return fail(outcome.code, Redacted(outcome.message, *credentials));
     }
     Pause(retry++);
   }

@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_RUNTIME_CLIENT_INTERNAL_API_H_
 #define PENSTOCK_RUNTIME_CLIENT_INTERNAL_API_H_
 
+#include <string>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
@@ -20,14 +21,22 @@ class Api {
   // ill-formed.
   using Reader = absl::FunctionRef<absl::Status(const nlohmann::json&)>;
 
+  // A RawReader does the same for an answer that need not be JSON.
+  using RawReader = absl::FunctionRef<absl::Status(const Response&)>;
+
   static absl::StatusOr<Api> Create(Options options);
 
   const Options& options() const { return options_; }
+
+  std::string UrlOf(const Request& request) const {
+    return http_.UrlOf(request);
+  }
 
   // Repeats a request with Effect::kOnce only if it is sure to have had no
   // effect. Gives kUnknown if, and only if, a change may have been made.
   absl::Status Call(const Request& request, Reader read);
   absl::Status Call(const Request& request);
+  absl::Status CallRaw(const Request& request, RawReader read);
 
   // Waits before a request is tried again. The first retry has the number 0.
   void Pause(int retry) const;

@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <limits>
 #include <new>
 #include <utility>
@@ -41,9 +43,9 @@ std::string Part(CURLU* url, CURLUPart part) {
   return text;
 }
 
-// Returns the API's URL on `host`. The errors do not quote `host`, which may
-// hold a password.
-absl::StatusOr<std::string> BaseUrl(std::string_view host) {
+// Returns `host` without the API's path. The errors do not quote `host`, which
+// may hold a password.
+absl::StatusOr<std::string> HostUrl(std::string_view host) {
   const std::string text(absl::StripAsciiWhitespace(host));
   if (text.empty()) {
     return absl::InvalidArgumentError(
@@ -76,13 +78,16 @@ absl::StatusOr<std::string> BaseUrl(std::string_view host) {
   const std::string whole = Part(url, CURLUPART_URL);
   std::string_view base = whole;
   while (base.ends_with('/')) base.remove_suffix(1);
-  return absl::StrCat(absl::StripSuffix(base, kApiPath), kApiPath);
+  return std::string(absl::StripSuffix(base, kApiPath));
 }
 
 struct Transfer {
-  Response response;
+  CURL* curl;
   std::size_t max_bytes;
+  std::FILE* file = nullptr;  // For Request::save_as.
+  Response response = {};
   bool too_long = false;
+  int write_error = 0;
 };
 
 int OnConnected(void* transfer, char*, char*, int, int) {
@@ -90,8 +95,25 @@ int OnConnected(void* transfer, char*, char*, int, int) {
   return CURL_PREREQFUNC_OK;
 }
 
+int StatusOf(CURL* curl) {
+  long status = 0;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+  return static_cast<int>(status);
+}
+
+std::size_t OnHeader(char* data, std::size_t, std::size_t size, void* context) {
+  AddHeader(std::string_view(data, size),
+            static_cast<Transfer*>(context)->response.headers);
+  return size;
+}
+
 std::size_t OnData(char* data, std::size_t, std::size_t size, void* context) {
   Transfer& transfer = *static_cast<Transfer*>(context);
+  if (transfer.file != nullptr && StatusOf(transfer.curl) == 200) {
+    if (std::fwrite(data, 1, size, transfer.file) == size) return size;
+    transfer.write_error = errno;
+    return CURL_WRITEFUNC_ERROR;
+  }
   std::string& body = transfer.response.body;
   transfer.too_long = size > transfer.max_bytes - body.size();
   if (transfer.too_long) return CURL_WRITEFUNC_ERROR;
@@ -118,6 +140,22 @@ absl::Status Failure(CURLcode code, std::string_view detail) {
   }
 }
 
+Response CannotSave(const Request& request, int error) {
+  return {.failure =
+              absl::ErrnoToStatus(error, "cannot write " + request.save_as)};
+}
+
+const char* MediaType(Protocol protocol) {
+  switch (protocol) {
+    case Protocol::kGrpc:
+      return "application/grpc";
+    case Protocol::kGrpcWeb:
+      return "application/grpc-web+proto";
+    default:
+      return "application/json";
+  }
+}
+
 std::string Info(CURL* curl, CURLINFO info) {
   const char* text = nullptr;
   curl_easy_getinfo(curl, info, &text);
@@ -135,12 +173,20 @@ std::string Escape(std::string_view text) {
   return escaped;
 }
 
+void AddHeader(std::string_view line,
+               std::map<std::string, std::string>& headers) {
+  const std::size_t colon = line.find(':');
+  if (colon == std::string_view::npos) return;
+  headers[absl::AsciiStrToLower(line.substr(0, colon))] =
+      absl::StripAsciiWhitespace(line.substr(colon + 1));
+}
+
 void Http::Close::operator()(void* curl) const { curl_easy_cleanup(curl); }
 
 absl::StatusOr<Http> Http::Create(const Options& options) {
   Http http;
   http.options_ = options;
-  PENSTOCK_ASSIGN_OR_RETURN(http.base_url_, BaseUrl(options.host));
+  PENSTOCK_ASSIGN_OR_RETURN(http.host_url_, HostUrl(options.host));
   if (options.timeout <= absl::ZeroDuration()) {
     return absl::InvalidArgumentError("the time-out must be more than zero");
   }
@@ -157,7 +203,16 @@ absl::StatusOr<Http> Http::Create(const Options& options) {
   return http;
 }
 
-Response Http::Send(const Request& request, const std::string& token) {
+std::string Http::UrlOf(const Request& request) const {
+  std::string_view base = host_url_;
+  if (request.base == Base::kOrigin) {
+    base = base.substr(0, base.find('/', base.find("//") + 2));
+  }
+  return absl::StrCat(base, request.base == Base::kApi ? kApiPath : "",
+                      request.path);
+}
+
+Response Http::Send(const Request& request, const Credentials& credentials) {
   CURL* curl = curl_.get();
   curl_slist* headers = nullptr;
   curl_mime* form = nullptr;
@@ -175,20 +230,27 @@ Response Http::Send(const Request& request, const std::string& token) {
   };
 
   const std::string url = absl::StrCat(
-      base_url_, request.path, request.query.empty() ? "" : "?", request.query);
+      UrlOf(request), request.query.empty() ? "" : "?", request.query);
   set(CURLOPT_URL, url.c_str());
   set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
   set(CURLOPT_USERAGENT, "penstock");
-  set(CURLOPT_ACCEPT_ENCODING, "");
   set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_TIMEOUT_MS, static_cast<long>(std::clamp<int64_t>(
-                              absl::ToInt64Milliseconds(options_.timeout), 1,
-                              std::numeric_limits<int>::max())));
+  const long milliseconds = static_cast<long>(
+      std::clamp<int64_t>(absl::ToInt64Milliseconds(options_.timeout), 1,
+                          std::numeric_limits<int>::max()));
+  if (request.save_as.empty()) {
+    set(CURLOPT_ACCEPT_ENCODING, "");
+    set(CURLOPT_TIMEOUT_MS, milliseconds);
+  } else {
+    set(CURLOPT_CONNECTTIMEOUT_MS, milliseconds);
+    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    set(CURLOPT_LOW_SPEED_TIME, (milliseconds + 999) / 1000);
+  }
   // If a kept connection closes with no answer, libcurl sends the request
   // again by itself, even a POST.
   if (request.effect != Effect::kNone) set(CURLOPT_FRESH_CONNECT, 1L);
   // A proxy only tunnels TLS, but it would read the token in plain HTTP.
-  if (base_url_.starts_with("http://")) set(CURLOPT_PROXY, "");
+  if (host_url_.starts_with("http://")) set(CURLOPT_PROXY, "");
 
   set(CURLOPT_SSL_VERIFYPEER, options_.verify_tls ? 1L : 0L);
   set(CURLOPT_SSL_VERIFYHOST, options_.verify_tls ? 2L : 0L);
@@ -199,9 +261,17 @@ Response Http::Send(const Request& request, const std::string& token) {
     set(CURLOPT_CAINFO, bundle);
   }
 
-  add_header("Accept: application/json");
+  const std::string type = MediaType(request.protocol);
+  add_header("Accept: " + type);
+  if (request.protocol == Protocol::kGrpc) {
+    set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE});
+    add_header("TE: trailers");
+  }
   add_header("Expect:");
-  if (!token.empty()) add_header("Authorization: Bearer " + token);
+  if (!credentials.token.empty()) {
+    add_header("Authorization: Bearer " + credentials.token);
+  }
+  if (!credentials.cookie.empty()) add_header("Cookie: " + credentials.cookie);
   if (!request.file.empty()) {
     form = curl_mime_init(curl);
     curl_mimepart* part = curl_mime_addpart(form);
@@ -210,21 +280,35 @@ Response Http::Send(const Request& request, const std::string& token) {
     curl_mime_data(part, request.file.data(), request.file.size());
     set(CURLOPT_MIMEPOST, form);
   } else if (request.method == "POST") {
-    add_header("Content-Type: application/json");
+    add_header("Content-Type: " + type);
     set(CURLOPT_POSTFIELDSIZE_LARGE,
-        static_cast<curl_off_t>(request.json.size()));
-    set(CURLOPT_POSTFIELDS, request.json.c_str());
+        static_cast<curl_off_t>(request.body.size()));
+    set(CURLOPT_POSTFIELDS, request.body.c_str());
   }
   set(CURLOPT_HTTPHEADER, headers);
 
-  Transfer transfer = {.max_bytes = options_.max_response_bytes};
+  Transfer transfer = {
+      .curl = curl,
+      .max_bytes = std::max(options_.max_response_bytes, request.max_bytes)};
+  if (!request.save_as.empty()) {
+    transfer.file = std::fopen(request.save_as.c_str(), "wbe");
+    if (transfer.file == nullptr) return CannotSave(request, errno);
+  }
   char detail[CURL_ERROR_SIZE] = "";
   set(CURLOPT_ERRORBUFFER, detail);
   set(CURLOPT_PREREQFUNCTION, &OnConnected);
   set(CURLOPT_PREREQDATA, &transfer);
+  set(CURLOPT_HEADERFUNCTION, &OnHeader);
+  set(CURLOPT_HEADERDATA, &transfer);
   set(CURLOPT_WRITEFUNCTION, &OnData);
   set(CURLOPT_WRITEDATA, &transfer);
   if (code == CURLE_OK) code = curl_easy_perform(curl);
+  if (transfer.file != nullptr && std::fclose(transfer.file) != 0) {
+    transfer.write_error = errno;
+  }
+  if (transfer.write_error != 0) {
+    return CannotSave(request, transfer.write_error);
+  }
 
   Response& response = transfer.response;
   response.failure =
@@ -232,9 +316,7 @@ Response Http::Send(const Request& request, const std::string& token) {
           ? absl::ResourceExhaustedError(absl::StrCat(
                 "the answer is longer than ", transfer.max_bytes, " bytes"))
           : Failure(code, detail);
-  long status = 0;
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-  response.status = static_cast<int>(status);
+  response.status = StatusOf(curl);
   response.content_type = Info(curl, CURLINFO_CONTENT_TYPE);
   response.location = Info(curl, CURLINFO_REDIRECT_URL);
   return std::move(response);

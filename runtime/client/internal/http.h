@@ -3,6 +3,8 @@
 #ifndef PENSTOCK_RUNTIME_CLIENT_INTERNAL_HTTP_H_
 #define PENSTOCK_RUNTIME_CLIENT_INTERNAL_HTTP_H_
 
+#include <cstddef>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +12,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "penstock/runtime/client/client.h"
+#include "penstock/runtime/client/internal/credentials.h"
 
 namespace penstock::client::internal {
 
@@ -19,14 +22,32 @@ enum class Effect {
   kOnce,        // Must not arrive twice.
 };
 
+// What a request's path follows. With the host https://kfp.example/pipeline:
+enum class Base {
+  kApi,     // https://kfp.example/pipeline/apis/v2beta1
+  kHost,    // https://kfp.example/pipeline
+  kOrigin,  // https://kfp.example
+};
+
+// What a request's `body` is.
+enum class Protocol { kJson, kGrpc, kGrpcWeb };
+
 struct Request {
   std::string method = "GET";
-  std::string path = {};   // After the base URL.
+  Base base = Base::kApi;
+  std::string path = {};
   std::string query = {};  // Encoded, without the `?`.
   Effect effect = Effect::kNone;
-  // A request's body is JSON or a YAML file to upload, and never both.
-  std::string json = {};
+  Protocol protocol = Protocol::kJson;
+  // A request has a body or a YAML file to upload, and never both.
+  std::string body = {};
   std::string file = {};
+  // The answer may be this long, even if the options allow less.
+  std::size_t max_bytes = 0;
+  // If this is set, the body of an answer with status 200 goes to a file of
+  // this name. It may be of any length, and take any time while it keeps
+  // coming.
+  std::string save_as = {};
 };
 
 struct Response {
@@ -37,21 +58,27 @@ struct Response {
   int status = 0;
   std::string content_type;
   std::string location;  // Of a redirect, which is never followed.
+  // The headers and the trailers, by their names in lower case.
+  std::map<std::string, std::string> headers;
   std::string body;
 };
 
 // Percent-encodes all but letters, digits and `-._~`.
 std::string Escape(std::string_view text);
 
+// Adds a line such as "Content-Type: text/plain" to `headers`.
+void AddHeader(std::string_view line,
+               std::map<std::string, std::string>& headers);
+
 class Http {
  public:
   // Checks the options that concern HTTP: the host, TLS and the limits.
   static absl::StatusOr<Http> Create(const Options& options);
 
-  // Returns the API's URL, which ends in `/apis/v2beta1`.
-  const std::string& base_url() const { return base_url_; }
+  // Returns the URL of the request, without its query.
+  std::string UrlOf(const Request& request) const;
 
-  Response Send(const Request& request, const std::string& token);
+  Response Send(const Request& request, const Credentials& credentials);
 
  private:
   struct Close {
@@ -61,7 +88,7 @@ class Http {
   Http() = default;
 
   Options options_;
-  std::string base_url_;
+  std::string host_url_;
   std::unique_ptr<void, Close> curl_;
 };
 

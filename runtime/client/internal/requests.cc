@@ -12,6 +12,7 @@
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
 #include "penstock/runtime/client/internal/pipeline_file.h"
+#include "penstock/runtime/client/internal/schedule_macros.h"
 #include "penstock/sdk/base/exact_integers.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
@@ -166,7 +167,7 @@ Request Post(std::string path, const json& body) {
   return {.method = "POST",
           .path = std::move(path),
           .effect = Effect::kOnce,
-          .json = body.dump()};
+          .body = body.dump()};
 }
 
 absl::StatusOr<Request> PostFile(std::string path, const Upload& upload,
@@ -266,6 +267,18 @@ absl::StatusOr<Request> NewRecurringRun(const RunRequest& run,
                    kMaxConcurrency, ", not ", schedule.max_concurrency);
   }
   PENSTOCK_ASSIGN_OR_RETURN(json body, RunBody(run));
+  // The runs of a pipeline's latest version are made by the API server, which
+  // does not give them the labels that Argo would need.
+  if (!run.ir.empty() || !run.version_id.empty()) {
+    for (auto& [name, value] : body["runtime_config"]["parameters"].items()) {
+      if (!value.is_string()) continue;
+      const absl::StatusOr<std::string> text =
+          WithMacrosForArgo(value.get_ref<const std::string&>());
+      PENSTOCK_RETURN_IF_ERROR(
+          penstock::internal::At("parameter " + Quoted(name), text.status()));
+      value = *text;
+    }
+  }
   PENSTOCK_ASSIGN_OR_RETURN(body["trigger"], Trigger(schedule));
   body["max_concurrency"] = absl::StrCat(schedule.max_concurrency);
   body["mode"] = schedule.enabled ? "ENABLE" : "DISABLE";

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -72,7 +73,12 @@ std::string LogTail(const std::string& path, size_t count) {
   std::string text(std::min(size, kTailBytes), '\0');
   file.seekg(size - std::ssize(text)).read(text.data(), std::ssize(text));
   text.resize(file.gcount());
+  return TailOf(text, count);
+}
 
+std::string TailOf(std::string_view text, size_t count) {
+  if (text.empty()) return "";
+  text.remove_prefix(text.size() - std::min<size_t>(text.size(), kTailBytes));
   const std::vector<std::string_view> lines =
       absl::StrSplit(absl::StripTrailingAsciiWhitespace(text), '\n');
   std::string tail;
@@ -95,6 +101,16 @@ std::string OutputsText(const runner::Ports& outputs) {
                     "\n");
   }
   return text;
+}
+
+std::string OutputsJson(const runner::Ports& outputs) {
+  return Dump(PortsJson(outputs));
+}
+
+bool PathMatches(const std::string& path, const std::string& wanted) {
+  const std::string whole = absl::StrCat("/", path, "/");
+  return absl::StrContains(whole, absl::StrCat("/", wanted, "/")) ||
+         absl::StrContains(whole, absl::StrCat("/", wanted, "["));
 }
 
 std::string TaskJson(const runner::TaskRecord& task) {

@@ -4,6 +4,7 @@
 #define PENSTOCK_TOOLS_CLI_TERMINAL_DISPLAY_H_
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/time/time.h"
@@ -21,9 +22,18 @@ std::string ShellText(const std::vector<std::string>& command);
 // The last `count` lines of a log, each indented. Empty if it is empty or
 // unreadable.
 std::string LogTail(const std::string& path, size_t count = 20);
+// The same for a log that is in memory.
+std::string TailOf(std::string_view text, size_t count = 20);
 
 // A line of "name: value" for each output.
 std::string OutputsText(const runner::Ports& outputs);
+
+// Returns the outputs in the form that `run --json` gives them.
+std::string OutputsJson(const runner::Ports& outputs);
+
+// Whether `wanted` matches whole parts of a task's path, with or without their
+// loop indices.
+bool PathMatches(const std::string& path, const std::string& wanted);
 
 // Returns one element of the list "tasks" in the output of --json.
 std::string TaskJson(const runner::TaskRecord& task);

@@ -40,4 +40,15 @@ absl::Status CopyLog(const std::string& path, bool end_line) {
   return absl::OkStatus();
 }
 
+void PrintLog(std::string_view text, bool end_line) {
+  if (isatty(STDOUT_FILENO) != 0) {
+    PrintableStream shown(PrintableStream::Kind::kLog);
+    std::fputs(shown.Add(text).c_str(), stdout);
+    std::fputs(shown.Finish().c_str(), stdout);
+  } else {
+    std::cout << text;
+  }
+  if (end_line && !text.empty() && !text.ends_with('\n')) std::cout << "\n";
+}
+
 }  // namespace penstock::cli

@@ -4,6 +4,7 @@
 #define PENSTOCK_TOOLS_CLI_TERMINAL_PRINT_LOG_H_
 
 #include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 
@@ -13,6 +14,9 @@ namespace penstock::cli {
 // colours, and anything else gets it byte for byte. With `end_line`, a last
 // line that lacks a line feed gets one.
 absl::Status CopyLog(const std::string& path, bool end_line);
+
+// Does the same for a log that is in memory.
+void PrintLog(std::string_view text, bool end_line);
 
 }  // namespace penstock::cli
 

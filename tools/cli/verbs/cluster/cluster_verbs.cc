@@ -1,6 +1,7 @@
 #include "penstock/tools/cli/verbs/cluster/cluster_verbs.h"
 
 #include <iostream>
+#include <map>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -51,7 +52,10 @@ int Submit(const PipelineSource& source, const std::string& program,
   ir::Document document = pipeline->document();
   Diagnostics diagnostics;
   CheckImages(document, diagnostics);
-  const auto parameters = ReadParameters(document, params, diagnostics);
+  std::map<std::string, std::string> parameters;
+  if (!flags.start.upload_only) {
+    parameters = ReadParameters(document, params, diagnostics);
+  }
   std::cerr << diagnostics.ToString();
   if (diagnostics.has_errors()) return kExitFailure;
 
@@ -99,11 +103,21 @@ Verb SubmitVerb(const PipelineSource& source, const std::string& program) {
   return verb;
 }
 
-Verb ClusterVerb(const std::string& program) {
+Verb ClusterVerb(const PipelineSource& source, const std::string& program) {
+  const auto flags = std::make_shared<SubmitFlags>();
+  flags->start.upload_only = true;
+  Verb upload = {"upload", kUploadHelp, source.flags};
+  upload.flags.push_back(JsonFlag(flags->start.json));
+  flags->server.AddTo(upload.flags);
+  flags->exported.AddTo(upload.flags);
+  upload.run = [source, program, flags] {
+    return Submit(source, program, *flags);
+  };
   return {.name = "cluster",
           .help =
-              "List, show, stop and retry a cluster's runs, and manage "
-              "its schedules",
+              "See, stop and retry a cluster's runs, upload versions, and "
+              "manage schedules",
+          .verbs = {upload},
           .program = program};
 }
 

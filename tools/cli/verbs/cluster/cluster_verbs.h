@@ -16,7 +16,9 @@ namespace penstock::cli {
 // leaves the requests to the cluster program.
 Verb SubmitVerb(const PipelineSource& source, const std::string& program);
 
-Verb ClusterVerb(const std::string& program);
+// The same holds for `cluster upload`. The other verbs of `cluster` hand over
+// at once.
+Verb ClusterVerb(const PipelineSource& source, const std::string& program);
 
 }  // namespace penstock::cli
 

@@ -17,13 +17,21 @@ struct ClusterFlags {
   std::string subject;
   std::string experiment;
   std::string state;
+  std::string task;
+  std::string folder;
+  std::string metadata_host;
+  std::string store_endpoint;
   int limit = 20;  // 0 means all.
+  bool failed = false;
+  bool whole_pod = false;
   bool wait = false;
   bool json = false;
 };
 
 absl::Status ListRuns(client::Client& client, const ClusterFlags& flags);
 absl::Status ShowRun(client::Client& client, const ClusterFlags& flags);
+absl::Status PrintRunLogs(client::Client& client, const ClusterFlags& flags);
+absl::Status PrintRunOutputs(client::Client& client, const ClusterFlags& flags);
 absl::Status StopRun(client::Client& client, const ClusterFlags& flags);
 absl::Status RetryRun(client::Client& client, const ClusterFlags& flags);
 

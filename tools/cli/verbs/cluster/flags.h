@@ -12,15 +12,20 @@
 
 namespace penstock::cli {
 
-// The token comes from this variable and has no flag, since a flag's value
-// shows in process lists and shell histories.
+// The token and the cookie come from these variables and have no flags, since a
+// flag's value shows in process lists and shell histories.
 inline constexpr char kTokenVariable[] = "PENSTOCK_TOKEN";
+inline constexpr char kCookieVariable[] = "PENSTOCK_COOKIE";
+
+inline constexpr char kUploadHelp[] =
+    "Upload a version of the pipeline, and start nothing";
 
 // The flags of every verb that talks to a server.
 struct ServerFlags {
   std::string host;
   std::string name_space;
   std::string token_file;
+  std::string cookie_file;
   std::string ca_file;
   int timeout_seconds = 60;
 
@@ -44,6 +49,8 @@ struct StartFlags {
   bool no_catch_up = false;
   bool wait = false;
   bool json = false;
+  // Set by `cluster upload`, which starts nothing.
+  bool upload_only = false;
 
   void AddTo(std::vector<Flag>& flags);
   // Checks that the flags fit together. A failure is a mistake in the command

@@ -1,8 +1,6 @@
 #include "penstock/tools/cli/verbs/cluster/print.h"
 
-#include <algorithm>
 #include <iostream>
-#include <set>
 #include <utility>
 
 #include "nlohmann/json.hpp"
@@ -86,38 +84,34 @@ std::string Took(std::optional<absl::Time> start,
   return took > absl::ZeroDuration() ? absl::FormatDuration(took) : "0s";
 }
 
-std::vector<client::Task> ShownTasks(const client::Run& run) {
-  std::set<std::string> names;
-  for (const client::Task& task : run.tasks) names.insert(task.name);
-  std::vector<client::Task> tasks = run.tasks;
-  std::erase_if(tasks, [&](const client::Task& task) {
-    // Kubeflow names its drivers "<task>-driver". A user's task may have such a
-    // name too, but then it has a driver of its own.
-    return task.name.ends_with("-driver") && task.state != "FAILED" &&
-           !names.contains(task.name + "-driver");
-  });
-  std::ranges::stable_sort(tasks, {}, [](const client::Task& task) {
-    return task.started.value_or(absl::InfiniteFuture());
-  });
-  return tasks;
+std::string Took(const client::TaskView& task) {
+  return task.state == "CACHED" || task.state == "SKIPPED"
+             ? ""
+             : Took(task.started, task.finished);
 }
 
-void PrintRun(const client::Run& run) {
+void PrintRun(const RunReport& report) {
+  const client::Run& run = report.run;
   Rows facts = {{"run:", run.id},
                 {"name:", run.name},
                 {"state:", run.state},
-                {"message:", run.error},
+                {"message:", report.cause},
                 {"started:", LocalTime(run.created)},
                 {"time:", Took(run.created, run.finished)}};
   std::erase_if(facts, [](const auto& row) { return row[1].empty(); });
   PrintTable(std::move(facts));
   std::cout << "\n";
   Rows rows = {{"STATE", "TIME", "TASK", "NOTE"}};
-  for (const client::Task& task : ShownTasks(run)) {
-    rows.push_back(
-        {task.state, Took(task.started, task.finished), task.name, task.error});
+  for (const client::TaskView& task : report.tasks) {
+    rows.push_back({task.state, Took(task), task.path, task.message});
   }
   PrintTable(std::move(rows));
+  for (const client::TaskView& task : report.tasks) {
+    if (task.state != "FAILED") continue;
+    const std::string& tail = report.failures.at(task.full_path).tail;
+    if (tail.empty()) continue;
+    std::cout << Printable("\n==> " + task.path + " (FAILED) <==\n" + tail);
+  }
 }
 
 void PrintRuns(const std::vector<client::Run>& runs) {
@@ -142,17 +136,29 @@ void PrintSchedules(const std::vector<client::RecurringRun>& schedules) {
   PrintTable(std::move(rows));
 }
 
-void PrintJson(const client::Run& run) {
-  Json object = ToJson(run);
+void PrintJson(const RunReport& report) {
+  Json object = ToJson(report.run);
+  if (!report.cause.empty()) object["message"] = report.cause;
   Json& tasks = object["tasks"] = Json::array();
-  for (const client::Task& task : run.tasks) {
-    tasks.push_back(Outcome(task.name, task.state, task.error, task.started,
-                            task.finished));
+  for (const client::TaskView& task : report.tasks) {
+    Json& item = tasks.emplace_back(Outcome(task.name, task.state, task.message,
+                                            task.started, task.finished));
+    item["path"] = task.path;
+    if (!task.pods.empty()) item["pod"] = task.pods.back().name;
+    if (!task.pods.empty() && !task.in_driver) {
+      item["attempts"] = task.pods.size();
+    }
   }
   Print(object);
 }
 
 void PrintJson(const std::vector<client::Run>& runs) { PrintList(runs); }
+
+void PrintJson(const client::PipelineVersion& version) {
+  Print({{"version", version.id},
+         {"name", version.name},
+         {"pipeline_id", version.pipeline_id}});
+}
 
 void PrintJson(const client::RecurringRun& schedule) {
   Print(ToJson(schedule));

@@ -9,6 +9,8 @@
 
 #include "absl/time/time.h"
 #include "penstock/runtime/client/client.h"
+#include "penstock/runtime/client/view/task_view.h"
+#include "penstock/tools/cli/verbs/cluster/report.h"
 
 namespace penstock::cli {
 
@@ -20,16 +22,16 @@ void Say(const std::string& line);
 std::string Took(std::optional<absl::Time> start,
                  std::optional<absl::Time> end);
 
-// Returns the tasks in the order of their starts. The drivers that Kubeflow
-// adds are left out, unless they failed.
-std::vector<client::Task> ShownTasks(const client::Run& run);
+// The same for a task, which has no time unless it ran.
+std::string Took(const client::TaskView& task);
 
 // These write to standard output.
-void PrintRun(const client::Run& run);
+void PrintRun(const RunReport& report);
 void PrintRuns(const std::vector<client::Run>& runs);
 void PrintSchedules(const std::vector<client::RecurringRun>& schedules);
-void PrintJson(const client::Run& run);
+void PrintJson(const RunReport& report);
 void PrintJson(const std::vector<client::Run>& runs);
+void PrintJson(const client::PipelineVersion& version);
 void PrintJson(const client::RecurringRun& schedule);
 void PrintJson(const std::vector<client::RecurringRun>& schedules);
 

@@ -57,18 +57,28 @@ absl::StatusOr<client::PipelineVersion> Upload(client::Client& client,
 
 void Announce(const Submission& submission, const std::string& verb,
               const std::string& page, const std::string& name,
-              const std::string& id) {
+              const std::string& id, const std::string& owner = "") {
   const std::string_view site = absl::StripSuffix(
       absl::StripSuffix(submission.server.host, "/"), "/apis/v2beta1");
   Say(absl::StrCat(verb, " ", Quoted(name), ": ", site, "/#/", page,
-                   "/details/", id));
+                   "/details/", owner, id));
   if (!submission.start.json) std::cout << Printable(id) << "\n" << std::flush;
+}
+
+absl::Status UploadOnly(client::Client& client, const Submission& submission) {
+  PENSTOCK_ASSIGN_OR_RETURN(const client::PipelineVersion version,
+                            Upload(client, submission));
+  Announce(submission, "Version", "pipelines", version.name, version.id,
+           version.pipeline_id + "/version/");
+  if (submission.start.json) PrintJson(version);
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::Status Start(client::Client& client, const Submission& submission) {
   const StartFlags& flags = submission.start;
+  if (flags.upload_only) return UploadOnly(client, submission);
   PENSTOCK_ASSIGN_OR_RETURN(
       const client::Experiment experiment,
       FindOrMake([&] { return client.FindExperiment(flags.experiment); },
@@ -100,15 +110,20 @@ absl::Status Start(client::Client& client, const Submission& submission) {
                       .catch_up = !flags.no_catch_up}));
     Announce(submission, "Scheduled", "recurringrun", schedule.name,
              schedule.id);
+    if (!flags.cron.empty()) {
+      Say("The cron line is in the time zone of the cluster's schedule "
+          "controller, which is UTC in a stock install.");
+    }
     if (flags.json) PrintJson(schedule);
     return absl::OkStatus();
   }
 
-  PENSTOCK_ASSIGN_OR_RETURN(client::Run run, client.CreateRun(request));
+  PENSTOCK_ASSIGN_OR_RETURN(const client::Run run, client.CreateRun(request));
   Announce(submission, "Started", "runs", run.name, run.id);
+  RunReport report = {run};
   absl::Status status;
-  if (flags.wait) status = Wait(client, submission.server, run);
-  if (flags.json) PrintJson(run);
+  if (flags.wait) status = Wait(client, submission.server, report);
+  if (flags.json) PrintJson(report);
   return status;
 }
 

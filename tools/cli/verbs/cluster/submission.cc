@@ -13,10 +13,11 @@
 namespace penstock::cli {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ServerFlags, host, name_space, token_file,
-                                   ca_file, timeout_seconds)
+                                   cookie_file, ca_file, timeout_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StartFlags, experiment, run_name,
                                    pipeline_root, service_account, cron, every,
-                                   max_concurrency, no_catch_up, wait, json)
+                                   max_concurrency, no_catch_up, wait, json,
+                                   upload_only)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, server, start, pipeline,
                                    description, ir, parameters)
 

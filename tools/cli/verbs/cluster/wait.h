@@ -6,13 +6,15 @@
 #include "absl/status/status.h"
 #include "penstock/runtime/client/client.h"
 #include "penstock/tools/cli/verbs/cluster/flags.h"
+#include "penstock/tools/cli/verbs/cluster/report.h"
 
 namespace penstock::cli {
 
-// Prints each change of a task on standard error, and keeps `run` up to date.
-// Fails unless the run succeeds. Outlasts an outage of five time-outs.
+// Prints each change of a task on standard error, and keeps `report` up to
+// date. Fails unless the run and all its tasks succeed. It gives up after five
+// time-outs without an answer, or without an image that a task needs.
 absl::Status Wait(client::Client& client, const ServerFlags& server,
-                  client::Run& run);
+                  RunReport& report);
 
 }  // namespace penstock::cli
 

@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
@@ -39,14 +38,6 @@ std::string Took(const RunInfo& run) {
   return run.end_time ? DurationText(*run.end_time - run.start_time) : "";
 }
 
-// Whether `wanted` matches whole parts of the task's path, with or without
-// their loop indices.
-bool Matches(const TaskRecord& task, const std::string& wanted) {
-  const std::string path = absl::StrCat("/", task.path, "/");
-  return absl::StrContains(path, absl::StrCat("/", wanted, "/")) ||
-         absl::StrContains(path, absl::StrCat("/", wanted, "["));
-}
-
 // The tasks that --task and --failed choose.
 absl::StatusOr<std::vector<TaskRecord>> ChosenTasks(Store& store,
                                                     const RunInfo& run,
@@ -56,7 +47,7 @@ absl::StatusOr<std::vector<TaskRecord>> ChosenTasks(Store& store,
   PENSTOCK_RETURN_IF_ERROR(
       store.ForEachTask(run.id, [&](const TaskRecord& task) {
         names.insert(task.name);
-        if (flags.task.empty() || Matches(task, flags.task))
+        if (flags.task.empty() || PathMatches(task.path, flags.task))
           tasks.push_back(task);
       }));
   if (tasks.empty() && !flags.task.empty()) {
@@ -70,13 +61,6 @@ absl::StatusOr<std::vector<TaskRecord>> ChosenTasks(Store& store,
     return flags.failed && task.state != State::kFailed;
   });
   return tasks;
-}
-
-// Returns the outputs in the form that `run --json` gives them.
-std::string OutputsJson(const runner::Ports& outputs) {
-  return nlohmann::json::parse(RunJson("", {.outputs = outputs}, {}))
-      .at("outputs")
-      .dump();
 }
 
 void PrintRemoval(const runner::Removal& removal, const RunsFlags& flags) {
