@@ -378,6 +378,18 @@ TEST_F(CompilerTest, EnvironmentReachesTheClustersCacheKey) {
   EXPECT_NE(digest("task"), digest("task-2"));
 }
 
+TEST_F(CompilerTest, AnImporterNamesTheBooleansThatAClusterWouldLose) {
+  p.Import<Dataset>("gs://b/x", {.metadata = {{"clean", true}, {"rows", 1}}});
+  const auto& executors = Ir().deployment.executors();
+  const auto importer = std::ranges::find_if(
+      executors, [](const auto& entry) { return entry.second.has_importer(); });
+  ASSERT_NE(importer, executors.end());
+  const auto& metadata = importer->second.importer().metadata().fields();
+  const auto& exact = metadata.at("penstock_exact").list_value().values();
+  ASSERT_EQ(exact.size(), 1);
+  EXPECT_EQ(exact[0].string_value(), "clean");
+}
+
 TEST_F(CompilerTest, WritesTheInterfaceAndConfiguration) {
   p.Configure({.description = "one\ntwo: 2",
                .ttl = 1h,

@@ -107,6 +107,19 @@ void WriteContainerSettings(const PlanStep& step, ContainerSpec& spec) {
   }
 }
 
+// Lists the entries that a cluster's store changes, so that a C++ component can
+// restore them. See runtime/component/contract/stored_metadata.h.
+Dict WithExactKeys(Dict metadata) {
+  List exact;
+  for (const auto& [key, value] : metadata) {
+    if (value.kind() == Json::Kind::kBoolean || key == "display_name") {
+      exact.emplace_back(key);
+    }
+  }
+  if (!exact.empty()) metadata["penstock_exact"] = std::move(exact);
+  return metadata;
+}
+
 }  // namespace
 
 Leaf LowerContainer(const PipelinePlan& plan, StepId id,
@@ -174,7 +187,7 @@ Leaf LowerImporter(const PipelinePlan& plan, StepId id) {
   const ImportOptions& options = *step.node->import_options;
   importer.set_reimport(options.reimport);
   importer.set_download_to_workspace(options.download_to_workspace);
-  for (const auto& [key, value] : options.metadata) {
+  for (const auto& [key, value] : WithExactKeys(options.metadata)) {
     WriteValue(value, (*importer.mutable_metadata()->mutable_fields())[key]);
   }
   CheckPlaceholders(plan, id, leaf);

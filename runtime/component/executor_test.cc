@@ -32,6 +32,24 @@ static_assert(!std::is_assignable_v<Result<bool>&, const char*>);
 
 class ExecutorTest : public testing::Test {
  protected:
+  void TearDown() override {
+    unsetenv("KFP_POD_NAME");
+    unsetenv("PENSTOCK_LOCAL_RUN");
+  }
+
+  // Returns what a body sees of an input's metadata, alone and in a list.
+  Json Seen(const std::string& metadata) const {
+    Executor executor = Start(
+        R"({"artifacts": {"in": {"artifacts": [{"uri": "s3://b/out", "metadata": )" +
+        metadata + "}]}}}");
+    InputArtifact one;
+    std::vector<InputArtifact> all;
+    executor.Input("in", one);
+    executor.Input("in", all);
+    EXPECT_EQ(all.at(0).metadata.ToJson(), one.metadata.ToJson());
+    return one.metadata.ToJson();
+  }
+
   Executor Start(const std::string& inputs,
                  std::vector<const char*> flags = {}) const {
     const std::string text =
@@ -157,6 +175,70 @@ TEST_F(ExecutorTest, DerivesPathsFromUris) {
   EXPECT_EQ(all[0].metadata.Text("by"), "me");
   EXPECT_EQ(all[0].metadata.Number("by"), std::nullopt);
   EXPECT_TRUE(none.empty());
+}
+
+TEST_F(ExecutorTest, UndoesWhatAClusterDoesToMetadata) {
+  setenv("KFP_POD_NAME", "pod", 1);
+  EXPECT_EQ(Seen(R"({"l": {"list": [true]}, "m": {"struct": {"list": [1]}},
+      "yes": 1, "no": 0, "one": 1, "penstock_exact": {"list": ["yes", "no"]},
+      "display_name": "out", "store_session_info": "{}"})")
+                .dump(),
+            R"({"l":[true],"m":{"list":[1]},"no":false,"one":1,"yes":true})");
+  EXPECT_EQ(Seen(R"({"display_name": "Mine"})")["display_name"], "Mine");
+  EXPECT_EQ(Seen(R"({"display_name": "out",
+      "penstock_exact": {"list": ["display_name"]}})")
+                .dump(),
+            R"({"display_name":"out"})");
+}
+
+TEST_F(ExecutorTest, HidesOnlyItsOwnMetadataInALocalRun) {
+  setenv("KFP_POD_NAME", "task", 1);
+  setenv("PENSTOCK_LOCAL_RUN", "1", 1);
+  EXPECT_EQ(
+      Seen(R"({"m": {"list": [1]}, "display_name": "out", "penstock_x": 1})")
+          .dump(),
+      R"({"display_name":"out","m":{"list":[1]}})");
+}
+
+TEST_F(ExecutorTest, NamesTheBooleansThatAClusterWouldLose) {
+  setenv("KFP_POD_NAME", "pod", 1);
+  Executor executor = Start("{}");
+  OutputArtifact model;
+  executor.Output("model", model);
+  model.metadata.Set("best", true);
+  model.metadata.Set("rows", 1);
+  ASSERT_EQ(executor.Run(absl::OkStatus), 0);
+  const Json output = Json::parse(std::ifstream(output_file_));
+  EXPECT_EQ(output["artifacts"]["model"]["artifacts"][0]["metadata"].dump(),
+            R"({"best":true,"penstock_exact":["best"],"rows":1})");
+}
+
+TEST_F(ExecutorTest, IgnoresTheInputsThatTheCompilerAdds) {
+  Executor executor = Start(R"({"parameterValues": {"penstock-key": null},
+      "artifacts": {"penstock-first": {"artifacts": [{"uri": "ftp://x"}]}}})");
+  EXPECT_EQ(executor.Run(absl::OkStatus), 0);
+}
+
+TEST_F(ExecutorTest, GivesTheUriOfAnOutputAsAParameter) {
+  Executor wrong = Start("{}", {"--write-uri", "report=a"});
+  EXPECT_EQ(Failure(wrong), "error: output 'report' is missing\n");
+  Executor ill_formed = Start("{}", {"--write-uri", "model"});
+  EXPECT_THAT(Failure(ill_formed), HasSubstr("takes OUTPUT=PARAMETER"));
+
+  Executor executor =
+      Start("{}", {"--write-uri", "model=a", "--write-uri", "model=b"});
+  ASSERT_EQ(executor.Run(absl::OkStatus), 0);
+  const std::string uri = folder_ + "/task/model";
+  EXPECT_EQ(Json::parse(std::ifstream(output_file_))["parameterValues"],
+            (Json{{"a", uri}, {"b", uri}}));
+}
+
+TEST_F(ExecutorTest, RefusesAnIllFormedRetry) {
+  for (const char* plan :
+       {"", "1,0,2", "1,0,2,9,", "-1,0,2,9", "1.5,0,2,9", "1,nan,2,9"}) {
+    Executor executor = Start("{}", {"--retry", plan});
+    EXPECT_THAT(Failure(executor), HasSubstr("--retry takes COUNT,")) << plan;
+  }
 }
 
 TEST_F(ExecutorTest, ReportsEveryUnusableArtifact) {

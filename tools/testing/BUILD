@@ -20,7 +20,6 @@ penstock_cc_library(
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/ir",
-        "//runtime/component/contract",
         "//runtime/runner/driver",
         "//runtime/runner/launching",
         "//runtime/runner/workflow",
@@ -37,6 +36,7 @@ penstock_cc_library(
         "//compiler:outline",
         "//compiler/diagnostics",
         "//runtime/component",
+        "//runtime/component/contract",
         "//runtime/runner:records",
         "//sdk",
         "@abseil-cpp//absl/status",

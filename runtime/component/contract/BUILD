@@ -12,21 +12,29 @@ package(default_visibility = [
 penstock_cc_library(
     name = "contract",
     srcs = [
+        "attempts.cc",
+        "command_line.cc",
         "executor.cc",
+        "stored_metadata.cc",
         "values.cc",
     ],
     hdrs = [
+        "attempts.h",
+        "command_line.h",
         "executor.h",
+        "stored_metadata.h",
         "values.h",
     ],
     implementation_deps = [
         ":flags",
         "//sdk/base",
+        "//sdk/base:task_files",
         "@abseil-cpp//absl/strings",
     ],
     deps = [
         "//runtime/component:ports",
         "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
         "@nlohmann_json//:json",
     ],
 )
@@ -39,6 +47,9 @@ penstock_cc_library(
 
 penstock_cc_library(
     name = "flags",
-    hdrs = ["flags.h"],
+    hdrs = [
+        "cluster.h",
+        "flags.h",
+    ],
     visibility = ["//runtime:__subpackages__"],
 )

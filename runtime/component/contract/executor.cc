@@ -1,13 +1,10 @@
 #include "penstock/runtime/component/contract/executor.h"
 
-#include <cerrno>
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,7 +17,10 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
-#include "penstock/runtime/component/contract/flags.h"
+#include "penstock/runtime/component/contract/attempts.h"
+#include "penstock/runtime/component/contract/cluster.h"
+#include "penstock/runtime/component/contract/command_line.h"
+#include "penstock/runtime/component/contract/stored_metadata.h"
 #include "penstock/runtime/component/contract/values.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/sdk/base/files.h"
@@ -31,53 +31,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-absl::Status SetVariable(const std::string& assignment) {
-  const size_t equals = assignment.find('=');
-  if (equals == 0 || equals == std::string::npos) {
-    // The text may be a secret, so it is not shown.
-    return Invalid("--env takes NAME=VALUE");
-  }
-  const std::string name = assignment.substr(0, equals);
-  if (setenv(name.c_str(), &assignment[equals + 1], /*overwrite=*/1) != 0) {
-    return absl::ErrnoToStatus(errno, absl::StrCat("cannot set ", name));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status ParseCommandLine(int argc, const char* const* argv, Json& input) {
-  std::optional<std::string> text;
-  for (int i = 1; i < argc; i += 2) {
-    const std::string_view flag = argv[i];
-    if (flag != kExecutorInputFlag && flag != kExecutorInputFileFlag &&
-        flag != "--env") {
-      return Invalid("unknown argument '", flag, "'");
-    }
-    if (i + 1 == argc) return Invalid(flag, " needs a value");
-    if (flag == "--env") {
-      PENSTOCK_RETURN_IF_ERROR(SetVariable(argv[i + 1]));
-    } else if (flag == kExecutorInputFileFlag) {
-      PENSTOCK_ASSIGN_OR_RETURN(
-          text, ReadFile(argv[i + 1], std::numeric_limits<size_t>::max()));
-    } else {
-      text = argv[i + 1];
-    }
-  }
-  if (!text) {
-    return Invalid(
-        "this program is a pipeline component and takes --executor-input JSON "
-        "[--env NAME=VALUE]...");
-  }
-  try {
-    input = Json::parse(*text);
-  } catch (const Json::exception& error) {
-    return Invalid("--executor-input is not JSON: ", error.what());
-  }
-  if (!Member(input, {"outputs", "outputFile"}).is_string()) {
-    return Invalid("--executor-input has no outputs.outputFile");
-  }
-  return absl::OkStatus();
-}
-
 absl::Status DecodeOnly(const Json& list, InputArtifact& artifact) {
   if (list.empty()) return Invalid("is missing");
   if (!list.is_array()) return Invalid("is not a list of artifacts");
@@ -85,6 +38,17 @@ absl::Status DecodeOnly(const Json& list, InputArtifact& artifact) {
     return Invalid("is a list of ", list.size(), " artifacts, not one");
   }
   return Decode(list.front(), artifact);
+}
+
+// Makes an input's metadata what its producer wrote.
+void RestoreMetadata(InputArtifact& artifact) {
+  Json metadata = artifact.metadata.ToJson();
+  if (IsOnCluster()) RestoreFromStore(artifact.uri, metadata);
+  artifact.metadata = {};
+  for (const auto& [key, value] : metadata.items()) {
+    if (!IsOwnMetadataKey(key))
+      artifact.metadata.SetJson(key, std::move(value));
+  }
 }
 
 absl::Status CreateParent(const std::string& path) {
@@ -125,6 +89,7 @@ absl::Status RecordArtifact(const OutputArtifact& artifact,
       return Invalid("has metadata '", key, "' that ", status.message());
     }
   }
+  if (IsOnCluster()) PrepareForStore(metadata);
   list[0]["uri"] = artifact.uri;
   list[0]["metadata"] = std::move(metadata);
   return absl::OkStatus();
@@ -152,11 +117,11 @@ struct Executor::State {
   };
 
   const Json& Parameter(std::string_view name) const {
-    return Member(input, {"inputs", "parameterValues", name});
+    return Member(line.input, {"inputs", "parameterValues", name});
   }
 
   const Json& Artifacts(std::string_view side, std::string_view name) const {
-    return Member(input, {side, "artifacts", name, "artifacts"});
+    return Member(line.input, {side, "artifacts", name, "artifacts"});
   }
 
   void Report(const absl::Status& status) {
@@ -172,26 +137,55 @@ struct Executor::State {
     errors.push_back(absl::StrCat(side, " '", name, "' ", status.message()));
   }
 
+  // Registers the parameters that get the URI of an artifact.
+  void AddUriParameters() {
+    for (const auto& [parameter, artifact] : line.uri_parameters) {
+      InputArtifact given;
+      ReportPort("output", artifact,
+                 DecodeOnly(Artifacts("outputs", artifact), given));
+      outputs.push_back(
+          {parameter, [uri = given.uri](const std::string& key, Json& output) {
+             output["parameterValues"][key] = uri;
+             return absl::OkStatus();
+           }});
+    }
+  }
+
+  // Runs the body in child processes, and returns the last one's exit status.
+  int Retry(const RetryPlan& plan) {
+    std::vector<std::string> paths = artifact_paths;
+    paths.push_back(output_file());
+    const absl::StatusOr<int> status =
+        RunAttempts(plan, line.one_attempt, paths);
+    Report(status.status());
+    return status.value_or(1);
+  }
+
+  std::string output_file() const {
+    return Member(line.input, {"outputs", "outputFile"}).get<std::string>();
+  }
+
   void WriteOutputs() {
     Json output = Json::object();
     for (const auto& [name, record] : outputs) {
       ReportPort("output", name, record(name, output));
     }
     if (!errors.empty()) return;
-    const Json& path = Member(input, {"outputs", "outputFile"});
-    Report(ReplaceFile(path.get<std::string>(), output.dump()));
+    Report(ReplaceFile(output_file(), output.dump()));
   }
 
-  Json input;
+  CommandLine line;
   bool parsed = false;
   std::vector<PendingOutput> outputs;
+  std::vector<std::string> artifact_paths;
   std::vector<std::string> errors;
 };
 
 Executor::Executor(int argc, const char* const* argv)
     : state_(std::make_unique<State>()) {
-  state_->Report(ParseCommandLine(argc, argv, state_->input));
+  state_->Report(ParseCommandLine(argc, argv, state_->line));
   state_->parsed = state_->errors.empty();
+  state_->AddUriParameters();
 }
 
 Executor::~Executor() = default;
@@ -212,6 +206,7 @@ void Executor::Input(std::string_view name, T& value) {
 void Executor::Input(std::string_view name, InputArtifact& artifact) {
   state_->ReportPort("input", name,
                      DecodeOnly(state_->Artifacts("inputs", name), artifact));
+  RestoreMetadata(artifact);
 }
 
 void Executor::Input(std::string_view name,
@@ -220,6 +215,7 @@ void Executor::Input(std::string_view name,
   const Json& list = state_->Artifacts("inputs", name);
   if (list.is_null()) return;
   state_->ReportPort("input", name, Decode(list, artifacts));
+  for (InputArtifact& artifact : artifacts) RestoreMetadata(artifact);
 }
 
 template <typename T>
@@ -238,6 +234,7 @@ void Executor::Output(std::string_view name, OutputArtifact& artifact) {
   state_->ReportPort("output", name, status);
   artifact = {given.path, given.uri, given.metadata, std::string(name)};
   if (status.ok()) {
+    state_->artifact_paths.push_back(given.path);
     const Json& title = Member(list.front(), {"type", "schemaTitle"});
     if (title.is_string()) artifact.type = title.get<std::string>();
   }
@@ -250,15 +247,21 @@ void Executor::Output(std::string_view name, OutputArtifact& artifact) {
 }
 
 int Executor::Run(const std::function<absl::Status()>& body) {
-  if (state_->errors.empty()) state_->Report(CallBody(body));
-  if (state_->errors.empty()) state_->WriteOutputs();
+  const std::optional<RetryPlan>& retry = state_->line.retry;
+  int exit_status = 0;
+  if (state_->errors.empty() && retry && IsFirstPod()) {
+    exit_status = state_->Retry(*retry);
+  } else {
+    if (state_->errors.empty()) state_->Report(CallBody(body));
+    if (state_->errors.empty()) state_->WriteOutputs();
+  }
   // Both streams go to one log. Standard output is flushed first, so that the
   // log ends with the reason for failing.
   std::fflush(stdout);
   for (const std::string& error : state_->errors) {
     std::fprintf(stderr, "error: %s\n", error.c_str());
   }
-  return state_->errors.empty() ? 0 : 1;
+  return state_->errors.empty() ? exit_status : 1;
 }
 
 #define PENSTOCK_PARAMETER_TYPE(...)                             \

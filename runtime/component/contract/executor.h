@@ -29,7 +29,7 @@ namespace penstock::internal {
 class Executor {
  public:
   // Takes `--executor-input JSON [--env NAME=VALUE]...` and sets the variables.
-  // `--executor-input-file PATH` gives the JSON in a file.
+  // flags.h has the other flags.
   Executor(int argc, const char* const* argv);
   ~Executor();
 
@@ -51,7 +51,8 @@ class Executor {
   void Output(std::string_view name, OutputArtifact& artifact);
 
   // Calls `body` and records the outputs. Returns the exit status: 0, or 1 with
-  // the reasons on standard error and no outputs recorded.
+  // the reasons on standard error and no outputs recorded. Where `--retry`
+  // applies, new processes of this program call their body instead.
   int Run(const std::function<absl::Status()>& body);
 
  private:

@@ -13,6 +13,7 @@ penstock_cc_library(
     hdrs = ["driver.h"],
     implementation_deps = [
         "//compiler/diagnostics",
+        "//runtime/component/contract:flags",
         "//sdk/base",
         "@abseil-cpp//absl/strings",
     ],

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/component/contract/cluster.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
 #include "penstock/runtime/runner/workflow/templates.h"
 #include "penstock/sdk/base/quoting.h"
@@ -284,6 +285,7 @@ void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
   }
   record.log = launch.log();
   launch.environment = launch.component->container->environment;
+  launch.environment[penstock::internal::kLocalRunVariable] = "1";
   launch.environment["KFP_POD_NAME"] =
       record.name.substr(0, record.name.find('\0'));
   launch.environment["KFP_POD_UID"] =

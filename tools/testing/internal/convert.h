@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_TOOLS_TESTING_INTERNAL_CONVERT_H_
 #define PENSTOCK_TOOLS_TESTING_INTERNAL_CONVERT_H_
 
+#include "penstock/runtime/component/contract/stored_metadata.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/runtime/runner/records.h"
 
@@ -14,7 +15,7 @@ inline InputArtifact ToInput(const runner::Artifact& artifact) {
       .path = artifact.uri.starts_with('/') ? artifact.uri : "",
       .uri = artifact.uri};
   for (const auto& [key, value] : artifact.metadata.items()) {
-    input.metadata.SetJson(key, value);
+    if (!IsOwnMetadataKey(key)) input.metadata.SetJson(key, value);
   }
   return input;
 }
