@@ -20,5 +20,9 @@ penstock_cc_test(
         "tensorboard.yaml",
         "//tools:penstock",
     ],
-    deps = ["//tests/integration/program"],
+    deps = [
+        "//runtime/component:viewers",
+        "//tests/integration/program",
+        "@nlohmann_json//:json",
+    ],
 )

@@ -13,7 +13,9 @@ inputs:
 - name: Pod Template Spec
   type: String
   default: 'null'
-  description: A pod template, as a JSON object, that gives the viewer credentials or volumes.
+  description: |
+    A pod template, as a JSON object, that gives the viewer credentials or volumes.
+    For a minio:// URI, the default gives it the login of Kubeflow's stock store.
 outputs:
 - name: Log dir URI
   type: String
@@ -57,14 +59,36 @@ implementation:
           return text == "{}"
         }
 
+        function variable(name, source) {
+          return "{\"name\": \"" name "\", " source "}"
+        }
+        function fixed(name, value) {
+          return variable(name, "\"value\": \"" value "\"")
+        }
+        function secret(name, key) {
+          return variable(name, "\"valueFrom\": {\"secretKeyRef\": " \
+            "{\"name\": \"mlpipeline-minio-artifact\", \"key\": \"" key "\"} }")
+        }
+        function stock_template() {
+          return "{\"spec\": {\"containers\": [{\"env\": [" \
+            secret("AWS_ACCESS_KEY_ID", "accesskey") ", " \
+            secret("AWS_SECRET_ACCESS_KEY", "secretkey") ", " \
+            fixed("AWS_REGION", "minio") ", " \
+            fixed("S3_ENDPOINT", "http://seaweedfs.kubeflow:9000") ", " \
+            fixed("S3_USE_HTTPS", "0") "]}]} }"
+        }
+
         BEGIN {
           for (i = 1; i < 32; i++) escape[sprintf("%c", i)] = sprintf("%su%04x", "\\", i)
           escape["\""] = "\\\""
           escape["\\"] = "\\\\"
           template = ENVIRON["TEMPLATE"]
           if (template != "null" && !is_json_object(template)) exit 1
+          # TensorBoard does not know minio://, but reads that store as S3.
+          logs = ENVIRON["LOGS"]
+          if (sub("^minio://", "s3://", logs) && template == "null") template = stock_template()
           print "{\"outputs\": [{\"type\": \"tensorboard\","
-          print "  \"source\": \"" escaped(ENVIRON["LOGS"]) "\","
+          print "  \"source\": \"" escaped(logs) "\","
           print "  \"image\": \"" escaped(ENVIRON["IMAGE"]) "\","
           print "  \"pod_template_spec\": " template "}]}"
         }') || {

@@ -2,6 +2,8 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "nlohmann/json.hpp"
+#include "penstock/runtime/component/viewers.h"
 #include "penstock/tests/integration/program/program.h"
 
 namespace penstock::test {
@@ -27,6 +29,26 @@ TEST(TensorBoardTest, PassesTheUriOnAndDescribesTheViewer) {
   "image": "",
   "pod_template_spec": {"spec": {}}}]}
 )");
+}
+
+TEST(TensorBoardTest, DescribesTheStockStoreAsTheViewerOfABodyDoes) {
+  const OutputArtifact expected = {.path = testing::TempDir() + "viewers.json"};
+  ASSERT_TRUE(
+      WriteViewers(expected, {TensorBoardViewer{"minio://b/logs", "tb"}}).ok());
+  const Outcome run = TensorBoard("minio://b/logs", "image=tb");
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(Printed(run.out, "log_dir_uri"), "minio://b/logs");
+  EXPECT_EQ(nlohmann::json::parse(
+                Contents(Printed(run.out, "mlpipeline_ui_metadata"))),
+            nlohmann::json::parse(Contents(expected.path)));
+}
+
+TEST(TensorBoardTest, KeepsAGivenTemplateForMinio) {
+  const Outcome run = TensorBoard("minio://b/logs", "pod_template_spec={}");
+  EXPECT_THAT(Contents(Printed(run.out, "mlpipeline_ui_metadata")),
+              HasSubstr(R"("source": "s3://b/logs",
+  "image": "",
+  "pod_template_spec": {}})"));
 }
 
 TEST(TensorBoardTest, EscapesText) {

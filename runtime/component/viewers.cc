@@ -109,6 +109,18 @@ absl::Status Describe(const Target& target, const TableViewer& table,
   return absl::OkStatus();
 }
 
+// It gives TensorBoard's S3 client the address and the login of the object
+// store that Kubeflow installs. components/tensorboard/tensorboard.yaml has the
+// same.
+constexpr char kStockStoreTemplate[] = R"({"spec": {"containers": [{"env": [
+  {"name": "AWS_ACCESS_KEY_ID", "valueFrom": {"secretKeyRef":
+    {"name": "mlpipeline-minio-artifact", "key": "accesskey"}}},
+  {"name": "AWS_SECRET_ACCESS_KEY", "valueFrom": {"secretKeyRef":
+    {"name": "mlpipeline-minio-artifact", "key": "secretkey"}}},
+  {"name": "AWS_REGION", "value": "minio"},
+  {"name": "S3_ENDPOINT", "value": "http://seaweedfs.kubeflow:9000"},
+  {"name": "S3_USE_HTTPS", "value": "0"}]}]}})";
+
 absl::Status Describe(const Target& target, const TensorBoardViewer& viewer,
                       Json& json) {
   // A cluster needs the artifact's URI here and not its path. In a local run
@@ -122,6 +134,11 @@ absl::Status Describe(const Target& target, const TensorBoardViewer& viewer,
   }
   json = {{"type", "tensorboard"}, {"source", uri}};
   if (!viewer.image.empty()) json["image"] = viewer.image;
+  // TensorBoard does not know minio://, but reads that store as S3.
+  if (constexpr std::string_view kMinio = "minio://"; uri.starts_with(kMinio)) {
+    json["source"] = "s3://" + uri.substr(kMinio.size());
+    json["pod_template_spec"] = Json::parse(kStockStoreTemplate);
+  }
   if (viewer.pod_template_spec.empty()) return absl::OkStatus();
   Json pod = Json::parse(viewer.pod_template_spec, nullptr,
                          /*allow_exceptions=*/false);

@@ -78,6 +78,7 @@ struct TensorBoardViewer {
   // The viewer's container image. If empty, the UI chooses.
   std::string image = {};
   // If not empty, a JSON object that gives the pod credentials or volumes.
+  // For a minio:// URI, the default gives it the login of the stock store.
   std::string pod_template_spec = {};
 };
 

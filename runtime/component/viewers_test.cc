@@ -88,5 +88,19 @@ TEST(ViewersTest, WritesTheFileThatTheUiReads) {
       {"type": "markdown", "storage": "inline", "source": "# A"}]})"));
 }
 
+TEST(ViewersTest, GivesTensorBoardTheStockStoreAsS3) {
+  const OutputArtifact out = {.path = testing::TempDir() + "minio.json"};
+  ASSERT_EQ(WriteViewers(out, {TensorBoardViewer{"minio://b/logs"},
+                               TensorBoardViewer{"minio://b/logs", "", "{}"}}),
+            absl::OkStatus());
+  const Json viewers = Json::parse(std::ifstream(out.path))["outputs"];
+  EXPECT_EQ(viewers[0]["source"], "s3://b/logs");
+  EXPECT_EQ(
+      viewers[0].at(
+          "/pod_template_spec/spec/containers/0/env/3/value"_json_pointer),
+      "http://seaweedfs.kubeflow:9000");
+  EXPECT_EQ(viewers[1]["pod_template_spec"], Json::object());
+}
+
 }  // namespace
 }  // namespace penstock
