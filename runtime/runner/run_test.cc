@@ -129,6 +129,15 @@ TEST_F(RunTest, SaysWhyATaskFailed) {
       {"true", "output 'n' was not written"},
       {R"(echo 3.0 > "$0")", "output 'n' must be an integer"},
       {R"(echo '{"typo": {}}' > "$2")", "unknown key 'typo'"},
+      {R"(echo '{"artifacts": {"m": {"artifacts": [{"metadata": {"a": {}, "loss": NaN}}]}}}' > "$2")",
+       "output 'm' has metadata 'loss' that holds NaN, and a pipeline"},
+      {R"(echo '{"parameterValues": {"n": [{"x": -Infinity}]}}' > "$2")",
+       "output 'n' holds -Infinity under 'x', and"},
+      {R"(echo Infinity > "$0")", "output 'n' holds Infinity, and"},
+      {R"(echo '{"artifacts": oops}' > "$2")",
+       "not JSON from byte 15 on: 'oops"},
+      {R"(echo '{"artifacts": {' > "$2")", "ends before its JSON does"},
+      {"exit $((PENSTOCK_LOCAL_RUN + 6))", "exit status 7"},
       // What the first attempt wrote does not count for the second.
       {R"([ $KFP_RETRY_INDEX = 1 ] || { echo 1 > "$0"; exit 1; })",
        "was not written"}};

@@ -1,12 +1,15 @@
 // The half of the executor contract that leads out of a task.
 
 #include <filesystem>
+#include <optional>
+#include <span>
 #include <string>
 #include <system_error>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/runtime/runner/launching/json_fault.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/task_files.h"
@@ -23,6 +26,37 @@ const Json* Member(const Json* object, const std::string& key) {
   return found == object->end() || found->is_null() ? nullptr : &*found;
 }
 
+// Returns a predicate for the value that `keys` lead into.
+std::string HoldsNonFinite(const std::string& spelling,
+                           std::span<const std::string> keys) {
+  return absl::StrCat("holds ", spelling,
+                      keys.empty() ? "" : " under " + Quoted(keys.back()),
+                      ", and a pipeline carries only finite numbers");
+}
+
+// Explains why `text`, the ExecutorOutput at `path`, is not JSON.
+absl::Status Explain(const JsonFault& fault, const std::string& path,
+                     std::string_view text) {
+  if (!fault.number) {
+    const std::string_view rest = text.substr(fault.offset);
+    return rest.empty() ? Invalid(path, " ends before its JSON does")
+                        : Invalid(path, " is not JSON from byte ",
+                                  fault.offset + 1, " on: ", Quoted(rest));
+  }
+  // A metric has the keys "artifacts", OUTPUT, "artifacts", "metadata", NAME.
+  const std::span<const std::string> keys = fault.number->keys;
+  const std::string& spelling = fault.number->spelling;
+  if (keys.size() >= 5 && keys[3] == "metadata") {
+    return Invalid("output ", Quoted(keys[1]), " has metadata ",
+                   Quoted(keys[4]), " that ",
+                   HoldsNonFinite(spelling, keys.subspan(5)));
+  }
+  if (keys.size() < 2)
+    return Invalid(path, " ", HoldsNonFinite(spelling, keys));
+  return Invalid("output ", Quoted(keys[1]), " ",
+                 HoldsNonFinite(spelling, keys.subspan(2)));
+}
+
 // An empty object if the task wrote none.
 absl::StatusOr<Json> ReadExecutorOutput(const Launch& launch) {
   if (!launch.component->container->sees_output_file) return Json::object();
@@ -32,7 +66,11 @@ absl::StatusOr<Json> ReadExecutorOutput(const Launch& launch) {
   if (absl::IsNotFound(text.status())) return Json::object();
   PENSTOCK_RETURN_IF_ERROR(text.status());
   absl::StatusOr<Json> output = ParseParameter(*text, Type::kStruct);
-  if (!output.ok()) return Invalid(path, " ", output.status().message());
+  if (!output.ok()) {
+    if (const auto fault = FindJsonFault(*text))
+      return Explain(*fault, path, *text);
+    return Invalid(path, " ", output.status().message());
+  }
   Json result = Json::object();
   for (const auto& [key, value] : output->items()) {
     const std::string name =
@@ -57,7 +95,11 @@ absl::StatusOr<Json> ReadParameter(const Launch& launch, const Output& output,
   if (absl::IsNotFound(text.status()))
     return Invalid("was not written to ", path);
   if (!text.ok()) return Invalid("is unreadable: ", text.status().message());
-  return ParseParameter(*text, output.type);
+  absl::StatusOr<Json> value = ParseParameter(*text, output.type);
+  if (value.ok()) return value;
+  const std::optional<JsonFault> fault = FindJsonFault(*text);
+  if (!fault || !fault->number) return value;
+  return Invalid(HoldsNonFinite(fault->number->spelling, fault->number->keys));
 }
 
 absl::Status Update(const Json& reported, const std::string& folder,
