@@ -310,12 +310,12 @@ TEST_F(MistakesTest, ChecksKindsThatAreKnownOnlyAtRunTime) {
           "takes String, but is given PipelineTaskFinalStatus"});
 }
 
-TEST_F(MistakesTest, ACommandsFormCannotDependOnARunTimeValue) {
+TEST_F(MistakesTest, ArgumentsWithoutACommandCannotTestARunTimeValue) {
   const auto tool = test::Load(R"(
 name: tool
 inputs: [{name: loud}]
 implementation:
-  container: {image: i, command: [c, {if: {cond: {inputValue: loud}, then: -v}}]}
+  container: {image: i, args: [c, {if: {cond: {inputValue: loud}, then: -v}}]}
 )");
   p.Add(Call{tool, {{"loud", true}}});
   p.Add(Call{tool, {{"loud", p.Input<bool>("loud")}}});

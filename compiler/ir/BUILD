@@ -48,6 +48,7 @@ penstock_cc_library(
     srcs = ["load.cc"],
     hdrs = ["load.h"],
     implementation_deps = [
+        ":archive",
         ":ir",
         "//compiler/diagnostics",
         "//compiler/ir/verify",
@@ -55,6 +56,31 @@ penstock_cc_library(
         "@abseil-cpp//absl/strings",
     ],
     deps = ["@abseil-cpp//absl/status:statusor"],
+)
+
+# It calls libarchive only through dlopen, so the linker leaves that library out of a program.
+penstock_cc_library(
+    name = "archive",
+    srcs = ["archive.cc"],
+    hdrs = ["archive.h"],
+    implementation_deps = [
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@libarchive//libarchive",
+    ],
+    deps = [
+        "//sdk/base",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+penstock_cc_test(
+    name = "archive_test",
+    srcs = ["archive_test.cc"],
+    deps = [
+        ":archive",
+        "@libarchive//libarchive",
+    ],
 )
 
 penstock_cc_library(

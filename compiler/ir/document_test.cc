@@ -93,6 +93,47 @@ TEST(ReaderTest, TakesSnakeCaseAndTheRestWrapper) {
       "other: {}\n");
 }
 
+TEST(ReaderTest, TakesAJobAndKeepsItsArgumentsAsDefaults) {
+  const auto job = [](const std::string& config) {
+    return Rewrite(
+        "{pipelineSpec: {root: {inputDefinitions: {parameters: {n: {}}}}}, "
+        "displayName: a, runtimeConfig: " +
+        config + "}");
+  };
+  const std::string expected = Rewrite(
+      "{defaultPipelineRoot: 'gs://b', root: {inputDefinitions: {parameters: "
+      "{n: {defaultValue: 3, isOptional: true}}}}}");
+  EXPECT_EQ(
+      job("{gcsOutputDirectory: 'gs://b', parameters: {n: {intValue: '3'}}}"),
+      expected);
+  EXPECT_EQ(job("{gcsOutputDirectory: 'gs://b', parameterValues: {n: 3}}"),
+            expected);
+  const std::pair<std::string, std::string> cases[] = {
+      {"{parameterValues: {m: 3}}", "has no input 'm'"},
+      {"{parameters: {n: {intValue: '9007199254740993'}}}",
+       "cannot hold the integer"},
+      {"{parameters: {n: 3}}", "'n' must be a map"},
+      {"{parameter: {}}", "did you mean 'parameters'"}};
+  for (const auto& [config, error] : cases) {
+    EXPECT_NE(job(config).find(error), std::string::npos) << job(config);
+  }
+}
+
+TEST(ReaderTest, TakesManifestsAndNamesOtherKubernetesObjects) {
+  EXPECT_EQ(
+      Rewrite("{apiVersion: v, kind: Pipeline}\n---\n"
+              "{apiVersion: v, kind: PipelineVersion, spec: {pipelineSpec: "
+              "{sdkVersion: a}, platformSpec: {platforms: {other: {}}}}}"),
+      Rewrite("sdkVersion: a\n---\nplatforms: {other: {}}"));
+  EXPECT_EQ(Rewrite("{apiVersion: v, kind: Pipeline}"),
+            "f:1:1: error: the file has no 'PipelineVersion' with a "
+            "'pipelineSpec'\n");
+  EXPECT_TRUE(Rewrite("{apiVersion: v, kind: Workflow}")
+                  .starts_with("f:1:1: error: this is an Argo workflow"));
+  EXPECT_EQ(Rewrite("{apiVersion: v, kind: Pod}"),
+            "f:1:1: error: a Kubernetes 'Pod' is no pipeline\n");
+}
+
 TEST(ReaderTest, TypesScalarsByTheSchemaOrElseAsYaml11) {
   EXPECT_EQ(Rewrite("sdkVersion: 1.10"),
             "deploymentSpec: {}\nsdkVersion: '1.10'\n");

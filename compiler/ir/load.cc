@@ -5,17 +5,16 @@
 
 #include "absl/strings/ascii.h"
 #include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/ir/archive.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/ir/verify/verifier.h"
-#include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::ir {
 
 absl::StatusOr<std::shared_ptr<const Document>> LoadDocument(
     const std::string& path) {
-  PENSTOCK_ASSIGN_OR_RETURN(const std::string text,
-                            penstock::internal::ReadFile(path));
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string text, ReadMaybeArchived(path));
   Diagnostics diagnostics;
   SourceMap places;
   std::optional<Document> document =

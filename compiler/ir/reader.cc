@@ -9,9 +9,12 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/util/time_util.h"
+#include "nlohmann/json.hpp"
 #include "penstock/compiler/ir/internal/maps.h"
 #include "penstock/compiler/ir/internal/spelling.h"
 #include "penstock/compiler/ir/proto/kubernetes_executor_config.pb.h"
+#include "penstock/compiler/ir/values.h"
+#include "penstock/sdk/base/exact_integers.h"
 #include "re2/re2.h"
 
 namespace penstock::ir {
@@ -21,10 +24,21 @@ namespace pb = google::protobuf;
 using Field = pb::FieldDescriptor;
 using Kind = YamlNode::Kind;
 using ml_pipelines::PipelineSpec;
+using ::penstock::internal::kMaxExactInteger;
 
 // The body of a REST request wraps the two documents in these keys.
 constexpr char kWrappedPipeline[] = "pipeline_spec";
 constexpr char kWrappedPlatform[] = "platform_spec";
+// A job of SDK 1.8 or of Vertex AI, and a Kubernetes manifest, use these.
+constexpr char kJobPipeline[] = "pipelineSpec";
+constexpr char kManifestPlatform[] = "platformSpec";
+
+// Returns the `kind` of a Kubernetes object, or "" for any other document.
+std::string_view KindOfObject(const YamlNode& node) {
+  const YamlNode* kind = node.Find("kind");
+  if (kind == nullptr || node.Find("apiVersion") == nullptr) return "";
+  return kind->text;
+}
 
 const Field* FindField(const pb::Descriptor& type, std::string_view key) {
   for (int i = 0; i < type.field_count(); ++i) {
@@ -56,6 +70,10 @@ class Reader {
     for (const YamlNode& node : documents) {
       if (node.Find(kWrappedPipeline) != nullptr) {
         ReadWrapper(node);
+      } else if (node.Find(kJobPipeline) != nullptr) {
+        ReadJob(node);
+      } else if (!KindOfObject(node).empty()) {
+        ReadManifest(node);
       } else if (!HasPipelineKey(node) &&
                  (pipeline_ != nullptr || node.Find("platforms") != nullptr)) {
         ReadOnce(node, "platform spec", document_.platform, platform_);
@@ -67,7 +85,9 @@ class Reader {
       diagnostics_.Error(
           {file_, 1, 1},
           documents.empty() ? "the file is empty"
-                            : "the file has platform settings but no pipeline");
+          : platform_ != nullptr
+              ? "the file has platform settings but no pipeline"
+              : "the file has no 'PipelineVersion' with a 'pipelineSpec'");
     }
     return std::move(document_);
   }
@@ -90,6 +110,82 @@ class Reader {
         ReadOnce(value, kWrappedPlatform, document_.platform, platform_);
       }
     }
+  }
+
+  void ReadManifest(const YamlNode& node) {
+    const std::string_view kind = KindOfObject(node);
+    const YamlNode* spec = node.Find("spec");
+    if (kind == "PipelineVersion" && spec != nullptr) {
+      if (const YamlNode* pipeline = spec->Find(kJobPipeline)) {
+        ReadOnce(*pipeline, kJobPipeline, document_.spec, pipeline_);
+      }
+      if (const YamlNode* platform = spec->Find(kManifestPlatform)) {
+        ReadOnce(*platform, kManifestPlatform, document_.platform, platform_);
+      }
+    } else if (kind == "Workflow") {
+      Error(node, "this is an Argo workflow, as Kubeflow's v1 compiler writes")
+          .AddNote("compile the pipeline to IR, with version 2 of the SDK");
+    } else if (kind != "Pipeline" && kind != "PipelineVersion") {
+      Error(node, "a Kubernetes " + Quoted(kind) + " is no pipeline");
+    }
+  }
+
+  // A job is a pipeline with the arguments of one run. SDK 1.8 keeps the
+  // pipeline's defaults and its root only there.
+  void ReadJob(const YamlNode& node) {
+    ReadOnce(*node.Find(kJobPipeline), kJobPipeline, document_.spec, pipeline_);
+    const std::vector<std::string> known = {kJobPipeline, "runtimeConfig",
+                                            "name", "displayName", "labels"};
+    for (const auto& [key, value] : node.entries) {
+      if (std::ranges::count(known, key.text) == 0) {
+        UnknownKey(key, "job", known);
+      } else if (key.text == "runtimeConfig" && value.kind != Kind::kNull &&
+                 Expect({value, key.text, SourceMap::kTop}, Kind::kMap)) {
+        ReadRuntimeConfig(value);
+      }
+    }
+  }
+
+  void ReadRuntimeConfig(const YamlNode& config) {
+    for (const auto& [key, value] : config.entries) {
+      const NamedNode named = {value, key.text, SourceMap::kTop};
+      if (key.text == "gcsOutputDirectory") {
+        if (Expect(named, Kind::kScalar)) {
+          document_.spec.set_default_pipeline_root(value.text);
+        }
+      } else if (key.text != "parameters" && key.text != "parameterValues") {
+        UnknownKey(key, "runtimeConfig",
+                   {"gcsOutputDirectory", "parameters", "parameterValues"});
+      } else if (Expect(named, Kind::kMap)) {
+        for (const YamlEntry& argument : value.entries) {
+          ReadArgument(argument, /*is_old_form=*/key.text == "parameters");
+        }
+      }
+    }
+  }
+
+  // Makes a job's argument the default of the pipeline's input.
+  void ReadArgument(const YamlEntry& argument, bool is_old_form) {
+    auto& inputs = *document_.spec.mutable_root()
+                        ->mutable_input_definitions()
+                        ->mutable_parameters();
+    const auto input = inputs.find(argument.key.text);
+    if (input == inputs.end()) {
+      Error(argument.key,
+            "the pipeline has no input " + Quoted(argument.key.text));
+      return;
+    }
+    pb::Value& value = *input->second.mutable_default_value();
+    input->second.set_is_optional(true);
+    if (!is_old_form) return ReadValue(argument.value, value);
+    ml_pipelines::ValueOrRuntimeParameter old;
+    ReadMessage({argument.value, argument.key.text, SourceMap::kTop},
+                *old.mutable_constant_value());
+    const int64_t integer = old.constant_value().int_value();
+    if (integer > kMaxExactInteger || integer < -kMaxExactInteger) {
+      Checked(argument.value.entries[0].value, {.value = 0, .rounded = true});
+    }
+    value = ToProto(ToJson(old));
   }
 
   void ReadOnce(const YamlNode& node, std::string_view name,
@@ -391,6 +487,7 @@ bool LooksLikeIr(const std::vector<YamlNode>& documents) {
   return std::ranges::any_of(documents, [](const YamlNode& node) {
     return node.Find("implementation") == nullptr &&
            (HasPipelineKey(node) || node.Find(kWrappedPipeline) != nullptr ||
+            node.Find(kJobPipeline) != nullptr || !KindOfObject(node).empty() ||
             node.Find("platforms") != nullptr);
   });
 }

@@ -14,6 +14,7 @@ penstock_cc_library(
         "kubernetes_config.cc",
         "lower.cc",
         "lower_leaves.cc",
+        "switches.cc",
     ],
     hdrs = [
         "check_placeholders.h",
@@ -23,6 +24,7 @@ penstock_cc_library(
         "kubernetes_config.h",
         "lower.h",
         "lower_leaves.h",
+        "switches.h",
     ],
     implementation_deps = [
         "//sdk/base",

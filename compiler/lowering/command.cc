@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "penstock/compiler/lowering/switches.h"
 #include "penstock/compiler/plan/adapters.h"
 #include "penstock/compiler/plan/constants.h"
 #include "penstock/compiler/plan/names.h"
@@ -54,6 +55,13 @@ bool IsTrue(const PlanStep& step, const Port& input) {
          TruthOf(binding->constant).value_or(false);
 }
 
+// Whether only a run knows the input's value.
+bool IsLate(const PlanStep& step, const Port& input) {
+  const Binding* binding = FindBinding(step, input);
+  return binding != nullptr &&
+         (binding->channel || !TruthOf(binding->constant).has_value());
+}
+
 class CommandBuilder {
  public:
   CommandBuilder(const PipelinePlan& plan, StepId id)
@@ -64,7 +72,10 @@ class CommandBuilder {
         container_(component_.implementation->container) {}
 
   Command Build() {
+    FindSwitches(container_.command);
+    FindSwitches(container_.args);
     Command result = {Elements(container_.command), Elements(container_.args)};
+    AddSwitchShell(result);
     AddRunTimeVariables(result);
     AddOutputWrapper(result);
     return result;
@@ -88,8 +99,13 @@ class CommandBuilder {
   List Decide(const Word& word) {
     std::vector<std::string> texts;
     undecided_.reset();
+    open_switch_.reset();
     Expand(word, texts);
-    if (!undecided_) return {texts.begin(), texts.end()};
+    if (open_switch_) return BothCases(word, *open_switch_);
+    if (!undecided_) {
+      for (std::string& text : texts) text.insert(0, SwitchPattern());
+      return {texts.begin(), texts.end()};
+    }
     if (assumed_.size() == kMaxUndecidedInputs) {
       plan_.Error(step_.site,
                   absl::StrCat("one argument of ", plan_.Describe(id_),
@@ -108,6 +124,77 @@ class CommandBuilder {
     assumed_.erase(port);
     if (TakesFile(plan_, step_, PortAt(component_, port))) tests_file_ = true;
     return {Dict{{"IfPresent", std::move(choice)}}};
+  }
+
+  // Finds the inputs whose truth the command tests and only a run knows.
+  void FindSwitches(const std::vector<Word>& words) {
+    for (const Word& word : words) {
+      FindSwitches(word.items);
+      FindSwitches(word.else_items);
+      if (word.kind == Word::Kind::kIfTrue &&
+          IsLate(step_, PortAt(component_, InputId(word.port)))) {
+        switches_[InputId(word.port)] = '?';
+      }
+    }
+  }
+
+  // Returns what an argument starts with in the case that is being written.
+  std::string SwitchPattern() const {
+    std::string pattern;
+    for (const auto& [port, letter] : switches_) pattern += letter;
+    return pattern.empty() ? "" : pattern + ":";
+  }
+
+  List BothCases(const Word& word, InputId port) {
+    if (std::ranges::count_if(switches_, [](const auto& entry) {
+          return entry.second != '?';
+        }) == kMaxUndecidedInputs) {
+      plan_.Error(step_.site,
+                  absl::StrCat("one argument of ", plan_.Describe(id_),
+                               " tests more than ", kMaxUndecidedInputs,
+                               " values that only a run knows"));
+      return {};
+    }
+    List elements;
+    for (const char letter : {'t', 'f'}) {
+      switches_[port] = letter;
+      for (Json& element : Decide(word)) elements.push_back(std::move(element));
+    }
+    switches_[port] = '?';
+    return elements;
+  }
+
+  bool IsOn(InputId port) {
+    const auto entry = switches_.find(port);
+    if (entry == switches_.end())
+      return IsTrue(step_, PortAt(component_, port));
+    if (entry->second == '?' && !open_switch_) open_switch_ = port;
+    return entry->second == 't';
+  }
+
+  void AddSwitchShell(Command& result) {
+    if (switches_.empty()) return;
+    std::vector<std::string> keys;
+    std::vector<Word> values;
+    for (const auto& [port, letter] : std::exchange(switches_, {})) {
+      keys.push_back(PortAt(component_, port).key);
+      const int index = static_cast<int>(port.index());
+      // An input that a run leaves out is empty, and so false.
+      values.push_back(
+          {.kind = Word::Kind::kIfPresent,
+           .port = index,
+           .items = {{.kind = Word::Kind::kInputValue, .port = index}},
+           .else_items = {{.text = ""}}});
+    }
+    std::vector<std::string> shell = SwitchShell(keys);
+    for (std::string& value : Elements(values))
+      shell.push_back(std::move(value));
+    result.command.insert(result.command.begin(), shell.begin(), shell.end());
+    if (StartsWithShell()) return;
+    plan_.Note(step_.site,
+               absl::StrCat("the image of ", plan_.Describe(id_),
+                            " needs sh, since its command tests ",
+                            Quoted(keys[0]), ", which only a run knows"));
   }
 
   void CheckIfPresent(const std::string& element) {
@@ -182,7 +269,7 @@ class CommandBuilder {
             texts);
         break;
       case Word::Kind::kIfTrue:
-        Expand(IsTrue(step_, input()) ? word.items : word.else_items, texts);
+        Expand(IsOn(in) ? word.items : word.else_items, texts);
         break;
     }
   }
@@ -269,6 +356,10 @@ class CommandBuilder {
   // assumed.
   std::optional<InputId> undecided_;
   bool tests_file_ = false;
+  // The letter of each switch in the case that is being written, and the first
+  // switch that Expand met with the letter '?'. See switches.h.
+  std::map<InputId, char> switches_;
+  std::optional<InputId> open_switch_;
 };
 
 }  // namespace
@@ -294,6 +385,7 @@ std::string CommandSignature(const PipelinePlan& plan, StepId id) {
     signature += static_cast<char>(PresenceOf(plan, step, input));
     if (TakesFile(plan, step, input)) signature += 'f';
     if (has_tests && IsTrue(step, input)) signature += 't';
+    if (has_tests && IsLate(step, input)) signature += 'l';
   }
   for (const auto& [port, type] : step.settled_outputs) {
     absl::StrAppend(&signature, port.index(), type.ToString());

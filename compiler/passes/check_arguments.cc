@@ -73,8 +73,8 @@ void CheckDefault(const PipelinePlan& plan, StepId step, const Port& port) {
       .AddNote("give that input a value");
 }
 
-// Checks that each input which the command tests for truth is a constant. The
-// IR can test only whether an input is present.
+// Checks each input that the command tests for truth. A shell tests a value
+// that only a run knows, so it must know which program to start afterwards.
 void CheckTests(const PipelinePlan& plan, StepId step,
                 const std::vector<Word>& words) {
   const Node& node = *plan.steps[step].node;
@@ -87,11 +87,12 @@ void CheckTests(const PipelinePlan& plan, StepId step,
     const ExprPtr& value = node.arguments[input];
     if (value == nullptr || value->kind == Expr::Kind::kInvalid) continue;
     if (value->kind != Expr::Kind::kConstant) {
+      if (!node.component->implementation->container.command.empty()) continue;
       plan.Error(
               node.site,
               InputOf(plan, step, port) +
                   " decides the form of the command, so it must be a constant")
-          .AddNote("add the task in both branches of an If");
+          .AddNote("give the component a 'command', and any value will do");
     } else if (!TruthOf(value->constant)) {
       plan.Error(node.site, absl::StrCat(InputOf(plan, step, port),
                                          " must be true or false, not ",

@@ -25,6 +25,7 @@ penstock_cc_library(
     implementation_deps = [
         ":names",
         "//compiler/ir",
+        "//compiler/ir:archive",
         "//compiler/ir:text",
         "//compiler/ir/verify",
         "//sdk/base",

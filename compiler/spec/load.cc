@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "penstock/compiler/ir/archive.h"
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/ir/yaml/yaml.h"
@@ -18,7 +19,6 @@
 #include "penstock/compiler/spec/internal/ports.h"
 #include "penstock/compiler/spec/internal/spec_reader.h"
 #include "penstock/compiler/spec/names.h"
-#include "penstock/sdk/base/files.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock {
@@ -208,7 +208,8 @@ class Loader {
     Child& child = entry->second;
     if (is_new) {
       const size_t before = child_bytes_;
-      if (const auto text = ReadFile(path, kMaxChildBytes); text.ok()) {
+      if (const auto text = ir::ReadMaybeArchived(path, kMaxChildBytes);
+          text.ok()) {
         child_bytes_ += text->size();
         if (child_bytes_ <= kMaxChildBytes) {
           child.component = Parse(*text, path);
@@ -246,7 +247,7 @@ class Loader {
 std::shared_ptr<const Component> LoadComponent(const std::string& path,
                                                Diagnostics& diagnostics,
                                                const LoadOptions& options) {
-  const auto text = internal::ReadFile(path);
+  const auto text = ir::ReadMaybeArchived(path);
   if (!text.ok()) {
     diagnostics.Error({}, std::string(text.status().message()));
     return nullptr;

@@ -75,9 +75,9 @@ penstock_cc_library(
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/ir",
+        "//compiler/ir:archive",
         "//compiler/ir:text",
         "//compiler/ir/verify",
-        "//sdk/base",
     ],
     deps = [
         ":pipeline_source",

@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include "penstock/compiler/ir/archive.h"
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/ir/verify/features.h"
 #include "penstock/compiler/ir/verify/verifier.h"
-#include "penstock/sdk/base/files.h"
 #include "penstock/tools/cli/export_options.h"
 
 namespace penstock::cli {
@@ -26,7 +26,7 @@ void AddLoadFlags(LoadOptions& options, std::vector<Flag>& flags) {
 FileContents ReadSpecOrIr(const std::string& file, const LoadOptions& options,
                           Diagnostics& diagnostics,
                           std::optional<KfpVersion> kfp) {
-  const absl::StatusOr<std::string> text = internal::ReadFile(file);
+  const absl::StatusOr<std::string> text = ir::ReadMaybeArchived(file);
   if (!text.ok()) {
     diagnostics.Error({}, std::string(text.status().message()));
     return {};
