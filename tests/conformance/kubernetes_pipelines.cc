@@ -54,6 +54,7 @@ void UseData(Pipeline& p, const std::string& prefix, const Value<Dict>& data) {
   Add(p, prefix + " selector").With(NodeSelectorJson{data});
   Add(p, prefix + " affinity").With(NodeAffinityJson{data});
   Add(p, prefix + " toleration").With(TolerationJson{data});
+  Add(p, prefix + " device").With(ResourceClaimJson{data});
 }
 
 void Environment(Pipeline& p) {
@@ -149,6 +150,28 @@ void Pod(Pipeline& p) {
   Add(p, "plain");
 }
 
+void Devices(Pipeline& p) {
+  const auto claim = [](const char* name) {
+    return Dict{{"resourceClaimTemplateName", name}};
+  };
+  Add(p, "named").With(ResourceClaim{"gpu"}).With(ResourceClaim{"nic"});
+  Add(p, "json")
+      .With(ResourceClaimJson{claim("a")})
+      .With(ResourceClaimListJson{List{claim("b"), claim("c")}});
+  Add(p, "list").With(ResourceClaimListJson{p.Input<List>("many")});
+}
+
+void Retries(Pipeline& p) {
+  const std::map<std::string, RetryOn> policies = {
+      {"Always", RetryOn::kAlways},
+      {"OnFailure", RetryOn::kFailure},
+      {"OnError", RetryOn::kError},
+      {"OnTransientError", RetryOn::kTransientError}};
+  for (const auto& [name, on] : policies) {
+    Add(p, name).Retry(2, {.initial = 10s, .factor = 3, .limit = 1h, .on = on});
+  }
+}
+
 void Config(Pipeline& p) {
   p.Configure({.workspace = Workspace{.size = "10Gi",
                                       .access_modes = {"ReadWriteMany"},
@@ -210,16 +233,10 @@ void Init(Pipeline& p) {
 
 int Print(const std::string& name) {
   const std::map<std::string, void (*)(Pipeline&)> pipelines = {
-      {"environment", Environment},
-      {"volumes", Volumes},
-      {"claims", Claims},
-      {"placement", Placement},
-      {"pod", Pod},
-      {"config", Config},
-      {"run-time", RunTime},
-      {"scopes", Scopes},
-      {"nested", Nested},
-      {"init", Init}};
+      {"environment", Environment}, {"volumes", Volumes}, {"claims", Claims},
+      {"placement", Placement},     {"pod", Pod},         {"devices", Devices},
+      {"retries", Retries},         {"config", Config},   {"run-time", RunTime},
+      {"scopes", Scopes},           {"nested", Nested},   {"init", Init}};
   if (!pipelines.contains(name)) return 2;
   Pipeline p(name);
   pipelines.at(name)(p);

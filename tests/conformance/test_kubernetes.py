@@ -38,6 +38,7 @@ def use_data(prefix, data):
     kubernetes.add_node_selector_json(add(f"{prefix} selector"), data)
     kubernetes.add_node_affinity_json(add(f"{prefix} affinity"), data)
     kubernetes.add_toleration_json(add(f"{prefix} toleration"), data)
+    kubernetes.add_resource_claim_json(add(f"{prefix} device"), data)
 
 
 def environment():
@@ -121,6 +122,41 @@ def pod():
     task = kubernetes.set_security_context(add("user"), run_as_user=1, run_as_non_root=True)
     kubernetes.set_security_context(task, run_as_user=1000, run_as_group=0)
     add("plain")
+
+
+def devices(many: list):
+    task = kubernetes.add_resource_claim(add("named"), "gpu")
+    kubernetes.add_resource_claim(task, "nic")
+    a, b, c = (kubernetes.ResourceClaimConfig(name) for name in "abc")
+    task = kubernetes.add_resource_claim_json(add("json"), a)
+    kubernetes.add_resource_claim_json(task, [b, c])
+    kubernetes.add_resource_claim_json(add("list"), many)
+
+
+def retries():
+    for policy in ["Always", "OnFailure", "OnError", "OnTransientError"]:
+        add(policy).set_retry(2, "10s", 3, "1h", policy=policy)
+
+
+def init():
+    task = kubernetes.empty_dir_mount(add("init"), "shared-data", "/data")
+    kubernetes.add_init_container(
+        task,
+        name="prepare-data",
+        image="busybox:1.36",
+        command=["sh", "-c"],
+        args=["echo ready > /data/marker"],
+        env={"MARKER_TEXT": "ready"},
+        volume_mounts={"shared-data": "/data"},
+    )
+    kubernetes.add_init_container(
+        add("sidecar"),
+        name="proxy",
+        image="proxy",
+        restart_policy="Always",
+        resource_requests={"cpu": "100m"},
+        resource_limits={"memory": "64Mi"},
+    )
 
 
 def config():
@@ -244,7 +280,7 @@ def theirs(compiled):
 
 
 @pytest.mark.parametrize(
-    "pipeline", [environment, volumes, claims, placement, pod, run_time, nested]
+    "pipeline", [environment, volumes, claims, placement, pod, devices, init, run_time, nested]
 )
 def test_each_task_has_the_same_settings_inputs_and_dependencies(pipeline, ours, theirs):
     expected = tasks_of(theirs(pipeline))
@@ -268,20 +304,12 @@ def test_the_workspace_is_the_same(ours, theirs):
     assert ours("config")[1] == expected[1]
 
 
-def test_an_init_container_is_as_in_kubeflows_sample(ours, shared):
-    """kfp-kubernetes 2.17.0 has none, but Kubeflow's repository has what its successor writes."""
-    sample = (shared / "corpus/ir/snapshot__data__init_container.yaml").read_text()
-    (expected,) = tasks_of(list(yaml.safe_load_all(sample))).values()
-    tasks = tasks_of(ours("init"))
-    assert tasks["init"]["settings"] == expected["settings"]
-    assert tasks["sidecar"]["settings"]["initContainers"] == [
-        {
-            "name": "proxy",
-            "image": "proxy",
-            "restartPolicy": "Always",
-            "resources": {"requests": {"cpu": "100m"}, "limits": {"memory": "64Mi"}},
-        }
-    ]
+def test_each_policy_of_a_retry_is_the_same(ours, theirs):
+    def policies(documents):
+        tasks = documents[0]["root"]["dag"]["tasks"].values()
+        return {task["taskInfo"]["name"]: task["retryPolicy"] for task in tasks}
+
+    assert policies(ours("retries")) == policies(theirs(retries))
 
 
 def test_all_that_the_package_offers_is_compared_and_in_the_docs():

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import yaml
 from kfp import dsl, kubernetes
-from kfp.dsl import Dataset, Input, Model, Output
+from kfp.dsl import Dataset, Input, Metrics, Model, Output
 
 component = dsl.component(base_image="python:3.11", install_kfp_package=False)
 
@@ -118,13 +119,21 @@ def test_a_value_with_an_apostrophe_is_compared_as_text(on_host):
     assert by_name(result)["sh"]["state"] == "SUCCEEDED"
 
 
-def test_a_condition_that_python_left_unescaped_is_not_false(penstock, compiled):
+def test_a_quote_in_a_condition_works_if_escaped_and_is_else_not_false(on_host, penstock, compiled):
     @dsl.pipeline
-    def unescaped(word: str = "it's"):
+    def quoted(word: str = "it's"):
         with dsl.If(word == "it's"):
             sh(script="true")
 
-    done = penstock("run", compiled(unescaped), "--on-host")
+    assert by_name(on_host(quoted))["sh"]["state"] == "SUCCEEDED"
+
+    # Until 2.18, the Python SDK did not escape the quote.
+    path = compiled(quoted)
+    spec = yaml.safe_load(path.read_text())
+    policy = spec["root"]["dag"]["tasks"]["condition-1"]["triggerPolicy"]
+    policy["condition"] = policy["condition"].replace('"', "'")
+    path.write_text(yaml.safe_dump(spec))
+    done = penstock("run", path, "--on-host")
     assert done.returncode == 1
     assert "condition-1" in done.stderr
 
@@ -284,3 +293,17 @@ def test_cpp_and_python_pass_artifacts_both_ways(built, run, compiled):
 
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["outputs"] == {"text": "ONE TWO {'length': 7} None"}
+
+
+def test_a_metric_that_is_not_finite_is_named(on_host):
+    @component
+    def diverge(scores: Output[Metrics]):
+        scores.log_metric("accuracy", 0.5)
+        scores.log_metric("loss", float("nan"))
+
+    @dsl.pipeline
+    def training():
+        diverge()
+
+    result = on_host(training, state="FAILED")
+    assert "output 'scores' has metadata 'loss' that holds NaN" in json.dumps(result)
