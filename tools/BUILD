@@ -32,8 +32,10 @@ penstock_cc_binary(
     visibility = ["//tools/cli:__pkg__"],
     deps = [
         "//runtime/client",
+        "//sdk/base",
         "//tools/cli:verb",
         "//tools/cli/verbs/cluster:commands",
+        "//tools/cli/verbs/cluster:ship",
         "//tools/cli/verbs/cluster:submission",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",

@@ -288,6 +288,17 @@ Client::~Client() = default;
 
 Api& Client::api() { return impl_->api; }
 
+absl::StatusOr<std::string> Client::ServerVersion() {
+  std::string version;
+  PENSTOCK_RETURN_IF_ERROR(
+      impl_->api.Call({.path = "/healthz"}, [&](const nlohmann::json& body) {
+        const auto tag = body.find("tag_name");
+        if (tag != body.end() && tag->is_string()) version = *tag;
+        return absl::OkStatus();
+      }));
+  return version;
+}
+
 absl::StatusOr<Experiment> Client::CreateExperiment(
     std::string_view name, std::string_view description) {
   Api& api = impl_->api;

@@ -198,6 +198,9 @@ class Client {
   Client& operator=(Client&&) noexcept;
   ~Client();
 
+  // Returns what the server calls its release, such as "2.17.0" or "unknown".
+  absl::StatusOr<std::string> ServerVersion();
+
   absl::StatusOr<Experiment> CreateExperiment(
       std::string_view name, std::string_view description = {});
   absl::StatusOr<Experiment> FindExperiment(std::string_view name_or_id);

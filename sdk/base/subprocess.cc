@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,14 @@
 
 namespace penstock::internal {
 
-absl::StatusOr<Captured> Capture(const std::vector<std::string>& words,
-                                 char* const* environment) {
+namespace {
+
+// `redirect` adds to the actions that give the program its files. It gets the
+// descriptor whose bytes are captured.
+template <typename Redirect>
+absl::StatusOr<Captured> Spawn(const std::vector<std::string>& words,
+                               char* const* environment,
+                               const Redirect& redirect) {
   const std::string failure = "cannot start " + words.front();
   std::vector<char*> argv;
   for (const std::string& word : words) {
@@ -29,7 +36,7 @@ absl::StatusOr<Captured> Capture(const std::vector<std::string>& words,
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+  redirect(&actions, ends[1]);
   pid_t process = 0;
   const int error = posix_spawnp(&process, argv[0], &actions, nullptr,
                                  argv.data(), environment);
@@ -48,6 +55,32 @@ absl::StatusOr<Captured> Capture(const std::vector<std::string>& words,
   captured.succeeded =
       TEMP_FAILURE_RETRY(waitpid(process, &status, 0)) > 0 && status == 0;
   return captured;
+}
+
+}  // namespace
+
+absl::StatusOr<Captured> Capture(const std::vector<std::string>& words,
+                                 char* const* environment) {
+  return Spawn(words, environment, [](auto* actions, int captured) {
+    posix_spawn_file_actions_adddup2(actions, captured, STDERR_FILENO);
+  });
+}
+
+absl::StatusOr<Captured> Consult(const std::vector<std::string>& words,
+                                 std::string_view question) {
+  const std::string failure = "cannot write to " + words.front();
+  if (question.size() > PIPE_BUF) return absl::ErrnoToStatus(E2BIG, failure);
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, failure);
+  const absl::Cleanup close_reading_end = [&] { close(ends[0]); };
+  // The pipe holds all of it, so this does not wait for a reader.
+  const int error =
+      write(ends[1], question.data(), question.size()) < 0 ? errno : 0;
+  close(ends[1]);
+  if (error != 0) return absl::ErrnoToStatus(error, failure);
+  return Spawn(words, environ, [&](auto* actions, int) {
+    posix_spawn_file_actions_adddup2(actions, ends[0], STDIN_FILENO);
+  });
 }
 
 }  // namespace penstock::internal

@@ -4,6 +4,7 @@
 #define PENSTOCK_SDK_BASE_SUBPROCESS_H_
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -12,7 +13,7 @@ namespace penstock::internal {
 
 struct Captured {
   bool succeeded = false;
-  // Standard output and standard error together.
+  // Standard output. From Capture(), it has standard error too.
   std::string output;
 };
 
@@ -20,6 +21,11 @@ struct Captured {
 // `environment` ends with null, as `environ` does.
 absl::StatusOr<Captured> Capture(const std::vector<std::string>& words,
                                  char* const* environment);
+
+// Is like Capture(), for a program that reads a question of at most 4 KiB from
+// its standard input. It gets this process's environment and standard error.
+absl::StatusOr<Captured> Consult(const std::vector<std::string>& words,
+                                 std::string_view question);
 
 }  // namespace penstock::internal
 

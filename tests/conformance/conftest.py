@@ -17,6 +17,15 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 # No test pulls an image. Those of containers name their engine.
 os.environ["PENSTOCK_ENGINE"] = "none"
 
+# Nor does `submit` ask a registry, or find a login with which it would ask a cloud. A test that
+# needs either names its own server.
+os.environ["PENSTOCK_REGISTRIES"] = "none"
+for name in list(os.environ):
+    if name.startswith(("AWS_", "MINIO_", "GOOGLE_", "CLOUDSDK_", "STORAGE_EMULATOR_")):
+        del os.environ[name]
+for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "CLOUDSDK_CONFIG"):
+    os.environ[name] = os.devnull
+
 
 @pytest.fixture(scope="session")
 def shared():

@@ -17,6 +17,8 @@ QUICKSTART = "//examples/quickstart:image"
 PROBE = "//tests/conformance/image:image"
 AGAIN = "//tests/conformance/image:again"
 EDITED = "//tests/conformance/image/edited:image"
+ON_OLD = "//tests/conformance/image:on_old"
+ON_RECENT = "//tests/conformance/image:on_recent"
 SHELL_IMAGE = "busybox:1.37.0"
 UNBOUND = "penstock.invalid/unbound"
 
@@ -30,7 +32,7 @@ class Image:
 
 @pytest.fixture(scope="module")
 def image(built):
-    built(QUICKSTART, PROBE, AGAIN, EDITED)
+    built(QUICKSTART, PROBE, AGAIN, EDITED, ON_OLD, ON_RECENT)
     return lambda label: Image(built(label))
 
 
@@ -40,7 +42,7 @@ def engine(image):
     with tempfile.TemporaryDirectory(prefix="podman-") as folder:
         podman = Podman(Path(folder))
         podman.make_image(f"docker.io/library/{SHELL_IMAGE}")
-        for label in [QUICKSTART, PROBE, EDITED]:
+        for label in [QUICKSTART, PROBE, EDITED, ON_OLD, ON_RECENT]:
             podman("load", "--quiet", "--input", image(label).archive)
             # So no run tries to pull it.
             podman("image", "exists", image(label).reference)
@@ -130,6 +132,31 @@ def test_skopeo_keeps_the_digest(image, run, tmp_path, destination, manifest):
     assert hashlib.sha256(copied).hexdigest() == digest
 
 
+@pytest.mark.parametrize("label", [PROBE, ON_RECENT])
+def test_the_archive_is_also_one_of_dockers(image, run, label):
+    source = f"docker-archive:{image(label).archive}"
+    (name,) = json.loads(output(run("skopeo", "list-tags", source)))["Tags"]
+    assert name == image(label).reference.replace("@sha256", "")[:-52]
+    output(run("skopeo", "copy", source, "dir:copy"))
+
+
+@pytest.mark.parametrize("label", [ON_OLD, ON_RECENT])
+def test_nothing_of_a_base_is_replaced(image, layers, label):
+    def entries(layer):
+        return {Path(member.name): member for member, _ in members(image(label), layer)}
+
+    base, libraries, programs = map(entries, layers(image(label)))
+    for path, ours in (libraries | programs).items():
+        assert path not in base or (ours.isdir() and base[path].isdir()), path
+    assert (Path("penstock/lib/libc.so.6") in libraries) == (label == ON_OLD)
+
+
+def test_a_bases_programs_and_settings_stay(image, engine):
+    command = ["bash", "-c", "echo $UID $KIND $PATH $LD_LIBRARY_PATH"]
+    printed = engine("run", "--rm", "--pull=never", image(ON_RECENT).reference, *command)
+    assert printed.split() == ["4321", "recent", "/bin:/penstock/bin"]
+
+
 def test_the_ir_names_the_image_by_digest(image, run):
     quickstart = image(QUICKSTART)
     result = run(quickstart.program, "compile")
@@ -168,7 +195,9 @@ def test_the_quickstart_runs_in_podman(image, engine, built, run, penstock):
     assert in_podman["outputs"]["accuracy"] >= 0.9
 
 
-@pytest.mark.parametrize(("label", "edition"), [(PROBE, 1), (EDITED, 2)])
+@pytest.mark.parametrize(
+    ("label", "edition"), [(PROBE, 1), (EDITED, 2), (ON_OLD, 1), (ON_RECENT, 1)]
+)
 def test_a_component_finds_the_system_that_it_expects(image, engine, penstock, label, edition):
     spec = CHECKOUT / "tests/conformance/image/probe.yaml"
     flags = ["--program-name", "probe", "--image", image(label).reference, "--json"]
@@ -184,6 +213,29 @@ def test_a_component_finds_the_system_that_it_expects(image, engine, penstock, l
         "resolves": True,
         "tmp": True,
     }
+
+
+def test_an_analysis_step_trusts_the_images_certificates(built, engine, run, start_kfp_server):
+    analysis = Image(built("//tests/conformance/analysis:image"))
+    engine("load", "--quiet", "--input", analysis.archive)
+    # This server is no store, but it gets to refuse a request only if it is trusted.
+    server = start_kfp_server(tls=True)
+    env = engine.with_network("host")
+    settings = Path(env["CONTAINERS_CONF"])
+    variables = [
+        f"AWS_ENDPOINT_URL={server.url}",
+        "AWS_ACCESS_KEY_ID=test",
+        "AWS_SECRET_ACCESS_KEY=test",
+        "AWS_EC2_METADATA_DISABLED=true",
+        "AWS_MAX_ATTEMPTS=1",
+        "NO_PROXY=127.0.0.1",
+    ]
+    volumes = [f"{server.ca_file}:/etc/ssl/certs/ca-certificates.crt:ro"]
+    added = f"[containers]\nenv = {json.dumps(variables)}\nvolumes = {json.dumps(volumes)}"
+    settings.write_text(settings.read_text().replace("[containers]", added))
+    locations = '--param=locations=["s3://lake/trips?region=us-east-1"]'
+    result = run(analysis.program, "run", "--in-images", locations, "--param=columns=x", env=env)
+    assert "HTTP status 501" in result.stderr
 
 
 def test_a_component_runs_on_a_clusters_executor_input(image, engine, run, shared, tmp_path):

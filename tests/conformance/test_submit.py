@@ -157,7 +157,7 @@ def test_refuses_parameters_in_the_words_of_run(penstock, ir, kfp_server, params
     remote = refusal(penstock("submit", ir, "--host", kfp_server.url, *flags))
     assert "error: " in local
     assert sorted(remote.splitlines()) == sorted(local.splitlines())
-    assert not kfp_server.requests
+    assert not kfp_server.sent("POST")
 
 
 def test_refuses_what_only_a_local_run_can_take(penstock, submit, kfp_server, tmp_path):
@@ -172,7 +172,7 @@ def test_refuses_what_only_a_local_run_can_take(penstock, submit, kfp_server, tm
     errors = refusal(penstock("submit", "count.yaml", "--host", kfp_server.url))
     assert "error: input 'data' is an artifact" in errors
     assert "error: executor 'exec-count' has no image" in errors
-    assert not kfp_server.requests
+    assert not kfp_server.sent("POST")
 
 
 @pytest.mark.parametrize(
@@ -375,11 +375,13 @@ def test_a_pipeline_program_needs_an_image_and_remote_data(built, run, penstock,
     assert "input 'data' is the local path 'table.csv'" in refusal(result)
     result = run(program, "submit", *host, *image, "--param", "data=ftp://lake.example/a.csv")
     assert "'ftp://lake.example/a.csv', which a cluster cannot read" in refusal(result)
-    assert not kfp_server.requests
+    assert not kfp_server.sent("POST")
 
     kfp_server.api.script = SUCCESS
     run_id = output(run(program, "submit", *host, *image, "--param", "data=s3://b/t", "--wait"))
     compiled = yaml.safe_load(output(run(program, "compile", *image)))
+    for executor in compiled["deploymentSpec"]["executors"].values():
+        executor.get("importer", {})["reimport"] = True
     assert submitted_spec(kfp_server, run_id) == compiled
     assert run_id in output(run(program, "cluster", *host))
     from_file = output(penstock("submit", "unbound.yaml", *host, *image))

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <functional>
+#include <iostream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,9 +13,11 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "penstock/runtime/client/client.h"
+#include "penstock/sdk/base/status.h"
 #include "penstock/tools/cli/verb.h"
 #include "penstock/tools/cli/verbs/cluster/commands.h"
 #include "penstock/tools/cli/verbs/cluster/flags.h"
+#include "penstock/tools/cli/verbs/cluster/ship.h"
 #include "penstock/tools/cli/verbs/cluster/start.h"
 #include "penstock/tools/cli/verbs/cluster/submission.h"
 
@@ -32,7 +35,8 @@ std::string SecretIn(const char* variable, const std::string& file) {
 // Makes a client from the flags, does the work with it, and returns the exit
 // status.
 int WithClient(const ServerFlags& flags, const std::string& metadata_host,
-               const std::function<absl::Status(Client&)>& command) {
+               const std::function<absl::Status(Client&)>& command,
+               int retries = client::Options().retries) {
   absl::StatusOr<Client> client = Client::Create(client::WithPodCredentials(
       {.host = flags.host,
        .name_space = flags.name_space,
@@ -40,6 +44,7 @@ int WithClient(const ServerFlags& flags, const std::string& metadata_host,
        .token_file = flags.token_file,
        .ca_file = flags.ca_file,
        .timeout = absl::Seconds(flags.timeout_seconds),
+       .retries = retries,
        .cookie = SecretIn(kCookieVariable, flags.cookie_file),
        .cookie_file = flags.cookie_file,
        .metadata_host = metadata_host}));
@@ -49,15 +54,29 @@ int WithClient(const ServerFlags& flags, const std::string& metadata_host,
 int SubmitMain(int argc, char** argv) {
   std::string file;
   const auto run = [&] {
-    const absl::StatusOr<Submission> submission = ReadSubmission(file);
+    absl::StatusOr<Submission> submission = ReadSubmission(file);
     if (!submission.ok()) return ExitStatus(submission.status());
     return WithClient(submission->server, "", [&](Client& client) {
+      PENSTOCK_RETURN_IF_ERROR(Ship(*submission));
       return Start(client, *submission);
     });
   };
   return RunProgram(
       {.name = "submit", .flags = {{"FILE", "", "", &file, true}}, .run = run},
       argc, argv);
+}
+
+int PrintServerVersion(const std::string& file) {
+  const absl::StatusOr<Submission> submission = ReadSubmission(file);
+  if (!submission.ok()) return ExitStatus(submission.status());
+  return WithClient(
+      submission->server, "",
+      [](Client& client) {
+        const absl::StatusOr<std::string> version = client.ServerVersion();
+        std::cout << version.value_or("");
+        return version.status();
+      },
+      /*retries=*/0);
 }
 
 int ClusterMain(int argc, char** argv) {
@@ -149,6 +168,9 @@ int ClusterMain(int argc, char** argv) {
 }  // namespace penstock::cli
 
 int main(int argc, char** argv) {
+  if (argc == 3 && std::string_view(argv[1]) == penstock::cli::kAskForVersion) {
+    return penstock::cli::PrintServerVersion(argv[2]);
+  }
   return std::string_view(argv[0]) == "submit"
              ? penstock::cli::SubmitMain(argc, argv)
              : penstock::cli::ClusterMain(argc, argv);

@@ -15,27 +15,28 @@
 
 namespace {
 
-// Removes the first argument if it is the one that the script of a
-// penstock_image adds, and returns the image in it.
-std::string TakeBuiltInImage(int& argc, char**& argv) {
+// Removes the two arguments that the script of a penstock_image puts first, if
+// they are there, and returns the image that they name.
+penstock::cli::BuiltInImage TakeBuiltInImage(int& argc, char**& argv) {
   constexpr std::string_view kPrefix = "--built-with-image=";
-  const std::string first = argc > 1 ? argv[1] : "";
-  if (!first.starts_with(kPrefix)) return "";
-  argv[1] = argv[0];
-  ++argv;
-  --argc;
-  return first.substr(kPrefix.size());
+  const std::string first = argc > 2 ? argv[1] : "";
+  if (!first.starts_with(kPrefix)) return {};
+  const std::string archive = std::filesystem::absolute(argv[2]);
+  argv[2] = argv[0];
+  argv += 2;
+  argc -= 2;
+  return {first.substr(kPrefix.size()), archive};
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   namespace cli = penstock::cli;
-  const std::string image = TakeBuiltInImage(argc, argv);
+  const cli::BuiltInImage image = TakeBuiltInImage(argc, argv);
   const cli::PipelineSource source = {
       .compile = [&](penstock::CompileOptions options,
                      penstock::Diagnostics& diagnostics) {
-        if (options.image.empty()) options.image = image;
+        if (options.image.empty()) options.image = image.reference;
         return penstock::Compile(PenstockPipelineOfThisProgram(), diagnostics,
                                  options);
       }};
@@ -57,8 +58,8 @@ int main(int argc, char** argv) {
            "A Kubeflow pipeline, written with Penstock. With no verb it runs.",
        .verbs = {cli::RunVerb(source), check, cli::CompileVerb(source),
                  cli::GraphVerb(source), cli::RunsVerb(),
-                 cli::SubmitVerb(source, cluster),
-                 cli::ClusterVerb(source, cluster)},
+                 cli::SubmitVerb(source, cluster, image),
+                 cli::ClusterVerb(source, cluster, image)},
        .default_verb = "run"},
       argc, argv);
 }

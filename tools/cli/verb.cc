@@ -169,11 +169,14 @@ int RunProgram(const Verb& program, int argc, const char* const* argv) {
   return ExitStatus(absl::DataLossError("cannot write to standard output"));
 }
 
-int HandOver(const std::string& program, const char* const* argv) {
+std::string PathBeside(const std::string& program) {
   std::error_code error;
-  const std::string path =
-      std::filesystem::read_symlink("/proc/self/exe", error)
-          .replace_filename(program);
+  return std::filesystem::read_symlink("/proc/self/exe", error)
+      .replace_filename(program);
+}
+
+int HandOver(const std::string& program, const char* const* argv) {
+  const std::string path = PathBeside(program);
   execv(path.c_str(), const_cast<char* const*>(argv));
   return ExitStatus(absl::ErrnoToStatus(errno, "cannot start " + path));
 }

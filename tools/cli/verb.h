@@ -57,8 +57,12 @@ struct Verb {
 // the user typed it. Returns the exit status.
 int RunProgram(const Verb& program, int argc, const char* const* argv);
 
-// Becomes `program`, whose path is absolute or relative to this one's folder.
-// `argv` ends with null. Returns the exit status only if it fails.
+// Returns the whole path of `program`, which is absolute or relative to this
+// one's folder.
+std::string PathBeside(const std::string& program);
+
+// Becomes the program at PathBeside(program). `argv` ends with null. Returns
+// the exit status only if it fails.
 int HandOver(const std::string& program, const char* const* argv);
 
 // Prints a failure on standard error, and returns the exit status.

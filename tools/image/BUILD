@@ -6,28 +6,68 @@ penstock_cc_library(
         "base.cc",
         "libraries.cc",
         "oci.cc",
+        "system.cc",
         "tar.cc",
     ],
     hdrs = [
         "base.h",
         "libraries.h",
         "oci.h",
+        "system.h",
         "tar.h",
     ],
+    # Its time goes into the libraries that compress and digest.
+    copts = UNOPTIMIZED,
     implementation_deps = [
+        ":names",
         "//sdk/base",
+        "//sdk/base:sha256",
         "//sdk/base:subprocess",
-        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/strings",
         "@libarchive//libarchive",
-        "@openssl//:crypto",
+        "@nlohmann_json//:json",
         "@re2",
     ],
     deps = [
+        ":layout",
         "//compiler/diagnostics",
         "//sdk",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
     ],
+)
+
+penstock_cc_library(
+    name = "layout",
+    srcs = ["layout.cc"],
+    hdrs = ["layout.h"],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//sdk/base",
+        "@abseil-cpp//absl/cleanup",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@libarchive//libarchive",
+        "@nlohmann_json//:json",
+        "@re2",
+    ],
+    visibility = ["//tools:__subpackages__"],
+    deps = ["@abseil-cpp//absl/status:statusor"],
+)
+
+penstock_cc_library(
+    name = "names",
+    srcs = ["names.cc"],
+    hdrs = ["names.h"],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+        "@re2",
+    ],
+    visibility = ["//tools:__subpackages__"],
+    deps = ["@abseil-cpp//absl/status"],
 )
 
 # penstock_image runs this, in any workspace.
@@ -38,6 +78,7 @@ penstock_cc_binary(
     visibility = ["//codegen:__pkg__"],
     deps = [
         ":image",
+        ":layout",
         "//sdk",
         "//sdk/base",
         "//sdk/graph:definition",

@@ -1,6 +1,7 @@
 // The actions of penstock_image. The arguments are the name of one and the JSON
 // file that //codegen:image.bzl writes for it.
 
+#include <cstdint>
 #include <iostream>
 #include <map>
 #include <optional>
@@ -15,8 +16,10 @@
 #include "penstock/sdk/graph/json_text.h"
 #include "penstock/sdk/json.h"
 #include "penstock/tools/image/base.h"
+#include "penstock/tools/image/layout.h"
 #include "penstock/tools/image/libraries.h"
 #include "penstock/tools/image/oci.h"
+#include "penstock/tools/image/system.h"
 #include "penstock/tools/image/tar.h"
 
 namespace penstock::image {
@@ -59,6 +62,41 @@ absl::Status ListLibraries(const Dict& request) {
   return WriteObject(out, {{"names", List(all.begin(), all.end())}});
 }
 
+absl::Status WriteSurvey(const Dict& request) {
+  PENSTOCK_ASSIGN_OR_RETURN(const Environment environment,
+                            EnvironmentOf(request));
+  PENSTOCK_ASSIGN_OR_RETURN(const StoredImage base,
+                            ReadImage(request.at("base").string()));
+  PENSTOCK_ASSIGN_OR_RETURN(const Survey survey, SurveyBase(base, environment));
+  Dict entries;
+  for (const auto& [path, entry] : survey.entries) {
+    entries[path] = List{int64_t{entry.mode}, entry.user, entry.group};
+  }
+  return WriteObject(
+      request.at("out").string(),
+      {{"has_recent_glibc", survey.has_recent_glibc}, {"entries", entries}});
+}
+
+absl::StatusOr<Survey> SurveyOf(const Dict& request) {
+  PENSTOCK_ASSIGN_OR_RETURN(const Dict fields,
+                            ReadObject(request.at("survey").string()));
+  Survey survey = {.has_recent_glibc = fields.at("has_recent_glibc").boolean()};
+  for (const auto& [path, entry] : fields.at("entries").dict()) {
+    const List& numbers = entry.list();
+    survey.entries[path] = {static_cast<uint32_t>(numbers[0].integer()),
+                            numbers[1].integer(), numbers[2].integer()};
+  }
+  return survey;
+}
+
+absl::Status AdaptProgram(const Dict& request) {
+  PENSTOCK_ASSIGN_OR_RETURN(const Environment environment,
+                            EnvironmentOf(request));
+  PENSTOCK_ASSIGN_OR_RETURN(const Survey survey, SurveyOf(request));
+  return AdaptToBase(survey, environment, request.at("program").string(),
+                     request.at("out").string());
+}
+
 absl::Status Pack(const Tree& tree, const Dict& request) {
   PENSTOCK_ASSIGN_OR_RETURN(const Layer layer,
                             WriteLayer(tree, request.at("layer").string()));
@@ -73,7 +111,12 @@ absl::Status PackLibraries(const Dict& request) {
                             EnvironmentOf(request));
   PENSTOCK_ASSIGN_OR_RETURN(const Dict list,
                             ReadObject(request.at("list").string()));
-  return Pack(BaseTree(environment, Strings(list.at("names"))), request);
+  const std::vector<std::string> names = Strings(list.at("names"));
+  if (!request.contains("survey")) {
+    return Pack(SystemTree(environment, names), request);
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(const Survey survey, SurveyOf(request));
+  return Pack(TreeOnBase(survey, environment, names), request);
 }
 
 absl::Status PackFiles(const Dict& request) {
@@ -94,9 +137,14 @@ absl::Status Assemble(const Dict& request) {
          .blob = {digests.at("digest").string(), digests.at("size").integer()},
          .diff_id = digests.at("diff_id").string()});
   }
-  PENSTOCK_ASSIGN_OR_RETURN(const std::string reference,
-                            WriteImage(request.at("repository").string(),
-                                       layers, request.at("archive").string()));
+  std::optional<StoredImage> base;
+  if (request.contains("base")) {
+    PENSTOCK_ASSIGN_OR_RETURN(base, ReadImage(request.at("base").string()));
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const std::string reference,
+      WriteImage(request.at("repository").string(), layers,
+                 request.at("archive").string(), base ? &*base : nullptr));
   return internal::ReplaceFile(request.at("reference").string(),
                                reference + "\n");
 }
@@ -107,10 +155,9 @@ absl::Status Assemble(const Dict& request) {
 int main(int argc, char** argv) {
   namespace image = penstock::image;
   const std::map<std::string, absl::Status (*)(const penstock::Dict&)> actions =
-      {{"list", image::ListLibraries},
-       {"libraries", image::PackLibraries},
-       {"programs", image::PackFiles},
-       {"archive", image::Assemble}};
+      {{"list", image::ListLibraries}, {"survey", image::WriteSurvey},
+       {"adapt", image::AdaptProgram}, {"libraries", image::PackLibraries},
+       {"programs", image::PackFiles}, {"archive", image::Assemble}};
   if (argc != 3 || !actions.contains(argv[1])) {
     std::cerr << "This program serves penstock_image.\n";
     return 2;

@@ -2,7 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <openssl/evp.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -17,8 +16,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/sdk/base/sha256.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::image {
@@ -26,28 +25,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Kind = Entry::Kind;
-
-class Digester {
- public:
-  Digester() { EVP_DigestInit(context_.get(), EVP_sha256()); }
-
-  void Add(std::string_view bytes) {
-    EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
-    size_ += static_cast<int64_t>(bytes.size());
-  }
-
-  Blob Finish() {
-    std::string digest(32, '\0');
-    EVP_DigestFinal(context_.get(),
-                    reinterpret_cast<unsigned char*>(digest.data()), nullptr);
-    return {"sha256:" + absl::BytesToHexString(digest), size_};
-  }
-
- private:
-  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_{
-      EVP_MD_CTX_new(), EVP_MD_CTX_free};
-  int64_t size_ = 0;
-};
 
 // Adds the entry and its parents to `flat`, in which only files are copies.
 absl::Status Flatten(const fs::path& path, const Entry& entry, Tree& flat) {
@@ -92,21 +69,24 @@ class Writer {
   absl::Status Add(const std::string& path, const Entry& entry) {
     if (entry.kind == Kind::kCopy) return AddCopy(path, entry.value);
     if (entry.kind == Kind::kLink) {
-      return Begin(path, S_IFLNK | 0777, 0, entry.value.c_str());
+      return Begin(path, {S_IFLNK | 0777}, 0, entry.value.c_str());
     }
-    if (entry.kind == Kind::kText) {
+    if (entry.kind == Kind::kText || entry.kind == Kind::kBytes) {
+      const std::string_view bytes =
+          entry.kind == Kind::kText ? entry.value : entry.bytes;
       PENSTOCK_RETURN_IF_ERROR(
-          Begin(path, S_IFREG | 0644, std::ssize(entry.value)));
-      return Append(entry.value);
+          Begin(path, {S_IFREG | 0644}, std::ssize(bytes)));
+      return Append(bytes);
     }
-    return Begin(path, S_IFDIR | (entry.kind == Kind::kFolder ? 0755 : 01777));
+    const mode_t mode = entry.kind == Kind::kFolder ? 0755 : 01777;
+    return Begin(path, entry.ownership.value_or(Ownership{S_IFDIR | mode}));
   }
 
   absl::StatusOr<Blob> Close() {
     PENSTOCK_RETURN_IF_ERROR(Check(archive_write_close(tar())));
     if (file_.is_open()) file_.close();
     if (!file_) return absl::ErrnoToStatus(errno, path_);
-    return digester_.Finish();
+    return Blob{"sha256:" + digester_.Finish(), size_};
   }
 
  private:
@@ -116,6 +96,7 @@ class Writer {
     const auto* bytes = static_cast<const char*>(data);
     const auto count = static_cast<la_ssize_t>(size);
     writer.digester_.Add({bytes, size});
+    writer.size_ += count;
     if (!writer.file_.is_open() || writer.file_.write(bytes, count)) {
       return count;
     }
@@ -132,19 +113,28 @@ class Writer {
         path_, ": ", absl::NullSafeStringView(archive_error_string(tar()))));
   }
 
-  absl::Status Begin(const std::string& path, mode_t mode, int64_t size = 0,
-                     const char* link = nullptr) {
+  absl::Status Begin(const std::string& path, const Ownership& ownership,
+                     int64_t size = 0, const char* link = nullptr) {
     const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header(
         archive_entry_new(), archive_entry_free);
     archive_entry_set_pathname(header.get(), path.c_str());
-    archive_entry_set_mode(header.get(), mode);
+    archive_entry_set_mode(header.get(), ownership.mode);
+    archive_entry_set_uid(header.get(), ownership.user);
+    archive_entry_set_gid(header.get(), ownership.group);
     archive_entry_set_size(header.get(), size);
     if (link != nullptr) archive_entry_set_symlink(header.get(), link);
     return Check(archive_write_header(tar(), header.get()));
   }
 
   absl::Status Append(std::string_view bytes) {
-    return Check(archive_write_data(tar(), bytes.data(), bytes.size()));
+    // One call takes at most 2 GiB.
+    while (!bytes.empty()) {
+      const std::string_view piece = bytes.substr(0, block_.size());
+      PENSTOCK_RETURN_IF_ERROR(
+          Check(archive_write_data(tar(), piece.data(), piece.size())));
+      bytes.remove_prefix(piece.size());
+    }
+    return absl::OkStatus();
   }
 
   absl::Status AddCopy(const std::string& path, const std::string& source) {
@@ -156,7 +146,7 @@ class Writer {
     // Only the executable bit is kept, since the others depend on the umask of
     // whoever made the file.
     const mode_t mode = (info.st_mode & S_IXUSR) != 0 ? 0755 : 0644;
-    PENSTOCK_RETURN_IF_ERROR(Begin(path, S_IFREG | mode, info.st_size));
+    PENSTOCK_RETURN_IF_ERROR(Begin(path, {S_IFREG | mode}, info.st_size));
     int64_t copied = 0;
     while (file.read(block_.data(), std::ssize(block_)).gcount() > 0) {
       copied += file.gcount();
@@ -170,7 +160,8 @@ class Writer {
 
   std::string path_;
   std::ofstream file_;
-  Digester digester_;
+  internal::Sha256Digester digester_;
+  int64_t size_ = 0;
   std::vector<char> block_ = std::vector<char>(size_t{1} << 18);
   // This member comes last, and so is destroyed first, since freeing the
   // archive may still write.
@@ -181,9 +172,7 @@ class Writer {
 }  // namespace
 
 Blob BlobOf(std::string_view bytes) {
-  Digester digester;
-  digester.Add(bytes);
-  return digester.Finish();
+  return {"sha256:" + internal::Sha256(bytes), std::ssize(bytes)};
 }
 
 absl::StatusOr<Blob> WriteTar(const Tree& tree, Compression compression,

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,12 +14,20 @@
 
 namespace penstock::image {
 
+struct Ownership {
+  uint32_t mode = 0;  // With the file's type, as stat() gives it.
+  int64_t user = 0;
+  int64_t group = 0;
+};
+
 struct Entry {
   enum class Kind {
     // A copy of the file or the whole folder that `value` names. Links are
     // followed.
     kCopy,
     kText,
+    // A file that holds `bytes`, which the caller keeps alive.
+    kBytes,
     // A symbolic link to `value`.
     kLink,
     kFolder,
@@ -27,6 +36,9 @@ struct Entry {
   };
   Kind kind = Kind::kCopy;
   std::string value;
+  std::string_view bytes = {};
+  // For a folder that is not simply root's.
+  std::optional<Ownership> ownership = {};
 };
 
 // The entries of an archive by their paths, which have no leading slash. Parent
@@ -43,7 +55,7 @@ enum class Compression { kNone, kGzip };
 
 Blob BlobOf(std::string_view bytes);
 
-// Writes an archive in which every file belongs to root and dates from 1970. If
+// Writes an archive in which files belong to root and date from 1970. If
 // `path` is empty, it only computes the size and the digest.
 absl::StatusOr<Blob> WriteTar(const Tree& tree, Compression compression,
                               const std::string& path);

@@ -46,6 +46,12 @@ class Reporter {
     return Add(Severity::kWarning, path, absl::StrCat(parts...));
   }
 
+  // Adds a warning of what open-source Kubeflow cannot run.
+  template <typename... Parts>
+  void RuleOutCluster(const Path& path, const Parts&... parts) {
+    Warning(path, parts...).rules_out_cluster = true;
+  }
+
   // Reports that `name` is not a key of `map`: "<what> 'name'".
   template <typename Map>
   void Unknown(const Path& path, std::string_view what, std::string_view name,

@@ -30,10 +30,10 @@ void VerifyHeader(const ml_pipelines::PipelineSpec& spec, Reporter& report) {
   }
   const Path version_path = Path() / "schemaVersion";
   if (spec.schema_version() == "2.0.0") {
-    report.Warning(version_path,
-                   "Kubeflow no longer takes schema 2.0.0; compile the "
-                   "pipeline again for ",
-                   kSchemaVersion);
+    report.RuleOutCluster(version_path,
+                          "Kubeflow no longer takes schema 2.0.0; compile the "
+                          "pipeline again for ",
+                          kSchemaVersion);
   } else if (spec.schema_version() != kSchemaVersion) {
     report.Error(version_path, "'schemaVersion' must be ", kSchemaVersion,
                  ", not ", Quoted(spec.schema_version()));

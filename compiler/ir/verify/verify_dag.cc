@@ -65,7 +65,8 @@ class DagVerifier {
     } else if (std::ranges::all_of(tasks_, [](const auto& task) {
                  return IsExitTask(*task.second);
                })) {
-      report_.Warning(path, "Kubeflow refuses a DAG that has only exit tasks");
+      report_.RuleOutCluster(path,
+                             "Kubeflow refuses a DAG that has only exit tasks");
     }
     index_.reserve(tasks_.size());
     for (const auto& [name, task] : tasks_) {
@@ -96,7 +97,7 @@ class DagVerifier {
                       verification_.component_index);
     }
     if (task.task_info().name().empty()) {
-      report_.Warning(path, "Kubeflow needs a name in its 'taskInfo'");
+      report_.RuleOutCluster(path, "Kubeflow needs a name in its 'taskInfo'");
     }
     for (int i = 0; i < task.dependent_tasks_size(); ++i) {
       Sibling(task.dependent_tasks(i), path / "dependentTasks" / i);
@@ -292,7 +293,8 @@ class DagVerifier {
 
   void CheckArtifactLoop(const Task& task, const Path& path) {
     const auto& loop = task.artifact_iterator();
-    report_.Warning(path, "open-source Kubeflow cannot loop over artifacts");
+    report_.RuleOutCluster(path,
+                           "open-source Kubeflow cannot loop over artifacts");
     if (loop.item_input().empty())
       report_.Error(path, "the loop has no 'itemInput'");
     if (!task.inputs().artifacts().contains(loop.items().input_artifact())) {

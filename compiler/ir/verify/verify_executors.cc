@@ -25,8 +25,8 @@ class ExecutorVerifier {
     } else if (executor.has_importer()) {
       Importer(executor.importer(), path / "importer");
     } else if (executor.has_resolver() || executor.has_custom_job()) {
-      report.Warning(path,
-                     "open-source Kubeflow runs only containers and importers");
+      report.RuleOutCluster(
+          path, "open-source Kubeflow runs only containers and importers");
     } else {
       report.Error(path, "it needs a 'container' or an 'importer'");
     }

@@ -172,9 +172,9 @@ ObjectStore::ObjectStore(StoreOptions options)
 
 ObjectStore::~ObjectStore() = default;
 
-bool ObjectStore::IsSetUpFor(std::string_view uri) {
-  const absl::StatusOr<Address> address = objects::ParseAddress(uri);
-  return address.ok() && session_->IsSetUpFor(*address);
+absl::Status ObjectStore::CheckSetUp(std::string_view uri) {
+  return WithAddress(
+      uri, [&](const Address& at) { return session_->CheckSetUp(at); });
 }
 
 absl::StatusOr<Object> ObjectStore::Stat(std::string_view uri) {

@@ -57,9 +57,9 @@ class ObjectStore {
   explicit ObjectStore(StoreOptions options = {});
   ~ObjectStore();
 
-  // Whether the user has an endpoint or a login for the store of `uri`. It
-  // sends nothing.
-  bool IsSetUpFor(std::string_view uri);
+  // Fails unless the user has an endpoint or a login for the store of `uri`,
+  // and says how to give one. It sends nothing.
+  absl::Status CheckSetUp(std::string_view uri);
 
   absl::StatusOr<Object> Stat(std::string_view uri);
 

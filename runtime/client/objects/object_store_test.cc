@@ -89,13 +89,13 @@ TEST_F(ObjectStoreTest, HasNoDefaultForMinioAndKnowsWhatIsSetUp) {
   ObjectStore store;
   EXPECT_THAT(store.Stat("minio://b/k").status().message(),
               StartsWith("minio://b/k: no endpoint is named"));
-  EXPECT_FALSE(store.IsSetUpFor("s3://b/k"));
-  EXPECT_FALSE(store.IsSetUpFor("gs://b/k"));
+  EXPECT_FALSE(store.CheckSetUp("s3://b/k").ok());
+  EXPECT_FALSE(store.CheckSetUp("gs://b/k").ok());
   setenv("AWS_ACCESS_KEY_ID", "id", 1);
   setenv("AWS_SECRET_ACCESS_KEY", "hidden", 1);
-  EXPECT_TRUE(store.IsSetUpFor("s3://b/k"));
-  EXPECT_FALSE(store.IsSetUpFor("minio://b/k"));
-  EXPECT_FALSE(store.IsSetUpFor("s3://b@elsewhere/k"));
+  EXPECT_TRUE(store.CheckSetUp("s3://b/k").ok());
+  EXPECT_FALSE(store.CheckSetUp("minio://b/k").ok());
+  EXPECT_FALSE(store.CheckSetUp("s3://b@elsewhere/k").ok());
 }
 
 TEST_F(ObjectStoreTest, ListsEveryPageAndNoFolderMarker) {

@@ -16,6 +16,12 @@ namespace penstock::client::objects {
 namespace {
 
 constexpr char kEmulatorVariable[] = "STORAGE_EMULATOR_HOST";
+constexpr char kGoogleAdvice[] =
+    "run `gcloud auth application-default login`, or set "
+    "GOOGLE_APPLICATION_CREDENTIALS";
+constexpr char kAmazonAdvice[] =
+    "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, as `aws configure "
+    "export-credentials --format env` does";
 
 // A region becomes part of a host's name.
 bool IsRegion(const std::string& text) {
@@ -94,15 +100,24 @@ std::string TextOf(std::string_view xml, std::string_view name) {
 Session::Session(std::string endpoint, const transport::Settings& settings)
     : endpoint_(std::move(endpoint)), transport_(settings) {}
 
-bool Session::IsSetUpFor(const Address& address) const {
+absl::Status Session::CheckSetUp(const Address& address) const {
+  const auto no_login = [](const char* advice) {
+    return absl::UnauthenticatedError(
+        absl::StrCat("there is no login, so ", advice));
+  };
   if (address.scheme == "gs") {
-    return !transport::Variable(kEmulatorVariable).empty() ||
-           GoogleLogin::Exists();
+    const bool is_emulated = !transport::Variable(kEmulatorVariable).empty();
+    return is_emulated || GoogleLogin::Exists() ? absl::OkStatus()
+                                                : no_login(kGoogleAdvice);
   }
-  if (!endpoint_.empty()) return true;
-  const absl::StatusOr<AwsLogin> login = FindAwsLogin(address.scheme);
-  return login.ok() && (!login->endpoint.empty() ||
-                        (address.scheme == "s3" && !login->key_id.empty()));
+  PENSTOCK_ASSIGN_OR_RETURN(const AwsLogin login, FindAwsLogin(address.scheme));
+  if (!endpoint_.empty() || !login.endpoint.empty()) return absl::OkStatus();
+  if (address.scheme == "minio") {
+    return absl::FailedPreconditionError(
+        "no endpoint is named for minio://; give --store-endpoint URL, or set "
+        "AWS_ENDPOINT_URL");
+  }
+  return login.key_id.empty() ? no_login(kAmazonAdvice) : absl::OkStatus();
 }
 
 absl::StatusOr<Session::Prepared> Session::ForGoogle(const Address& address,
@@ -120,10 +135,7 @@ absl::StatusOr<Session::Prepared> Session::ForGoogle(const Address& address,
   if (!url.is_secure && !url.is_loopback) return Prepared{std::move(call)};
   PENSTOCK_ASSIGN_OR_RETURN(const std::string token, google_.Token(transport_));
   if (token.empty()) {
-    return Prepared{.call = std::move(call),
-                    .advice =
-                        "run `gcloud auth application-default login`, or set "
-                        "GOOGLE_APPLICATION_CREDENTIALS"};
+    return Prepared{.call = std::move(call), .advice = kGoogleAdvice};
   }
   call.headers.push_back("Authorization: Bearer " + token);
   return Prepared{std::move(call), {token}};
@@ -133,11 +145,7 @@ absl::StatusOr<Session::Prepared> Session::ForS3(const Address& address,
                                                  transport::Call call) {
   PENSTOCK_ASSIGN_OR_RETURN(const AwsLogin login, FindAwsLogin(address.scheme));
   const std::string& endpoint = endpoint_.empty() ? login.endpoint : endpoint_;
-  if (endpoint.empty() && address.scheme == "minio") {
-    return absl::FailedPreconditionError(
-        "no endpoint is named for minio://; give --store-endpoint URL, or set "
-        "AWS_ENDPOINT_URL");
-  }
+  if (address.scheme == "minio") PENSTOCK_RETURN_IF_ERROR(CheckSetUp(address));
   const std::string& region =
       regions_.try_emplace(address.bucket, login.region).first->second;
   if (!IsRegion(region)) {
@@ -147,10 +155,7 @@ absl::StatusOr<Session::Prepared> Session::ForS3(const Address& address,
                                           ? AmazonUrl(region, address)
                                           : PathStyleUrl(endpoint, address));
   if (login.key_id.empty()) {
-    return Prepared{.call = std::move(call),
-                    .advice =
-                        "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, as "
-                        "`aws configure export-credentials --format env` does"};
+    return Prepared{.call = std::move(call), .advice = kAmazonAdvice};
   }
   call.signer = {region, login.key_id, login.secret};
   if (!login.session_token.empty()) {

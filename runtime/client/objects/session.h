@@ -35,7 +35,7 @@ class Session {
  public:
   Session(std::string endpoint, const transport::Settings& settings);
 
-  bool IsSetUpFor(const Address& address) const;
+  absl::Status CheckSetUp(const Address& address) const;
 
   // Fills in the URL and the login of `call`. `query` is encoded and has no
   // `?`. Any answer but a success is an error.

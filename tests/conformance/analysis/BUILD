@@ -1,4 +1,4 @@
-load("//codegen:defs.bzl", "penstock_pipeline")
+load("//codegen:defs.bzl", "penstock_image", "penstock_pipeline")
 load("//components/analysis:defs.bzl", "penstock_analysis")
 load("//third_party:cc.bzl", "UNOPTIMIZED", "WARNINGS", "penstock_cc_binary")
 
@@ -27,6 +27,12 @@ penstock_pipeline(
     srcs = ["fit_in_shards.cc"],
     copts = WARNINGS,
     deps = [":statistics_sharded"],
+)
+
+penstock_image(
+    name = "image",
+    pipeline = ":fit_in_shards",
+    repository = "registry.example/fit",
 )
 
 penstock_cc_binary(

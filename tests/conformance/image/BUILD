@@ -34,3 +34,31 @@ penstock_image(
     components = [":probe"],
     repository = "registry.example/probe",
 )
+
+# The same component on a base whose glibc it can use, and on one whose glibc it cannot.
+BASES = [
+    "old",
+    "recent",
+]
+
+[
+    genrule(
+        name = kind + "_base",
+        outs = [kind + "_base.tar"],
+        cmd = "$(location make_base.sh) %s $@" % kind,
+        tags = ["manual"],
+        tools = ["make_base.sh"],
+    )
+    for kind in BASES
+]
+
+[
+    penstock_image(
+        name = "on_" + kind,
+        testonly = True,
+        base = kind + "_base",
+        components = [":probe"],
+        repository = "registry.example/probe",
+    )
+    for kind in BASES
+]

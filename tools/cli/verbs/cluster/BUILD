@@ -1,4 +1,4 @@
-load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library", "penstock_cc_test")
 
 # Every pipeline program's first build waits for all of this, and none of it is hot.
 package(default_visibility = ["//tools:__subpackages__"])
@@ -7,10 +7,12 @@ penstock_cc_library(
     name = "submission",
     srcs = [
         "flags.cc",
+        "ship_flags.cc",
         "submission.cc",
     ],
     hdrs = [
         "flags.h",
+        "ship_flags.h",
         "submission.h",
     ],
     copts = UNOPTIMIZED,
@@ -41,12 +43,16 @@ penstock_cc_library(
     ],
     copts = UNOPTIMIZED,
     implementation_deps = [
+        ":imports",
         ":submission",
         "//compiler/ir",
         "//compiler/ir:text",
         "//runtime/runner/workflow",
         "//sdk/base",
+        "//sdk/base:subprocess",
+        "//tools/image:names",
         "@abseil-cpp//absl/strings",
+        "@re2",
     ],
     deps = [
         "//compiler/diagnostics",
@@ -93,6 +99,63 @@ penstock_cc_library(
         "//runtime/client/view",
         "//runtime/runner:records",
         "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/time",
+    ],
+)
+
+penstock_cc_library(
+    name = "imports",
+    srcs = [
+        "imports.cc",
+        "reuse.cc",
+    ],
+    hdrs = [
+        "imports.h",
+        "reuse.h",
+    ],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//compiler/ir",
+        "//sdk/base:digest",
+        "@abseil-cpp//absl/strings",
+    ],
+    deps = ["@nlohmann_json//:json"],
+)
+
+# What penstock-cluster does before it uploads a pipeline.
+penstock_cc_library(
+    name = "ship",
+    srcs = [
+        "images.cc",
+        "ship.cc",
+        "staging.cc",
+    ],
+    hdrs = [
+        "images.h",
+        "ship.h",
+        "staging.h",
+    ],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        ":commands",
+        ":imports",
+        "//compiler/diagnostics",
+        "//compiler/ir",
+        "//runtime/client/registry",
+        "//sdk/base",
+        "//sdk/base:sha256",
+        "//tools/image:layout",
+        "//tools/image:names",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/strings:str_format",
+        "@nlohmann_json//:json",
+        "@re2",
+    ],
+    deps = [
+        ":submission",
+        "//runtime/client/objects",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/time",
     ],
 )

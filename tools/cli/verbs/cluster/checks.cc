@@ -1,11 +1,14 @@
 #include "penstock/tools/cli/verbs/cluster/checks.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <cstdint>
 #include <set>
 #include <string_view>
+#include <system_error>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -14,6 +17,8 @@
 #include "penstock/runtime/runner/workflow/arguments.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
 #include "penstock/sdk/base/exact_integers.h"
+#include "penstock/tools/cli/verbs/cluster/imports.h"
+#include "re2/re2.h"
 
 namespace penstock::cli {
 namespace {
@@ -28,51 +33,64 @@ constexpr std::string_view kNoRegistry = "penstock.invalid/";
 constexpr const char* kClusterSchemes[] = {"gs://", "s3://", "minio://",
                                            "oci://"};
 
-// The inputs of `dag` that reach an importer as its URI.
-const Names& ImportedInputs(const local::Component& dag,
-                            std::map<const local::Component*, Names>& known) {
-  const auto [entry, is_new] = known.try_emplace(&dag);
-  if (!is_new) return entry->second;
-  for (const local::Task& task : dag.tasks) {
-    const local::Component& inner = *task.component;
-    for (const auto& [name, source] : task.parameters) {
-      if (source.kind != local::InputOrigin::Kind::kDagInput ||
-          source.selector) {
-        continue;
+// Adds an error unless a cluster can import `uri`, or `submit` can copy it.
+void CheckUri(const UriOrigin& origin, const std::string& uri,
+              Diagnostics& diagnostics) {
+  const auto has = [&](auto scheme) { return uri.starts_with(scheme); };
+  // An empty URI may mean "no input", for an importer in a branch that is then
+  // not taken.
+  if (uri.empty() || std::ranges::any_of(kClusterSchemes, has)) return;
+  const std::string subject = origin.is_input()
+                                  ? "input " + Quoted(origin.text)
+                                  : std::string("an importer's constant URI");
+  const std::string path = LocalPathOf(uri);
+  if (path.empty() || !origin.is_input()) {
+    diagnostics
+        .Error({}, absl::StrCat(subject, " is ", Quoted(uri),
+                                ", which a cluster cannot read"))
+        .AddNote(
+            "use s3://, gs:// or minio://, or give a local file as an input, "
+            "which is then copied");
+  } else if (access(path.c_str(), R_OK) != 0) {
+    diagnostics.Error({}, absl::StrCat(subject, " is the local path ",
+                                       Quoted(path), ", which cannot be read: ",
+                                       std::generic_category().message(errno)));
+  }
+}
+
+// Checks the URIs that are imported, and empties the local paths in `inputs`,
+// whose text the cluster will not see.
+void CheckUris(const ir::Document& document, local::Json& inputs,
+               Diagnostics& diagnostics) {
+  for (const auto& [label, origins] : FindImports(document)) {
+    for (const auto& [origin, repeats] : origins) {
+      if (origin.kind == UriOrigin::Kind::kConstant) {
+        CheckUri(origin, origin.text, diagnostics);
       }
-      if (inner.importer
-              ? inner.importer->uri ==
-                    absl::StrCat("{{$.inputs.parameters['", name, "']}}")
-              : ImportedInputs(inner, known).contains(name)) {
-        entry->second.insert(source.from.name);
+      for (local::Json* value : ValuesOf(origin, inputs)) {
+        if (!value->is_string()) continue;
+        CheckUri(origin, *value, diagnostics);
+        if (!LocalPathOf(*value).empty()) *value = "";
       }
     }
   }
-  return entry->second;
 }
 
-void CheckUris(const local::Component& root, const local::PayloadMap& given,
-               Diagnostics& diagnostics) {
-  std::map<const local::Component*, Names> known;
-  for (const std::string& name : ImportedInputs(root, known)) {
-    local::PayloadPtr value = local::Find(given, name);
-    if (!value) value = root.input_parameters.at(name).default_value;
-    if (!value || !value->parameter.is_string()) continue;
-    const auto& uri = value->parameter.get_ref<const std::string&>();
-    // An empty URI may mean "no input", for an importer in a branch that is
-    // then not taken.
-    if (uri.empty()) continue;
-    const auto has = [&](auto scheme) { return uri.starts_with(scheme); };
-    if (std::ranges::any_of(kClusterSchemes, has)) continue;
-    const bool is_local = !absl::StrContains(uri, "://") ||
-                          absl::StartsWithIgnoreCase(uri, "file:");
-    diagnostics
-        .Error({}, absl::StrCat("input ", Quoted(name),
-                                is_local ? " is the local path " : " is ",
-                                Quoted(uri), ", which a cluster cannot read"))
-        .AddNote(absl::StrCat("copy it to a bucket, and give --param ", name,
-                              "=s3://..., gs://... or minio://..."));
-  }
+// Returns the part of `text` that a cluster would refuse or replace, or an
+// empty string. No escape helps, since a value is expanded again at each step
+// that it passes through.
+std::string ExpandedPart(const std::string& text) {
+  static const LazyRE2 kExpanded = {
+      // Argo's variables and expressions.
+      R"((\{\{\s*(?:item|steps|inputs|outputs|pod|workflow|tasks|lastRetry)\.[^}]*\}?\}?)"
+      R"(|\{\{\s*(?:item|retries|node\.name)\s*\}\}|\{\{\s*=[^}]*\}?\}?)"
+      // The launcher's placeholders.
+      R"(|\{\{\$(?:\.(?:inputs|outputs)\.[^}]*|\.workspace_path)?\}\})"
+      // Kubernetes' escape for a dollar, and the variables that every step has.
+      R"(|\$\$|\$\((?:KFP_|ARGO_|KUBERNETES_|METADATA_GRPC_)\w+\)))"};
+  std::string part;
+  RE2::PartialMatch(text, *kExpanded, &part);
+  return part;
 }
 
 // Whether `value` holds an integer that Kubeflow would round, since it keeps
@@ -109,12 +127,29 @@ void CheckImages(const ir::Document& document, Diagnostics& diagnostics) {
         .AddNote(
             "add penstock_image(name = \"image\", pipeline = \":NAME\", "
             "repository = \"registry.example/team/NAME\") to the BUILD file, "
-            "push its archive, and submit with the target :image")
+            "and submit with the target :image")
         .AddNote("or name an image that holds them with --image");
   }
   for (const std::string& label : others) {
     diagnostics.Error({}, "executor " + label + " has no image")
         .AddNote("name one in its spec, or on its task with Image()");
+  }
+}
+
+void CheckSteps(const ir::Document& document, Diagnostics& diagnostics) {
+  for (const auto& [label, executor] : document.deployment.executors()) {
+    const auto& container = executor.container();
+    const auto is_joined = [](const std::string& word) {
+      return word.starts_with(R"({"Concat":)");
+    };
+    if (std::ranges::any_of(container.command(), is_joined) ||
+        std::ranges::any_of(container.args(), is_joined)) {
+      diagnostics
+          .Error({}, "executor " + Quoted(label) +
+                         " has a Concat placeholder, which open-source "
+                         "Kubeflow passes on as JSON text")
+          .AddNote("write the parts as one string, with placeholders in it");
+    }
   }
 }
 
@@ -146,7 +181,6 @@ std::map<std::string, std::string> ReadParameters(
                             /*working_directory=*/"", mistakes)
           .parameters;
   for (const std::string& mistake : mistakes) diagnostics.Error({}, mistake);
-  CheckUris(root, given, diagnostics);
 
   std::map<std::string, std::string> parameters;
   for (const auto& [name, value] : given) {
@@ -156,6 +190,18 @@ std::map<std::string, std::string> ReadParameters(
                                 "would round; pass it as a string");
     }
     parameters[name] = value->parameter.dump();
+  }
+
+  local::Json inputs = InputValues(document, parameters);
+  CheckUris(document, inputs, diagnostics);
+  for (const auto& [name, value] : inputs.items()) {
+    const std::string part = ExpandedPart(value.dump());
+    if (part.empty()) continue;
+    diagnostics
+        .Error({}, absl::StrCat(given.contains(name) ? "" : "the default of ",
+                                "input ", Quoted(name), " holds ", Quoted(part),
+                                ", which a cluster would refuse or replace"))
+        .AddNote("pass such text in a file, as an artifact");
   }
   return parameters;
 }

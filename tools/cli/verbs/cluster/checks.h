@@ -19,8 +19,11 @@ namespace penstock::cli {
 // Adds an error if a container has no image that a cluster could pull.
 void CheckImages(const ir::Document& document, Diagnostics& diagnostics);
 
+// Adds an error for a command that only a local run would resolve.
+void CheckSteps(const ir::Document& document, Diagnostics& diagnostics);
+
 // Reads names and values as a local run does, and returns the values as JSON
-// text. Also adds an error for what only a local run can take.
+// text. Also adds an error for a value that would not reach the steps as it is.
 std::map<std::string, std::string> ReadParameters(
     const ir::Document& document,
     const std::vector<std::pair<std::string, std::string>>& params,

@@ -1,5 +1,8 @@
 #include "penstock/tools/cli/verbs/cluster/cluster_verbs.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <iostream>
 #include <map>
 #include <memory>
@@ -10,10 +13,12 @@
 #include "absl/strings/str_split.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/writer.h"
+#include "penstock/sdk/base/subprocess.h"
 #include "penstock/tools/cli/export_flags.h"
 #include "penstock/tools/cli/verbs/cluster/checks.h"
 #include "penstock/tools/cli/verbs/cluster/flags.h"
 #include "penstock/tools/cli/verbs/cluster/submission.h"
+#include "penstock/tools/image/names.h"
 
 namespace penstock::cli {
 namespace {
@@ -24,13 +29,57 @@ struct SubmitFlags {
   ExportFlags exported;
   ServerFlags server;
   StartFlags start;
+  ShipFlags ship;
 };
+
+// Returns the version that the server gives, if it gives one. A failure shows
+// later, when the server is asked for more.
+std::optional<KfpVersion> AskForVersion(const std::string& program,
+                                        ServerFlags server) {
+  // A silent server must not hold up the pipeline's own errors for long.
+  server.timeout_seconds = std::min(server.timeout_seconds, 10);
+  const absl::StatusOr<std::string> file = WriteSubmission({.server = server});
+  if (!file.ok()) return std::nullopt;
+  const absl::StatusOr<internal::Captured> answer =
+      internal::Capture({PathBeside(program), kAskForVersion, *file}, environ);
+  if (!answer.ok() || !answer->succeeded) return std::nullopt;
+  return KfpVersion::Parse(answer->output);
+}
+
+// Returns a source that makes an error of each warning that rules out a
+// cluster.
+PipelineSource ForCluster(const PipelineSource& source) {
+  return {.compile = [&source](const CompileOptions& options,
+                               Diagnostics& diagnostics) {
+    Diagnostics found;
+    std::optional<CompiledPipeline> pipeline = source.compile(options, found);
+    for (Diagnostic& diagnostic : found.Sorted()) {
+      if (diagnostic.rules_out_cluster) diagnostic.severity = Severity::kError;
+      diagnostics.Add(std::move(diagnostic));
+    }
+    return diagnostics.has_errors() ? std::nullopt : pipeline;
+  }};
+}
 
 void TurnOffCaching(ml_pipelines::ComponentSpec& component) {
   if (!component.has_dag()) return;
   for (auto& [name, task] : *component.mutable_dag()->mutable_tasks()) {
     task.clear_caching_options();
   }
+}
+
+void AddShipFlags(const BuiltInImage& built, SubmitFlags& submit,
+                  std::vector<Flag>& flags) {
+  submit.ship.image_archive = built.archive;
+  submit.ship.AddTo(flags);
+  if (built.reference.empty()) return;
+  const std::string digest = built.reference.substr(built.reference.find('@'));
+  flags.push_back({"--repository", "HOST/PATH",
+                   "Where the image goes, in place of the rule's repository",
+                   [digest, &submit](const std::string& repository) {
+                     submit.exported.options.image = repository + digest;
+                     return image::CheckRepository(repository);
+                   }});
 }
 
 int Submit(const PipelineSource& source, const std::string& program,
@@ -47,11 +96,15 @@ int Submit(const PipelineSource& source, const std::string& program,
   }
   if (!usage.ok()) return BadUsage(usage);
 
-  const std::optional<CompiledPipeline> pipeline = flags.exported.Load(source);
+  std::optional<KfpVersion>& version = flags.exported.options.kfp;
+  if (!version) version = AskForVersion(program, flags.server);
+  const std::optional<CompiledPipeline> pipeline =
+      flags.exported.Load(ForCluster(source));
   if (!pipeline) return kExitFailure;
   ir::Document document = pipeline->document();
   Diagnostics diagnostics;
   CheckImages(document, diagnostics);
+  CheckSteps(document, diagnostics);
   std::map<std::string, std::string> parameters;
   if (!flags.start.upload_only) {
     parameters = ReadParameters(document, params, diagnostics);
@@ -73,6 +126,7 @@ int Submit(const PipelineSource& source, const std::string& program,
   const absl::StatusOr<std::string> file = WriteSubmission(
       {.server = flags.server,
        .start = flags.start,
+       .ship = flags.ship,
        .pipeline = document.spec.pipeline_info().name(),
        .description = document.spec.pipeline_info().description(),
        .ir = ir::ToYaml(document),
@@ -84,7 +138,8 @@ int Submit(const PipelineSource& source, const std::string& program,
 
 }  // namespace
 
-Verb SubmitVerb(const PipelineSource& source, const std::string& program) {
+Verb SubmitVerb(const PipelineSource& source, const std::string& program,
+                const BuiltInImage& image) {
   const auto flags = std::make_shared<SubmitFlags>();
   Verb verb = {"submit", "Start the pipeline on a cluster, or schedule it",
                source.flags};
@@ -97,19 +152,22 @@ Verb SubmitVerb(const PipelineSource& source, const std::string& program) {
   flags->server.AddTo(verb.flags);
   flags->start.AddTo(verb.flags);
   flags->exported.AddTo(verb.flags);
+  AddShipFlags(image, *flags, verb.flags);
   verb.run = [source, program, flags] {
     return Submit(source, program, *flags);
   };
   return verb;
 }
 
-Verb ClusterVerb(const PipelineSource& source, const std::string& program) {
+Verb ClusterVerb(const PipelineSource& source, const std::string& program,
+                 const BuiltInImage& image) {
   const auto flags = std::make_shared<SubmitFlags>();
   flags->start.upload_only = true;
   Verb upload = {"upload", kUploadHelp, source.flags};
   upload.flags.push_back(JsonFlag(flags->start.json));
   flags->server.AddTo(upload.flags);
   flags->exported.AddTo(upload.flags);
+  AddShipFlags(image, *flags, upload.flags);
   upload.run = [source, program, flags] {
     return Submit(source, program, *flags);
   };

@@ -12,13 +12,21 @@
 
 namespace penstock::cli {
 
+// The image of a penstock_image. A program that is not one has none.
+struct BuiltInImage {
+  std::string reference;
+  std::string archive;
+};
+
 // The verb `submit` compiles and checks the pipeline in this process, and
 // leaves the requests to the cluster program.
-Verb SubmitVerb(const PipelineSource& source, const std::string& program);
+Verb SubmitVerb(const PipelineSource& source, const std::string& program,
+                const BuiltInImage& image = {});
 
 // The same holds for `cluster upload`. The other verbs of `cluster` hand over
 // at once.
-Verb ClusterVerb(const PipelineSource& source, const std::string& program);
+Verb ClusterVerb(const PipelineSource& source, const std::string& program,
+                 const BuiltInImage& image = {});
 
 }  // namespace penstock::cli
 

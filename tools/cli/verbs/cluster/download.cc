@@ -51,7 +51,7 @@ absl::Status DownloadArtifact(client::RunView& view, client::ObjectStore& store,
                               const std::string& path) {
   // A pipeline's root may end in settings for the store.
   const std::string uri = artifact.uri.substr(0, artifact.uri.find('?'));
-  if (!uri.starts_with("minio://") || store.IsSetUpFor(uri)) {
+  if (!uri.starts_with("minio://") || store.CheckSetUp(uri).ok()) {
     return client::Download(store, uri, path);
   }
   const absl::Status status = view.DownloadThroughUi(artifact, path);

@@ -88,7 +88,7 @@ absl::Status Start(client::Client& client, const Submission& submission) {
   Say(absl::StrCat("Version ", version.name, ", in the experiment ",
                    Quoted(experiment.name)));
 
-  const client::RunRequest request = {
+  client::RunRequest request = {
       .name = flags.run_name.empty()
                   ? submission.pipeline + absl::FormatTime("-%Y%m%d-%H%M%S",
                                                            absl::Now(),
@@ -100,6 +100,11 @@ absl::Status Start(client::Client& client, const Submission& submission) {
       .parameters = submission.parameters,
       .pipeline_root = flags.pipeline_root,
       .service_account = flags.service_account};
+  if (!submission.run_ir.empty()) {
+    request.description = "Version " + version.name;
+    request.ir = submission.run_ir;
+    request.pipeline_id = request.version_id = "";
+  }
   if (flags.is_schedule()) {
     PENSTOCK_ASSIGN_OR_RETURN(
         const client::RecurringRun schedule,

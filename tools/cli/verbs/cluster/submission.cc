@@ -18,7 +18,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StartFlags, experiment, run_name,
                                    pipeline_root, service_account, cron, every,
                                    max_concurrency, no_catch_up, wait, json,
                                    upload_only)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, server, start, pipeline,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShipFlags, image_archive, registries,
+                                   plain_http, store_endpoint)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, server, start, ship, pipeline,
                                    description, ir, parameters)
 
 absl::StatusOr<std::string> WriteSubmission(const Submission& submission) {

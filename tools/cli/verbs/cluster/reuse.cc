@@ -1,0 +1,90 @@
+#include "penstock/tools/cli/verbs/cluster/reuse.h"
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "nlohmann/json.hpp"
+#include "penstock/compiler/ir/document.h"
+#include "penstock/sdk/base/digest.h"
+#include "penstock/tools/cli/verbs/cluster/imports.h"
+
+namespace penstock::cli {
+namespace {
+
+constexpr char kEvidenceKey[] = "penstock_evidence";
+
+// Returns every URI that an importer can get. Returns nothing if one is not
+// known, or if one may come twice: the two would become one artifact, which a
+// task cannot take twice.
+std::optional<std::set<std::string>> DistinctUris(const UriOrigins& origins,
+                                                  nlohmann::json& inputs) {
+  std::set<std::string> uris;
+  for (const auto& [origin, repeats] : origins) {
+    nlohmann::json constant = origin.text;
+    const std::vector<nlohmann::json*> values =
+        origin.kind == UriOrigin::Kind::kConstant ? std::vector{&constant}
+                                                  : ValuesOf(origin, inputs);
+    if (repeats || values.empty()) return std::nullopt;
+    for (const nlohmann::json* value : values) {
+      if (!value->is_string()) return std::nullopt;
+      const auto& uri = value->get_ref<const std::string&>();
+      // An importer fails on an empty URI, so its branch is not taken.
+      if (uri.empty()) continue;
+      // The server expands macros such as [[CurrentTime]].
+      if (absl::StrContains(uri, "[[") || !uris.insert(uri).second) {
+        return std::nullopt;
+      }
+    }
+  }
+  return uris;
+}
+
+}  // namespace
+
+void DistrustImports(ir::Document& document) {
+  for (auto& [label, executor] : *document.deployment.mutable_executors()) {
+    if (!executor.has_importer()) continue;
+    auto& importer = *executor.mutable_importer();
+    // The compiler marks the importer of an object that never changes. Evidence
+    // in a file comes from an earlier run, and is stale.
+    const auto& metadata = importer.metadata().fields();
+    const bool never_changes =
+        !metadata.contains(kEvidenceKey) &&
+        std::ranges::any_of(metadata, [](const auto& field) {
+          return field.first.starts_with("penstock_");
+        });
+    if (!never_changes) importer.set_reimport(true);
+  }
+}
+
+bool TrustImports(ir::Document& document, nlohmann::json inputs,
+                  const Evidence& evidence) {
+  bool is_changed = false;
+  for (const auto& [label, origins] : FindImports(document)) {
+    auto& importer =
+        *document.deployment.mutable_executors()->at(label).mutable_importer();
+    const auto uris = DistinctUris(origins, inputs);
+    if (!importer.reimport() || !uris || uris->empty()) continue;
+    // What cannot change is left out, so that one more file in a list does not
+    // make the others new.
+    std::string versions;
+    const auto add_evidence = [&](const std::string& uri) {
+      const std::optional<std::string> version = evidence(uri);
+      if (version && !version->empty()) {
+        versions += uri + '\0' + *version + '\0';
+      }
+      return version.has_value();
+    };
+    if (!std::ranges::all_of(*uris, add_evidence)) continue;
+    // With the label, two importers of one URI make two artifacts.
+    (*importer.mutable_metadata()->mutable_fields())[kEvidenceKey]
+        .set_string_value(label + " " + penstock::internal::Digest(versions));
+    importer.set_reimport(false);
+    is_changed = true;
+  }
+  return is_changed;
+}
+
+}  // namespace penstock::cli
