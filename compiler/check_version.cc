@@ -47,14 +47,24 @@ bool AsksFor(const Setting& setting, KfpFeature feature) {
   }
 }
 
+// Returns the place of a use by the pipeline itself, and not by a task.
+Site SiteInPipeline(const ir::FeatureUse& use, const Graph& graph) {
+  if (use.feature == KfpFeature::kWorkspace) {
+    return graph.config_site.value_or(graph.site);
+  }
+  if (use.feature != KfpFeature::kLiterals) return graph.site;
+  // The path ends with the name of the input, and then "literals".
+  const std::string_view key = use.path[use.path.size() - 2];
+  for (const PipelineInputSpec& input : graph.inputs) {
+    if (input.port->key == key) return input.site;
+  }
+  return graph.site;
+}
+
 Site SiteOf(const ir::FeatureUse& use, const PipelinePlan& plan,
             const StepsByName& steps) {
   const PlanStep* step = StepOf(use, steps);
-  if (step == nullptr) {
-    return use.feature == KfpFeature::kWorkspace
-               ? plan.graph.config_site.value_or(plan.graph.site)
-               : plan.graph.site;
-  }
+  if (step == nullptr) return SiteInPipeline(use, plan.graph);
   for (const Setting* setting : step->settings) {
     if (AsksFor(*setting, use.feature)) return setting->site;
   }

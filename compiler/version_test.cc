@@ -107,16 +107,28 @@ TEST_F(VersionTest, ANewerFeatureIsANoteOrAnErrorAtItsLine) {
   EXPECT_THAT(Missing(KfpVersion{3, 0}), IsEmpty());
 }
 
+TEST_F(VersionTest, ChoicesAreRefusedAtTheirInput) {
+  Add("task");
+  p.Input<std::string>("mode", "a").Choices({"a", "b"});
+  const std::string error = At(1, "error: a list of allowed values");
+  EXPECT_THAT(Missing(KfpVersion{2, 15}),
+              ElementsAre(testing::StartsWith(error)));
+}
+
 TEST_F(VersionTest, SeesIntoAnEmbeddedPipeline) {
-  Add("task").Retry(1, {.on = RetryOn::kError});
-  Missing(std::nullopt);
-  const auto inner = test::Load(compiled.value().ToYaml());
-  p.Add(Call{inner});
-  const std::string note = At(1, "note: a retry's policy");
-  EXPECT_THAT(Missing(std::nullopt),
-              ElementsAre(testing::_, testing::StartsWith(note)));
-  EXPECT_THAT(compiled.value().ToYaml(),
-              testing::ContainsRegex("POLICY_ON_ERROR(.|\n)*POLICY_ON_ERROR"));
+  Pipeline inner("inner");
+  inner.Add(Call{test::Exit(0, "task")})
+      .Retry(1, {.on = RetryOn::kError})
+      .With(kubernetes::ResourceClaim{"gpu"});
+  Diagnostics unused;
+  const auto component = test::Load(Compile(inner, unused).value().ToYaml());
+  Add("task");
+  p.Add(Call{component});
+  const auto is_at_call = testing::StartsWith(At(1, "note: "));
+  EXPECT_THAT(Missing(std::nullopt), ElementsAre(is_at_call, is_at_call));
+  const std::string yaml = compiled.value().ToYaml();
+  EXPECT_THAT(yaml, HasSubstr("policy: POLICY_ON_ERROR"));
+  EXPECT_THAT(yaml, HasSubstr("resourceClaimTemplateName: gpu"));
 }
 
 TEST_F(VersionTest, RefusesEachFeatureUntilItsFirstVersion) {

@@ -40,8 +40,10 @@ class LibArchive {
   std::string fault_;
 
  public:
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared.
 #define PENSTOCK_FUNCTION(name) \
   decltype(&archive_##name) name = Find<decltype(name)>("archive_" #name)
+  // NOLINTEND(bugprone-macro-parentheses)
   PENSTOCK_FUNCTION(entry_filetype);
   PENSTOCK_FUNCTION(entry_pathname);
   PENSTOCK_FUNCTION(error_string);

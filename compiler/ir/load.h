@@ -17,8 +17,8 @@ namespace penstock::ir {
 // Its definition needs protobuf, and is no part of the API.
 struct Document;
 
-// Reads YAML or JSON, and verifies it. The message of an error has a line for
-// each mistake, with its place in the file.
+// Reads YAML or JSON, also from an archive, and verifies it. The message of an
+// error has a line for each mistake, with its place in the file.
 absl::StatusOr<std::shared_ptr<const Document>> LoadDocument(
     const std::string& path);
 

@@ -127,12 +127,23 @@ void CheckStepSettings(const PipelinePlan& plan, StepId id) {
   }
 }
 
+void CheckImportedMetadata(const PipelinePlan& plan, const Node& importer) {
+  for (const auto& [key, value] : importer.import_options->metadata) {
+    if (value.kind() != Json::Kind::kNull) continue;
+    plan.Warning(importer.site,
+                 "a cluster fails on the null in the metadata " + Quoted(key))
+        .AddNote("leave that key out")
+        .rules_out_cluster = true;
+  }
+}
+
 }  // namespace
 
 void CheckSettings(PipelinePlan& plan) {
   for (const StepId id : plan.graph.nodes.ids()) {
     const Node& node = plan.graph.nodes[id];
     if (!node.settings.empty()) CheckStepSettings(plan, id);
+    if (node.import_options) CheckImportedMetadata(plan, node);
     if (node.import_options && node.import_options->download_to_workspace &&
         !plan.graph.config.workspace) {
       plan.Error(node.site, "download_to_workspace needs a workspace");

@@ -29,6 +29,15 @@ TEST_F(CheckSettingsTest, ARequestMustNotPassItsLimit) {
       ElementsAre("error: task 'task' requests more cpu than its limit"));
 }
 
+TEST_F(CheckSettingsTest, AClusterCannotStoreNullMetadata) {
+  p.Import<Dataset>("gs://b/x",
+                    {.metadata = {{"a", nullptr}, {"b", List{nullptr}}}});
+  RunThrough("CheckSettings");
+  EXPECT_THAT(
+      Reported(),
+      ElementsAre("warning: a cluster fails on the null in the metadata 'a'"));
+}
+
 TEST_F(CheckSettingsTest, ACacheKeyCannotBeEmpty) {
   Add("task").CacheKey("");
   RunThrough("CheckSettings");
