@@ -212,6 +212,8 @@ Value<std::string> RunId();
 Value<std::string> RunName();
 Value<std::string> RunResourceName();
 Value<std::string> RunCreateTime();
+// When a schedule meant the run to start, even if it started late. Outside a
+// schedule it is the time of creation. Both are in RFC 3339 and in UTC.
 Value<std::string> RunScheduleTime();
 Value<std::string> TaskId();
 Value<std::string> TaskName();

@@ -418,6 +418,8 @@ class Api:
             except ValueError:
                 raise ApiError(INVALID, "Invalid page token") from None
             same = all(text in ("", token["criteria"][key]) for key, text in criteria.items())
+            # The token turns a time into a number of another type, which never matches.
+            same = same and "timestamp_value" not in criteria["filter"]
             require(same, "page token does not match the supplied sort by or filtering criteria")
             criteria, start, send_empty = token["criteria"], token["start"], token["empty"]
         require(re.fullmatch(r"\d+", query.get("page_size", "0")), "Invalid page size")

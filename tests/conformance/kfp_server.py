@@ -7,6 +7,7 @@
         assert kfp_server.sent("POST", "runs")[0].json["display_name"] == "train"
 
 `api` (kfp_api.py) has the objects, small and empty pages, and the script that runs follow.
+`records` (kfp_records.py) has what the UI and the older API serve: tasks, logs and outputs.
 To let a token expire, change `tokens`, at once or with a `Call`.
 """
 
@@ -37,6 +38,7 @@ from kfp_api import (
     SpecReader,
     Upload,
 )
+from kfp_records import Records
 
 
 @dataclass
@@ -150,12 +152,14 @@ class KfpServer:
         tls_folder: Path | None = None,
     ) -> None:
         self.api = Api(reader, multi_user)
+        self.records = Records(self.api)
         # The bearer tokens that are good now. With None, nobody is asked for one.
         self.tokens = tokens
         self.requests: list[Request] = []
         # With TLS, the certificate to trust.
         self.ca_file: Path | None = None
 
+        self._prefix = prefix
         self._root = f"{prefix}/apis/v2beta1/"
         self._orders: list[_Order] = []
         self._lock = threading.RLock()
@@ -216,6 +220,9 @@ class KfpServer:
         return None
 
     def _answer(self, request: Request) -> Reply:
+        path = request.path.removeprefix(self._prefix)
+        if recorded := self.records.answer(path, request.query, request.body):
+            return Reply(recorded.status, recorded.body, recorded.content_type)
         if request.path.startswith("/"):
             return Reply(404, b"404 page not found\n", "text/plain")
         try:

@@ -443,6 +443,7 @@ def test_limits_and_filters(ours, kfp_server):
     assert [names(predicate) for predicate in with_c] == ["c", "abde", "de", "ab", "c"]
     old = {"key": "created_at", "operation": 3, "time": seconds("2001-01-01T00:00:01Z")}
     assert names(with_c[2], old) == "e"
+    assert names(old | {"operation": 2}, page_size=2) == "abcd"
 
 
 def test_odd_names_stay_text(ours, request_for):

@@ -341,7 +341,9 @@ def test_shows_stops_and_retries_a_run(submit, cluster, kfp_server):
 
 
 def test_makes_and_manages_schedules(submit, cluster, kfp_server):
-    nightly = output(submit("--cron", "0 30 2 * * *", "--run-name", "nightly"))
+    result = submit("--cron", "0 30 2 * * *", "--run-name", "nightly")
+    assert "time zone" in result.stderr
+    nightly = output(result)
     flags = ["--every", "1h30m", "--max-concurrency", "3", "--no-catch-up", "--json"]
     often = json.loads(output(submit(*flags)))
     assert not kfp_server.api.runs
@@ -384,6 +386,8 @@ def test_a_pipeline_program_needs_an_image_and_remote_data(built, run, penstock,
         executor.get("importer", {})["reimport"] = True
     assert submitted_spec(kfp_server, run_id) == compiled
     assert run_id in output(run(program, "cluster", *host))
+    version = kfp_server.api.runs[run_id]["pipeline_version_reference"]["pipeline_version_id"]
+    assert output(run(program, "cluster", "upload", *host, *image)) == version
     from_file = output(penstock("submit", "unbound.yaml", *host, *image))
     assert submitted_spec(kfp_server, from_file) == compiled
 

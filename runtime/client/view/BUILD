@@ -57,3 +57,18 @@ penstock_cc_library(
         "@protobuf",
     ],
 )
+
+penstock_cc_test(
+    name = "view_test",
+    srcs = [
+        "outputs_test.cc",
+        "pod_log_test.cc",
+        "user_tasks_test.cc",
+    ],
+    deps = [
+        ":view",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+        "@protobuf",
+    ],
+)

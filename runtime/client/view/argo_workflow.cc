@@ -75,7 +75,8 @@ ArgoNode::Phase PhaseOf(const json& node) {
 // A pod's name is the workflow's, the template's, and the hash that ends the
 // node's ID. Old versions of Argo use the ID itself.
 Pod PodOf(const json& node, const json& metadata) {
-  Pod pod = {.name = TextAt(node, "id")};
+  Pod pod = {.name = TextAt(node, "id"),
+             .has_started = PhaseOf(node) != ArgoNode::Phase::kPending};
   if (TextAt(Member(metadata, "annotations"),
              "workflows.argoproj.io/pod-name-format") != "v1") {
     pod.name = absl::StrCat(TextAt(metadata, "name"), "-",

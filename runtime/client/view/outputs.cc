@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_split.h"
 #include "nlohmann/json.hpp"
+#include "penstock/compiler/ir/values.h"
 #include "penstock/sdk/base/quoting.h"
 #include "re2/re2.h"
 
@@ -106,6 +107,13 @@ class OutputFinder {
     std::erase_if(values.ports.artifacts, [&](const auto& output) {
       return !declared.artifacts().contains(output.first);
     });
+    // The metadata does not tell 1.0 from 1.
+    for (auto& [name, value] : values.ports.parameters) {
+      if (value.is_number() && ir::TypeOf(declared.parameters().at(name)) ==
+                                   ml_pipelines::ParameterType::NUMBER_DOUBLE) {
+        value = value.get<double>();
+      }
+    }
     for (auto& [name, artifacts] : values.ports.artifacts) {
       artifacts.is_list = declared.artifacts().at(name).is_artifact_list();
     }

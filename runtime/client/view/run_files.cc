@@ -91,6 +91,13 @@ absl::StatusOr<std::string> FetchLog(Api& api, const std::string& run_id,
   return first_failure;
 }
 
+std::string StoreSessionOf(const runner::Artifact& artifact) {
+  const auto session = artifact.metadata.find("store_session_info");
+  return session != artifact.metadata.end() && session->is_string()
+             ? session->get<std::string>()
+             : "";
+}
+
 absl::Status FetchArtifact(Api& api, const std::string& name_space,
                            const runner::Artifact& artifact,
                            const std::string& path) {
@@ -105,11 +112,7 @@ absl::Status FetchArtifact(Api& api, const std::string& name_space,
     return penstock::internal::Invalid(Quoted(artifact.uri),
                                        " has '..' in its path");
   }
-  const auto store = artifact.metadata.find("store_session_info");
-  const std::string provider =
-      store != artifact.metadata.end() && store->is_string()
-          ? store->get<std::string>()
-          : "";
+  const std::string provider = StoreSessionOf(artifact);
   const std::string download = path + ".part";
   const absl::Cleanup remove = [&] { std::remove(download.c_str()); };
   bool is_folder = false;

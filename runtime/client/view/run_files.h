@@ -19,6 +19,10 @@ absl::StatusOr<std::string> FetchLog(Api& api, const std::string& run_id,
                                      const std::string& name_space,
                                      const Pod& pod);
 
+// Returns the JSON text in which Kubeflow has noted how to reach the store of
+// an artifact, or an empty string.
+std::string StoreSessionOf(const runner::Artifact& artifact);
+
 // Does what RunView::DownloadThroughUi() describes.
 absl::Status FetchArtifact(Api& api, const std::string& name_space,
                            const runner::Artifact& artifact,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/diagnostics/diagnostics.h"
@@ -24,6 +25,14 @@
 namespace penstock::client {
 namespace {
 
+// `place` is a JSON pointer. Anything but text there gives an empty string.
+std::string TextUnder(const nlohmann::json& object, const char* place) {
+  const nlohmann::json::json_pointer pointer(place);
+  return object.contains(pointer) && object[pointer].is_string()
+             ? object[pointer].get<std::string>()
+             : "";
+}
+
 struct Manifests {
   std::string ir;
   std::string workflow;  // Empty until Argo has first reported on the run.
@@ -39,14 +48,8 @@ absl::StatusOr<Manifests> FetchManifests(internal::Api& api,
   PENSTOCK_RETURN_IF_ERROR(api.Call(
       {.base = internal::Base::kHost, .path = path},
       [&](const nlohmann::json& answer) {
-        const auto text = [&](const char* place) {
-          const nlohmann::json::json_pointer pointer(place);
-          return answer.contains(pointer) && answer[pointer].is_string()
-                     ? answer[pointer].get<std::string>()
-                     : "";
-        };
-        manifests = {text("/run/pipeline_spec/pipeline_manifest"),
-                     text("/pipeline_runtime/workflow_manifest")};
+        manifests = {TextUnder(answer, "/run/pipeline_spec/pipeline_manifest"),
+                     TextUnder(answer, "/pipeline_runtime/workflow_manifest")};
         return absl::OkStatus();
       }));
   return manifests;
@@ -62,6 +65,16 @@ absl::StatusOr<ir::Document> ReadRunIr(const std::string& text) {
 }
 
 }  // namespace
+
+std::string StoreEndpointOf(const runner::Artifact& artifact) {
+  const nlohmann::json session = nlohmann::json::parse(
+      internal::StoreSessionOf(artifact), nullptr, /*allow_exceptions=*/false);
+  const std::string endpoint = TextUnder(session, "/Params/endpoint");
+  if (endpoint.empty() || endpoint.ends_with(".amazonaws.com")) return "";
+  if (absl::StrContains(endpoint, "://")) return endpoint;
+  const bool is_plain = TextUnder(session, "/Params/disableSSL") == "true";
+  return (is_plain ? "http://" : "https://") + endpoint;
+}
 
 struct RunView::Impl {
   absl::StatusOr<runner::Ports> Outputs(std::string_view full_path) {
@@ -158,14 +171,19 @@ absl::StatusOr<std::string> RunView::Log(const TaskView& task, LogForm form) {
   PENSTOCK_RETURN_IF_ERROR(impl_->document.status());
   std::string all;
   for (const Pod& pod : task.pods) {
-    PENSTOCK_ASSIGN_OR_RETURN(
-        const std::string text,
-        internal::FetchLog(impl_->api, impl_->run.id,
-                           impl_->workflow.name_space, pod));
+    if (!pod.has_started) continue;
+    const absl::StatusOr<std::string> text = internal::FetchLog(
+        impl_->api, impl_->run.id, impl_->workflow.name_space, pod);
+    // A pod that is starting, or was stopped or replaced, may have no log.
+    const bool may_have_none = task.state == "RUNNING" ||
+                               task.state == "CANCELED" ||
+                               &pod != &task.pods.back();
+    if (may_have_none && absl::IsNotFound(text.status())) continue;
+    PENSTOCK_RETURN_IF_ERROR(text.status());
     // A driver has no lines but Kubeflow's.
     all += form == LogForm::kWholePod || task.in_driver
-               ? text
-               : internal::SplitPodLog(text).own;
+               ? *text
+               : internal::SplitPodLog(*text).own;
   }
   return all;
 }

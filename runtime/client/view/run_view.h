@@ -32,6 +32,10 @@ struct Failure {
   absl::Status log_status = {};
 };
 
+// Returns the URL at which the run's steps reached the store of an artifact, or
+// an empty string if they used a cloud's usual one.
+std::string StoreEndpointOf(const runner::Artifact& artifact);
+
 enum class LogForm {
   kOwnLines,  // What the task's command printed.
   kWholePod,  // With the lines of Kubeflow's launcher around that.

@@ -13,6 +13,7 @@ namespace penstock::client {
 
 struct Pod {
   std::string name;
+  bool has_started = true;
   // Whether the object store has its log, which then outlasts the pod.
   bool has_archived_log = false;
 };

@@ -146,10 +146,8 @@ absl::Status PrintRunLogs(Client& client, const ClusterFlags& flags) {
   for (const TaskView& task : tasks) {
     const std::string title = absl::StrCat(task.path, " (", task.state, ")");
     const absl::StatusOr<std::string> log =
-        task.state == "PENDING"
-            ? ""
-            : view.Log(task, flags.whole_pod ? client::LogForm::kWholePod
-                                             : client::LogForm::kOwnLines);
+        view.Log(task, flags.whole_pod ? client::LogForm::kWholePod
+                                       : client::LogForm::kOwnLines);
     if (!log.ok()) {
       status.Update(internal::At("the log of " + title, log.status()));
     } else if (!log->empty()) {
@@ -175,11 +173,10 @@ absl::Status PrintRunOutputs(Client& client, const ClusterFlags& flags) {
   }
   PENSTOCK_RETURN_IF_ERROR(outputs.status());
   if (!flags.folder.empty()) {
-    client::ObjectStore store(
-        {.endpoint = flags.store_endpoint,
-         .transport = {
-             .ca_file = flags.server.ca_file,
-             .timeout = absl::Seconds(flags.server.timeout_seconds)}});
+    const client::StoreOptions store = {
+        .endpoint = flags.store_endpoint,
+        .transport = {.ca_file = flags.server.ca_file,
+                      .timeout = absl::Seconds(flags.server.timeout_seconds)}};
     PENSTOCK_RETURN_IF_ERROR(
         DownloadOutputs(view, store, flags.folder, *outputs));
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <string_view>
 #include <system_error>
 
@@ -44,29 +45,56 @@ absl::Status MakeFolder(const fs::path& folder) {
   return absl::ErrnoToStatus(error.value(), "cannot make " + folder.string());
 }
 
-// Kubeflow's own store is seldom within the user's reach, so its UI reads that
-// one unless the user has named an endpoint.
-absl::Status DownloadArtifact(client::RunView& view, client::ObjectStore& store,
-                              const runner::Artifact& artifact,
-                              const std::string& path) {
-  // A pipeline's root may end in settings for the store.
-  const std::string uri = artifact.uri.substr(0, artifact.uri.find('?'));
-  if (!uri.starts_with("minio://") || store.CheckSetUp(uri).ok()) {
-    return client::Download(store, uri, path);
+// Finds a way to each artifact. An endpoint that the user has named comes
+// first. Kubeflow's own store is seldom within the user's reach, so the UI is
+// asked for that one next. The last way is the endpoint that the run's steps
+// used.
+class Fetcher {
+ public:
+  Fetcher(client::RunView& view, const client::StoreOptions& options)
+      : view_(view), options_(options) {}
+
+  absl::Status Fetch(const runner::Artifact& artifact,
+                     const std::string& path) {
+    // A pipeline's root may end in settings for the store.
+    const std::string uri = artifact.uri.substr(0, artifact.uri.find('?'));
+    client::ObjectStore& users = StoreAt(options_.endpoint);
+    // For this scheme the client is set up only if it has an endpoint.
+    const bool has_endpoint = users.CheckSetUp("minio://bucket/key").ok();
+    if (has_endpoint || uri.starts_with("gs://")) {
+      return client::Download(users, uri, path);
+    }
+    std::string tried;
+    if (uri.starts_with("minio://")) {
+      const absl::Status status = view_.DownloadThroughUi(artifact, path);
+      if (!absl::IsFailedPrecondition(status)) return status;
+      tried = absl::StrCat(
+          "\n  note: the host does not serve Kubeflow's UI, "
+          "which needs no login to the store: ",
+          status.message());
+    }
+    const absl::Status status =
+        client::Download(StoreAt(client::StoreEndpointOf(artifact)), uri, path);
+    if (status.ok() || absl::IsNotFound(status)) return status;
+    return absl::Status(status.code(), absl::StrCat(status.message(), tried));
   }
-  const absl::Status status = view.DownloadThroughUi(artifact, path);
-  if (!absl::IsFailedPrecondition(status)) return status;
-  return absl::FailedPreconditionError(absl::StrCat(
-      "cannot fetch ", uri,
-      ", since the host does not serve Kubeflow's UI\n  tried: ",
-      status.message(),
-      "\n  note: give the UI's URL as the host, or name the store with "
-      "--store-endpoint URL"));
-}
+
+ private:
+  client::ObjectStore& StoreAt(const std::string& endpoint) {
+    client::StoreOptions options = options_;
+    options.endpoint = endpoint;
+    return stores_.try_emplace(endpoint, options).first->second;
+  }
+
+  client::RunView& view_;
+  const client::StoreOptions& options_;
+  std::map<std::string, client::ObjectStore> stores_;
+};
 
 }  // namespace
 
-absl::Status DownloadOutputs(client::RunView& view, client::ObjectStore& store,
+absl::Status DownloadOutputs(client::RunView& view,
+                             const client::StoreOptions& store,
                              const std::string& folder,
                              runner::Ports& outputs) {
   for (const auto& [name, artifacts] : outputs.artifacts) {
@@ -80,6 +108,7 @@ absl::Status DownloadOutputs(client::RunView& view, client::ObjectStore& store,
   const absl::Cleanup remove = [&] {
     internal::ForceRemove(draft).IgnoreError();
   };
+  Fetcher fetcher(view, store);
   for (auto& [name, artifacts] : outputs.artifacts) {
     // Each output has a folder of its own, so that no name meets another's
     // unfinished file.
@@ -89,8 +118,7 @@ absl::Status DownloadOutputs(client::RunView& view, client::ObjectStore& store,
     for (std::size_t i = 0; i < artifacts.items.size(); ++i) {
       runner::Artifact& artifact = artifacts.items[i];
       const std::string place = is_list ? absl::StrCat(name, "/", i) : name;
-      const absl::Status status =
-          DownloadArtifact(view, store, artifact, own / place);
+      const absl::Status status = fetcher.Fetch(artifact, own / place);
       if (status.ok()) {
         artifact.uri = fs::path(folder) / place;
       } else if (absl::IsNotFound(status) && !IsTaken(own / place)) {

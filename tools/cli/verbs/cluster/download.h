@@ -15,7 +15,8 @@ namespace penstock::cli {
 // Writes the output NAME as FOLDER/NAME, or a list as FOLDER/NAME/0 and so on,
 // and puts those paths in place of the URIs. An artifact that has no files
 // keeps its URI. It replaces nothing, and a failure adds nothing to the folder.
-absl::Status DownloadOutputs(client::RunView& view, client::ObjectStore& store,
+absl::Status DownloadOutputs(client::RunView& view,
+                             const client::StoreOptions& store,
                              const std::string& folder, runner::Ports& outputs);
 
 }  // namespace penstock::cli
