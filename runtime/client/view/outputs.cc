@@ -205,7 +205,12 @@ absl::StatusOr<runner::Ports> OutputsAt(
         "ML Metadata has no record of " +
         (full_path.empty() ? "the run's tasks" : Quoted(full_path)));
   }
-  return finder.ValuesOf(*instance).ports;
+  runner::Ports outputs = finder.ValuesOf(*instance).ports;
+  // The compiler adds these, which only repeat the URI of an artifact.
+  std::erase_if(outputs.parameters, [](const auto& output) {
+    return output.first.starts_with("penstock-uri-");
+  });
+  return outputs;
 }
 
 }  // namespace penstock::client::internal

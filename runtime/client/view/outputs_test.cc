@@ -18,9 +18,10 @@ using nlohmann::json;
 // those of the loop "outer", whose body gives those of the loop "inner", whose
 // body merges those of "first" and "second".
 ml_pipelines::PipelineSpec NestedLoops() {
-  const json declared = {
-      {"parameters", {{"v", {{"parameterType", "NUMBER_DOUBLE"}}}}},
-      {"artifacts", {{"f", json::object()}}}};
+  const json declared = {{"parameters",
+                          {{"v", {{"parameterType", "NUMBER_DOUBLE"}}},
+                           {"penstock-uri-f", json::object()}}},
+                         {"artifacts", {{"f", json::object()}}}};
   const auto group = [&](const std::vector<std::string>& keys, bool loops) {
     json dag;
     for (const std::string& key : keys) {
@@ -57,7 +58,7 @@ class OutputsTest : public testing::Test {
     Add(parent, task);
     records_.back().has_succeeded = true;
     records_.back().outputs = {
-        {{"v", value}},
+        {{"v", value}, {"penstock-uri-f", "uri"}},
         {{"f", {{{value.dump()}}}}, {"executor-logs", {{{"log"}}}}}};
   }
   absl::StatusOr<runner::Ports> At(const std::string& path) {
@@ -85,6 +86,7 @@ TEST_F(OutputsTest, CollectsThroughNestedLoopsInTheOrderOfTheItems) {
 
   const runner::Ports one = At("outer[1]/inner[0]/first").value();
   EXPECT_EQ(one.parameters.at("v"), 3);
+  EXPECT_EQ(one.parameters.size(), 1);
   EXPECT_EQ(one.artifacts.size(), 1);
   EXPECT_FALSE(one.artifacts.at("f").is_list);
   EXPECT_TRUE(absl::IsNotFound(At("outer[2]/inner[0]/first").status()));

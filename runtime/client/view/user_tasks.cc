@@ -34,7 +34,8 @@ using Phase = ArgoNode::Phase;
 constexpr std::size_t kMaxSkippedTasks = 100'000;
 constexpr int kMaxSkippedDepth = 200;
 
-bool IsAdded(std::string_view key) { return key.starts_with("penstock-"); }
+// Whether Penstock added the task or the group for the sake of a cluster.
+bool IsAdded(std::string_view key) { return key.starts_with("penstock--"); }
 
 // Where an instance of a task stands in the run.
 struct Place {

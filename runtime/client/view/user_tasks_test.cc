@@ -101,28 +101,28 @@ TEST(UserTasksTest, NumbersIterationsAndLeavesOutWhatPenstockAdded) {
   const std::string outer =
       "each(0).iteration-iterations(0:0)(0).iteration-item";
   const std::string inner =
-      outer + "(0).penstock-once.iteration-iterations(0:0).iteration-item";
+      outer + "(0).penstock--once.iteration-iterations(0:0).iteration-item";
   const std::vector<TaskView> tasks = TasksOf(
       Task("each", "outer", kLoop) + Task("empty", "inner", kLoop),
-      Group("outer", Task("penstock-once", "inner", kLoop)) +
-          Group("inner", Task("a") + Task("penstock-end")),
+      Group("outer", Task("penstock--once", "inner", kLoop)) +
+          Group("inner", Task("a") + Task("penstock--end")),
       {"each(0).iteration-iterations(0:0)|Retry|Running",
        outer + "|Retry|Running",
-       outer + "(0).penstock-once.iteration-iterations(0:0)|DAG|Running",
+       outer + "(0).penstock--once.iteration-iterations(0:0)|DAG|Running",
        inner + "|DAG|Running", inner + ".a|Pod|Succeeded",
-       inner + ".penstock-end|Pod|Running",
+       inner + ".penstock--end|Pod|Running",
        "empty.iteration-iterations|Skipped|Skipped|Skipped, empty params"});
   ASSERT_THAT(Rows(tasks), ElementsAre("SUCCEEDED each[0]/a"));
-  EXPECT_EQ(tasks[0].full_path, "each[0]/penstock-once[0]/a");
+  EXPECT_EQ(tasks[0].full_path, "each[0]/penstock--once[0]/a");
 }
 
 TEST(UserTasksTest, ShowsAnAddedTaskOnlyIfNothingElseFailed) {
-  const std::string root = Task("a") + Task("penstock-join");
+  const std::string root = Task("a") + Task("penstock--join");
   EXPECT_THAT(
-      Rows(TasksOf(root, "", {"a|Pod|Succeeded", "penstock-join|Pod|Failed"})),
-      ElementsAre("SUCCEEDED a", "FAILED penstock-join"));
+      Rows(TasksOf(root, "", {"a|Pod|Succeeded", "penstock--join|Pod|Failed"})),
+      ElementsAre("SUCCEEDED a", "FAILED penstock--join"));
   EXPECT_THAT(
-      Rows(TasksOf(root, "", {"a|Pod|Failed", "penstock-join|Pod|Failed"})),
+      Rows(TasksOf(root, "", {"a|Pod|Failed", "penstock--join|Pod|Failed"})),
       ElementsAre("FAILED a"));
 }
 
