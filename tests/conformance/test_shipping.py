@@ -321,7 +321,10 @@ def test_refuses_text_that_the_backend_would_change(try_submit, kfp_server):
             assert f"'words' holds '{text}'" in refusal(try_submit(say, f"{flag}=words={words}"))
     assert not kfp_server.sent("POST")
     kept = ["{{ name }}", "{{items}}", "$5", "$(date)", {"a": {"b": 1}}]
-    output(try_submit(say, f"--param=words={json.dumps(kept)}"))
+    output(
+        try_submit(say, '--default=words=["{{ inputs.x }}"]', f"--param=words={json.dumps(kept)}")
+    )
+    assert "inputs.x" not in json.dumps(list(kfp_server.api.versions.values()))
 
 
 def test_refuses_ir_that_kubeflow_cannot_run(penstock, compiled, kfp_server):

@@ -159,3 +159,15 @@ penstock_cc_library(
         "@abseil-cpp//absl/time",
     ],
 )
+
+penstock_cc_test(
+    name = "reuse_test",
+    srcs = ["reuse_test.cc"],
+    deps = [
+        ":imports",
+        "//compiler",
+        "//compiler/ir",
+        "//sdk",
+        "@nlohmann_json//:json",
+    ],
+)

@@ -14,6 +14,7 @@
 #include "absl/strings/strip.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/host_access.h"
+#include "penstock/compiler/ir/values.h"
 #include "penstock/runtime/runner/workflow/arguments.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
 #include "penstock/sdk/base/exact_integers.h"
@@ -204,6 +205,20 @@ std::map<std::string, std::string> ReadParameters(
         .AddNote("pass such text in a file, as an artifact");
   }
   return parameters;
+}
+
+void DropRefusedDefaults(ir::Document& document,
+                         const std::map<std::string, std::string>& given) {
+  for (const auto& [name, value] : given) {
+    auto& input = document.spec.mutable_root()
+                      ->mutable_input_definitions()
+                      ->mutable_parameters()
+                      ->at(name);
+    if (ExpandedPart(ir::ToJson(input.default_value()).dump()).empty())
+      continue;
+    input.clear_default_value();
+    input.set_is_optional(false);
+  }
 }
 
 }  // namespace penstock::cli

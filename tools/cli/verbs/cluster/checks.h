@@ -29,6 +29,11 @@ std::map<std::string, std::string> ReadParameters(
     const std::vector<std::pair<std::string, std::string>>& params,
     Diagnostics& diagnostics);
 
+// Removes the default of each input that is `given`, if a cluster might refuse
+// its text. The server does that even to a default that the run does not use.
+void DropRefusedDefaults(ir::Document& document,
+                         const std::map<std::string, std::string>& given);
+
 }  // namespace penstock::cli
 
 #endif  // PENSTOCK_TOOLS_CLI_VERBS_CLUSTER_CHECKS_H_

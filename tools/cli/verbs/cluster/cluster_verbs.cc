@@ -112,6 +112,7 @@ int Submit(const PipelineSource& source, const std::string& program,
   std::cerr << diagnostics.ToString();
   if (diagnostics.has_errors()) return kExitFailure;
 
+  DropRefusedDefaults(document, parameters);
   if (flags.no_cache) {
     TurnOffCaching(*document.spec.mutable_root());
     for (auto& [name, component] : *document.spec.mutable_components()) {

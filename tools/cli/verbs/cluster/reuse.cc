@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/sdk/base/digest.h"
@@ -41,6 +43,65 @@ std::optional<std::set<std::string>> DistinctUris(const UriOrigins& origins,
   return uris;
 }
 
+// A protobuf map has no order, and names must not depend on the one it takes.
+template <typename Map>
+std::set<std::string> SortedKeys(const Map& map) {
+  std::set<std::string> keys;
+  for (const auto& [key, value] : map) keys.insert(key);
+  return keys;
+}
+
+// Adds a copy of `map[key]` under a new key, and returns that.
+template <typename Map>
+std::string AddCopy(Map& map, const std::string& key) {
+  std::string free = key;
+  for (int n = 2; map.contains(free); ++n) free = absl::StrCat(key, "-", n);
+  auto copy = map.at(key);
+  map[free] = std::move(copy);
+  return free;
+}
+
+// Gives `task` its own copy of its component and of that one's executor.
+void Unshare(ml_pipelines::PipelineTaskSpec& task, ir::Document& document) {
+  auto& components = *document.spec.mutable_components();
+  const std::string name = AddCopy(components, task.component_ref().name());
+  task.mutable_component_ref()->set_name(name);
+  const std::string shared = components.at(name).executor_label();
+  const std::string own =
+      AddCopy(*document.deployment.mutable_executors(), shared);
+  components.at(name).set_executor_label(own);
+  for (auto& [kind, platform] : *document.platform.mutable_platforms()) {
+    if (!platform.deployment_spec().executors().contains(shared)) continue;
+    auto& settings = *platform.mutable_deployment_spec()->mutable_executors();
+    auto copy = settings.at(shared);
+    settings[own] = std::move(copy);
+  }
+}
+
+// Evidence goes into an executor, so each task that imports needs its own.
+void SeparateImporters(ir::Document& document) {
+  auto& components = *document.spec.mutable_components();
+  std::set<std::string> used;
+  const auto separate = [&](ml_pipelines::ComponentSpec& dag) {
+    for (const std::string& key : SortedKeys(dag.dag().tasks())) {
+      auto& task = dag.mutable_dag()->mutable_tasks()->at(key);
+      const auto& callee = components.at(task.component_ref().name());
+      if (!callee.has_executor_label()) continue;
+      const std::string label = callee.executor_label();
+      const bool imports_anew =
+          document.deployment.executors().at(label).importer().reimport();
+      if (imports_anew && !used.insert(label).second) Unshare(task, document);
+    }
+  };
+  separate(*document.spec.mutable_root());
+  for (const std::string& name : SortedKeys(components)) {
+    // The map grows meanwhile, which may move its entries.
+    ml_pipelines::ComponentSpec dag = components.at(name);
+    separate(dag);
+    components.at(name) = std::move(dag);
+  }
+}
+
 }  // namespace
 
 void DistrustImports(ir::Document& document) {
@@ -61,6 +122,7 @@ void DistrustImports(ir::Document& document) {
 
 bool TrustImports(ir::Document& document, nlohmann::json inputs,
                   const Evidence& evidence) {
+  SeparateImporters(document);
   bool is_changed = false;
   for (const auto& [label, origins] : FindImports(document)) {
     auto& importer =
