@@ -157,6 +157,37 @@ def test_copies_the_folders_in_a_list_and_mends_a_partial_copy(submit, bucket, t
     assert submit(each, *flags).parameters != first.parameters
 
 
+def test_signs_in_to_google_as_a_service_account(
+    submit, bucket, store, start_kfp_server, run, tmp_path, monkeypatch
+):
+    # Google's XML API is that of S3, and the token service needs only one answer.
+    tokens = start_kfp_server()
+    tokens.inject(Reply(200, b'{"access_token": "t"}'), "POST", "token")
+    key = output(run("openssl", "genrsa", "2048"))
+    url = f"{tokens.url}/apis/v2beta1/token"
+    account = {
+        "type": "service_account",
+        "client_email": "me",
+        "private_key": key,
+        "token_uri": url,
+    }
+    (tmp_path / "account.json").write_text(json.dumps(account))
+    monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "account.json"))
+    monkeypatch.setenv("STORAGE_EMULATOR_HOST", store)
+    (tmp_path / "a.csv").write_text("x")
+    submit(one, "--param=data=a.csv", f"--pipeline-root=gs://{bucket.name}")
+    assert [item.size for item in bucket.objects.all()] == [1]
+
+    (request,) = tokens.requests
+    signed, _, signature = request.body.decode().partition("assertion=")[2].rpartition(".")
+    (tmp_path / "key.pem").write_text(key)
+    (tmp_path / "signature").write_bytes(base64.urlsafe_b64decode(signature + "=="))
+    verify = ["dgst", "-sha256", "-prverify", "key.pem", "-signature", "signature"]
+    output(run("openssl", *verify, input=signed))
+    claims = json.loads(base64.urlsafe_b64decode(signed.partition(".")[2] + "=="))
+    assert (claims["iss"], claims["aud"]) == ("me", url)
+
+
 def test_says_what_a_copy_needs(try_submit, kfp_server, tmp_path):
     assert "'a.csv', which cannot be read" in refusal(try_submit(one, "--param=data=a.csv"))
     (tmp_path / "a.csv").write_text("x")
