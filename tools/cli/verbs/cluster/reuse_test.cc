@@ -85,7 +85,7 @@ TEST_F(ReuseTest, TrustsNoImporterThatALoopRepeats) {
   EXPECT_THAT(Trusted({{"rates", {0.1, 0.2}}}), IsEmpty());
 }
 
-TEST(DistrustImportsTest, KeepsOnlyTheUsersWord) {
+TEST(DistrustImportsTest, KeepsOnlyTheUsersWordAndTheCompilers) {
   ir::Document document;
   auto& executors = *document.deployment.mutable_executors();
   for (const char* key : {"own", "penstock_importer", "penstock_evidence"}) {
@@ -95,7 +95,9 @@ TEST(DistrustImportsTest, KeepsOnlyTheUsersWord) {
           ->mutable_fields())[key]
         .set_string_value("x");
   }
+  executors["exec-penstock--import"].mutable_importer();
   DistrustImports(document);
+  EXPECT_FALSE(executors["exec-penstock--import"].importer().reimport());
   EXPECT_TRUE(executors["own"].importer().reimport());
   EXPECT_FALSE(executors["penstock_importer"].importer().reimport());
   EXPECT_TRUE(executors["penstock_evidence"].importer().reimport());
