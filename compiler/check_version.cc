@@ -33,8 +33,6 @@ bool AsksFor(const Setting& setting, KfpFeature feature) {
     case KfpFeature::kRetries:
     case KfpFeature::kRetryPolicy:
       return setting.kind == Setting::Kind::kRetry;
-    case KfpFeature::kCacheKey:
-      return setting.kind == Setting::Kind::kCacheKey;
     case KfpFeature::kRunTimeResources:
       return setting.kind == Setting::Kind::kResource &&
              setting.value->kind != Expr::Kind::kConstant;
@@ -82,6 +80,12 @@ void CheckVersion(const PipelinePlan& plan, const ir::Document& document) {
     if (id != kRootScope) steps.emplace(plan.steps[id].name, &plan.steps[id]);
   }
   for (const ir::FeatureUse& use : uses) {
+    // An older server takes a key and ignores it, as CheckForCluster has said.
+    const PlanStep* step = StepOf(use, steps);
+    if (use.feature == KfpFeature::kCacheKey && step != nullptr &&
+        step->is_container()) {
+      continue;
+    }
     plan.diagnostics.Add(ir::MissingFeature(
         use.feature, plan.kfp, plan.Locate(SiteOf(use, plan, steps))));
   }

@@ -167,7 +167,7 @@ TEST_F(CompilerTest, RunTimeResourceAddsADependency) {
                 [&](auto) { p.Add(Call{Exit(0, "big")}).MemoryLimit(memory); });
   EXPECT_EQ(Container("big").resources().resource_memory_limit(),
             "{{$.inputs.parameters['memory_limit']}}");
-  EXPECT_THAT(Task("for-loop-1").dependent_tasks(), ElementsAre("echo"));
+  EXPECT_THAT(Task("penstock--loop").dependent_tasks(), ElementsAre("echo"));
 }
 
 TEST_F(CompilerTest, ScopeSettingsYieldToInnerOnes) {
@@ -184,7 +184,8 @@ TEST_F(CompilerTest, ScopeSettingsYieldToInnerOnes) {
   EXPECT_EQ(Container("task-2").resources().resource_cpu_limit(), "2");
   EXPECT_FALSE(Task("task-2").caching_options().enable_cache());
   EXPECT_FALSE(Task("task-3").has_retry_policy());
-  EXPECT_TRUE(Task("task-3").caching_options().enable_cache());
+  EXPECT_EQ(Task("task-2").caching_options().cache_key(), "");
+  EXPECT_EQ(Task("task-3").caching_options().cache_key(), ir::kLocalCacheKey);
 }
 
 TEST_F(CompilerTest, DecidesCommandsAndPassesDefaults) {
@@ -229,7 +230,7 @@ TEST_F(CompilerTest, AvoidsTheBackendsDefectsAroundLoopsAndImporters) {
   EXPECT_EQ(Task("for-loop-2")
                 .inputs()
                 .parameters()
-                .at("items")
+                .at("pipelinechannel--for-loop-2-scope-items")
                 .parameter_expression_selector(),
             "");
   EXPECT_TRUE(Task("importer")
@@ -238,15 +239,6 @@ TEST_F(CompilerTest, AvoidsTheBackendsDefectsAroundLoopsAndImporters) {
                   .at("uri")
                   .has_component_input_parameter());
   EXPECT_THAT(Task("importer-scope").dependent_tasks(), ElementsAre("echo-3"));
-}
-
-TEST_F(CompilerTest, LastTasksOfWatchedGroupsAreNotCachedOnACluster) {
-  p.Output("out", p.If(p.Input<bool>("flag"), [&] {
-                     return Pass(p, Pass(p, "a"));
-                   }).Else([&] { return Pass(p, "b"); }));
-  EXPECT_TRUE(Task("echo").caching_options().enable_cache());
-  EXPECT_FALSE(Task("echo-2").caching_options().enable_cache());
-  EXPECT_EQ(Task("echo-2").caching_options().cache_key(), ir::kLocalCacheKey);
 }
 
 TEST_F(CompilerTest, WritesACacheKeyUnlessCachingIsOff) {
@@ -366,8 +358,8 @@ TEST_F(CompilerTest, IrThatFailsTheVerifierIsAnInternalError) {
 }
 
 TEST_F(CompilerTest, EnvironmentReachesTheClustersCacheKey) {
-  p.Add(Call{Exit(0, "task")}).Env("MODE", "a");
-  p.Add(Call{Exit(0, "task")}).Env("MODE", "b");
+  p.Add(Call{Exit(0, "task")}).Env("MODE", "a").Caching(true);
+  p.Add(Call{Exit(0, "task")}).Env("MODE", "b").Caching(true);
   const auto digest = [&](const char* task) {
     return Task(task)
         .inputs()

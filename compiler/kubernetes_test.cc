@@ -142,9 +142,12 @@ TEST_F(KubernetesTest, GivesAFieldOrComputedTextAStepOfItsOwn) {
 TEST_F(KubernetesTest, PutsWhatATaskReadsIntoAClustersCacheKey) {
   const auto use = test::Exit(0, "use");
   const auto name = p.Input<std::string>("name");
-  p.Add(Call{use}).With(ConfigMapAsVolume{"a", "/config"});
-  p.Add(Call{use}).With(ConfigMapAsVolume{"b", "/config"});
-  p.Add(Call{use}).With(ConfigMapAsVolume{"b", "/config"}).With(Timeout{1s});
+  p.Add(Call{use}).With(ConfigMapAsVolume{"a", "/config"}).Caching(true);
+  p.Add(Call{use}).With(ConfigMapAsVolume{"b", "/config"}).Caching(true);
+  p.Add(Call{use})
+      .With(ConfigMapAsVolume{"b", "/config"})
+      .With(Timeout{1s})
+      .Caching(true);
   p.Add(Call{use}).With(ConfigMapAsVolume{name, "/config"}).Caching(false);
   p.Add(Call{use}).With(ConfigMapAsVolume{name, "/config"});
   const auto digest = [&](const std::string& task) {

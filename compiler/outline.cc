@@ -90,7 +90,7 @@ std::optional<Outline> OutlineOf(const Pipeline& pipeline,
                                  Diagnostics& diagnostics) {
   Diagnostics found;
   internal::PipelinePlan plan(*GraphOf(pipeline), found);
-  internal::RunPasses(plan);
+  internal::RunPassesWithoutConnectors(plan);
   for (Diagnostic& diagnostic : found.Sorted()) {
     diagnostics.Add(std::move(diagnostic));
   }

@@ -52,9 +52,10 @@ struct ExitOptions {
 };
 
 struct ImportOptions {
-  // Registers a new artifact even if an equal one was imported before, so that
-  // a cluster does not reuse its consumers' results.
-  bool reimport = false;
+  // A cluster knows an import only by its URI, so by default it takes each to
+  // be new, and runs the readers again. Set this to false if the object at a
+  // URI never changes. A local run looks at the content instead.
+  bool reimport = true;
   Dict metadata = {};
   bool download_to_workspace = false;
 };

@@ -44,6 +44,16 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "connectors",
+    srcs = ["connectors.cc"],
+    hdrs = ["connectors.h"],
+    visibility = [
+        "//:above_ir",
+        "//runtime/component:__subpackages__",
+    ],
+)
+
+penstock_cc_library(
     name = "load",
     srcs = ["load.cc"],
     hdrs = ["load.h"],

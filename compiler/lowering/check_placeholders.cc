@@ -107,9 +107,8 @@ void CheckDefaultPlaceholders(const PipelinePlan& plan, StepId id,
     const Port& port = PortAt(*step.component, input);
     if (!port.default_value || step.node->arguments[input] != nullptr) continue;
     // A default that is only read as a file goes to an adapter, as plain text.
-    const auto binding = step.inputs.find(port.key);
-    if (binding == step.inputs.end()) continue;
-    check.Constant("a default", binding->second.constant);
+    if (!step.inputs.contains(port.key)) continue;
+    check.Constant("a default", *port.default_value);
   }
 }
 

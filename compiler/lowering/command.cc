@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "penstock/compiler/lowering/switches.h"
 #include "penstock/compiler/plan/adapters.h"
+#include "penstock/compiler/plan/commands.h"
 #include "penstock/compiler/plan/constants.h"
 #include "penstock/compiler/plan/names.h"
 
@@ -190,7 +191,7 @@ class CommandBuilder {
     for (std::string& value : Elements(values))
       shell.push_back(std::move(value));
     result.command.insert(result.command.begin(), shell.begin(), shell.end());
-    if (StartsWithShell()) return;
+    if (StartsWithShell(container_)) return;
     plan_.Note(step_.site,
                absl::StrCat("the image of ", plan_.Describe(id_),
                             " needs sh, since its command tests ",
@@ -304,13 +305,6 @@ class CommandBuilder {
     result.command.insert(result.command.begin(), prefix.begin(), prefix.end());
   }
 
-  bool StartsWithShell() const {
-    if (container_.command.empty()) return false;
-    const std::string& path = container_.command[0].text;
-    const std::string program = path.substr(path.rfind('/') + 1);
-    return program == "sh" || program == "bash";
-  }
-
   // Runs the command in a shell that then copies `fileOutputs` to their places,
   // and cuts the trailing newline that v1 cut from a value.
   void AddOutputWrapper(Command& result) const {
@@ -327,7 +321,7 @@ class CommandBuilder {
     }
     for (const auto& [port, type] : step_.settled_outputs) {
       if (type.kind != Type::Kind::kString ||
-          (container_.file_outputs.empty() && !StartsWithShell())) {
+          (container_.file_outputs.empty() && !StartsWithShell(container_))) {
         continue;
       }
       const std::string file = variable_for(OutputPath(port));

@@ -24,6 +24,8 @@ std::string BytesOf(const google::protobuf::Message& message) {
   return absl::StrCat(bytes.size(), ":", bytes);
 }
 
+}  // namespace
+
 Leaf LeafOf(const ir::Document& pipeline,
             const ml_pipelines::ComponentSpec& component, bool on_host) {
   const std::string& label = component.executor_label();
@@ -39,8 +41,6 @@ Leaf LeafOf(const ir::Document& pipeline,
   }
   return leaf;
 }
-
-}  // namespace
 
 std::string ComponentTable::AddDag(const std::string& name) {
   return "comp-" + names_.Claim(name);

@@ -23,6 +23,10 @@ struct Leaf {
   bool on_host = false;
 };
 
+// Returns a copy of `component` of `pipeline`, which is no DAG.
+Leaf LeafOf(const ir::Document& pipeline,
+            const ml_pipelines::ComponentSpec& component, bool on_host);
+
 class ComponentTable {
  public:
   ComponentTable(ir::Document& document, ir::HostAccess& host_access)

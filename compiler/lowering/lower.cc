@@ -9,13 +9,17 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/lowering/check_placeholders.h"
 #include "penstock/compiler/lowering/command.h"
 #include "penstock/compiler/lowering/component_table.h"
+#include "penstock/compiler/lowering/fit_pipeline.h"
 #include "penstock/compiler/lowering/ir_types.h"
 #include "penstock/compiler/lowering/kubernetes_config.h"
 #include "penstock/compiler/lowering/lower_leaves.h"
+#include "penstock/compiler/lowering/wrappers.h"
+#include "penstock/compiler/plan/commands.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/version.h"
 
@@ -86,12 +90,9 @@ void WriteSettings(const PipelinePlan& plan, const PlanStep& step,
   }
 }
 
-// Whether the task itself has `.Caching(true)`, and not a group or a scope of
-// settings around it.
-bool AsksForReuse(const PlanStep& step) {
-  const Setting* caching = step.FindSetting(Setting::Kind::kCaching);
-  return step.is_container() && step.caching && caching != nullptr &&
-         caching - step.node->settings.data() >= step.node->scope_settings;
+// In JSON, "{{" occurs only inside strings, where Argo must not see it.
+std::string RawItems(const Json& items) {
+  return absl::StrReplaceAll(items.ToString(), {{"{{", R"(\u007b\u007b)"}});
 }
 
 void WriteConfig(const PipelineConfig& config, ir::Document& document) {
@@ -175,6 +176,8 @@ class Lowering {
     // A digest of the container's variables, secrets and the like. It is empty
     // if the container has none.
     std::string env_digest;
+    // The inputs that the escapes in its command name.
+    Dict escapes;
   };
 
   // Whether the step is written in the form that the Python SDK loads as one
@@ -191,6 +194,10 @@ class Lowering {
     for (const auto* channels : {&group.passed, &group.own_channels}) {
       for (const ChannelId passed : *channels) {
         const Channel& channel = plan_.channels[passed];
+        // A cluster lets null into a group only if that does not declare it.
+        if (channel.may_be_absent && channel.kind == Channel::Kind::kOutput) {
+          continue;
+        }
         DeclareInput(channel.key, channel.type,
                      {.optional = channel.may_be_absent}, component);
       }
@@ -199,7 +206,8 @@ class Lowering {
     for (const StepId child : group.children) {
       const PlanStep& step = plan_.steps[child];
       WriteTask(child, (*dag.mutable_tasks())[step.name]);
-      if (AsksForReuse(step)) {
+      if (step.asks_for_reuse() &&
+          !step.FindSetting(Setting::Kind::kCacheKey)) {
         host_access_.reuse.insert(ir::TaskKey(name, step.name));
       }
     }
@@ -207,6 +215,7 @@ class Lowering {
       DeclareOutput(output.key, output.type, output.description, component);
       WriteExport(output, *dag.mutable_outputs());
     }
+    if (!plan_.graph.is_component) EscapeInterface(component);
   }
 
   void WriteExport(const Export& output,
@@ -247,8 +256,7 @@ class Lowering {
               task.mutable_dependent_tasks()->end());
     if (step.kind == Node::Kind::kLoop) WriteIterator(step, task);
     if (step.kind == Node::Kind::kImporter && step.source_input.empty()) {
-      WriteInput(step, "uri",
-                 {.constant = step.node->sole_argument()->constant}, task);
+      WriteInput(step, "uri", {.constant = step.constant_source}, task);
     }
     task.mutable_component_ref()->set_name(ComponentFor(id, task));
 
@@ -308,22 +316,14 @@ class Lowering {
   }
 
   void WriteIterator(const PlanStep& loop, PipelineTaskSpec& task) {
-    const Channel& item = plan_.channels[loop.own_channels[0]];
-    if (item.type.is_artifact()) {
-      auto& iterator = *task.mutable_artifact_iterator();
-      iterator.set_item_input(item.key);
-      iterator.mutable_items()->set_input_artifact(loop.source_input);
+    auto& iterator = *task.mutable_parameter_iterator();
+    iterator.set_item_input(plan_.channels[loop.own_channels[0]].key);
+    if (loop.source_input.empty()) {
+      iterator.mutable_items()->set_raw(RawItems(loop.constant_source));
     } else {
-      auto& iterator = *task.mutable_parameter_iterator();
-      iterator.set_item_input(item.key);
-      if (loop.source_input.empty()) {
-        iterator.mutable_items()->set_raw(
-            loop.node->sole_argument()->constant.ToString());
-      } else {
-        iterator.mutable_items()->set_input_parameter(loop.source_input);
-      }
+      iterator.mutable_items()->set_input_parameter(loop.source_input);
     }
-    if (loop.node->parallelism > 0) {
+    if (loop.node != nullptr && loop.node->parallelism > 0) {
       task.mutable_iterator_policy()->set_parallelism_limit(
           loop.node->parallelism);
     }
@@ -352,6 +352,15 @@ class Lowering {
       WriteInput(step, "penstock-env-digest", {.constant = lowered.env_digest},
                  task);
     }
+    for (const auto& [key, constant] : lowered.escapes) {
+      WriteInput(step, key, {.constant = constant}, task);
+    }
+    // A server that does not know the key still runs the task if it changes.
+    if (const std::string& key = task.caching_options().cache_key();
+        task.caching_options().enable_cache() && !key.empty()) {
+      WriteInput(step, "penstock-cache-key", {.constant = ShortDigest(key)},
+                 task);
+    }
     return lowered.component;
   }
 
@@ -359,8 +368,12 @@ class Lowering {
   // component. Tasks with the same component and text share one in the IR.
   std::string VariantOf(StepId id) const {
     const PlanStep& step = plan_.steps[id];
-    if (!step.is_container()) return step.caching ? "" : "uncached";
-    std::string variant = CommandSignature(plan_, id);
+    std::string variant;
+    if (step.retry != nullptr) variant = step.retry->value->constant.ToString();
+    if (!step.is_container()) return variant + (step.caching ? "" : "uncached");
+    variant += CommandSignature(plan_, id);
+    for (const std::string& key : step.uri_outputs) variant += " uri " + key;
+    if (step.inputs.contains(ir::kBucketInput)) variant += " bucket";
     for (const Setting* setting : step.settings) {
       if (setting->kind <= Setting::Kind::kCacheKey || setting->kubernetes) {
         continue;
@@ -380,6 +393,7 @@ class Lowering {
     const PlanStep& step = plan_.steps[id];
     AddProgram(step);
     Leaf leaf = LowerContainer(plan_, id, program_image_);
+    Dict escapes = plan_.graph.is_component ? Dict() : FitCommand(step, leaf);
     workflow_bytes_ +=
         2 * (leaf.component.ByteSizeLong() + leaf.executor.ByteSizeLong());
     Dict env;
@@ -395,7 +409,27 @@ class Lowering {
                 std::move(leaf)),
             .env_digest = env.empty() || plan_.graph.is_component
                               ? ""
-                              : absl::StrCat(absl::Hex(Checksum(text)))};
+                              : absl::StrCat(absl::Hex(Checksum(text))),
+            .escapes = std::move(escapes)};
+  }
+
+  // Adds the wrappers that a cluster needs. Returns what EscapeCommand does.
+  Dict FitCommand(const PlanStep& step, Leaf& leaf) const {
+    const Container& container = step.component->implementation->container;
+    const bool is_program = !container.program_name.empty();
+    const bool has_shell = !is_program && HasShell(plan_, step);
+    EscapeInterface(leaf.component);
+    Dict escapes = EscapeCommand(leaf);
+    if (step.inputs.contains(ir::kBucketInput) && has_shell &&
+        !step.is_hidden() && ReadsExecutorInput(container)) {
+      HideBucket(leaf);
+    }
+    WriteUris(step.uri_outputs, leaf);
+    if (const std::optional<RetryPolicy> retry = RetryInPod(plan_, step);
+        retry && (is_program || has_shell)) {
+      RetryCommand(*retry, leaf);
+    }
+    return escapes;
   }
 
   void AddProgram(const PlanStep& step) {
@@ -415,7 +449,7 @@ class Lowering {
   Lowered AddPipeline(StepId id) {
     const PlanStep& step = plan_.steps[id];
     const Implementation& implementation = *step.component->implementation;
-    const std::optional<ir::Document> pipeline = ir::ParseDocument(
+    std::optional<ir::Document> pipeline = ir::ParseDocument(
         implementation.ir, step.component->name, plan_.diagnostics);
     if (!pipeline) return {};
     for (const auto& [name, platform] : pipeline->platform.platforms()) {
@@ -428,6 +462,7 @@ class Lowering {
       }
     }
     workflow_bytes_ += implementation.ir.size();
+    FitPipeline(plan_, id, *pipeline);
     return {.component = table_.AddPipeline(
                 step.name, *pipeline, implementation.on_host, step.caching)};
   }

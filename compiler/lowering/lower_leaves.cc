@@ -10,9 +10,11 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/lowering/check_placeholders.h"
 #include "penstock/compiler/lowering/command.h"
+#include "penstock/compiler/lowering/fit_pipeline.h"
 #include "penstock/compiler/lowering/ir_types.h"
 #include "penstock/compiler/lowering/kubernetes_config.h"
 #include "penstock/compiler/plan/constants.h"
+#include "penstock/compiler/plan/escapes.h"
 
 namespace penstock::internal {
 namespace {
@@ -22,6 +24,22 @@ using ContainerSpec =
 
 // Some specs leave the image to their users, but the IR must name one.
 constexpr char kNoImage[] = "penstock.invalid/no-image";
+
+// A cluster refuses a default with Argo's tags. The task can do without it if
+// it always passes the input.
+Port ForCluster(const PipelinePlan& plan, const PlanStep& step, Port input) {
+  const auto binding = step.inputs.find(input.key);
+  if (plan.graph.is_component || !input.default_value ||
+      binding == step.inputs.end() ||
+      !IsRewrittenByCluster(input.default_value->ToString())) {
+    return input;
+  }
+  const std::optional<ChannelId>& channel = binding->second.channel;
+  if (!channel || !plan.channels[*channel].may_be_absent) {
+    input.default_value.reset();
+  }
+  return input;
+}
 
 void DeclarePorts(const PipelinePlan& plan, const PlanStep& step,
                   ml_pipelines::ComponentSpec& spec) {
@@ -34,7 +52,7 @@ void DeclarePorts(const PipelinePlan& plan, const PlanStep& step,
                    input, spec);
     }
     if (!takes_file || input.delivery == Port::Delivery::kBoth) {
-      DeclareInput(input.key, input.type, input, spec);
+      DeclareInput(input.key, input.type, ForCluster(plan, step, input), spec);
     }
   }
   for (const auto& [setting, key] : step.setting_inputs) {
@@ -178,14 +196,18 @@ Leaf LowerImporter(const PipelinePlan& plan, StepId id) {
   auto& importer = *leaf.executor.mutable_importer();
   WriteSchema(type, *importer.mutable_type_schema());
   if (step.source_input.empty()) {
-    WriteValue(step.node->sole_argument()->constant,
+    WriteValue(step.constant_source,
                *importer.mutable_artifact_uri()->mutable_constant());
   } else {
     importer.mutable_artifact_uri()->set_runtime_parameter(step.source_input);
   }
+  importer.set_reimport(step.reimport);
+  // A connector's importer may share its artifact with another.
+  if (!step.reimport) {
+    NameImporter(step.is_hidden() ? "connector" : step.name, importer);
+  }
   if (step.node == nullptr) return leaf;
   const ImportOptions& options = *step.node->import_options;
-  importer.set_reimport(options.reimport);
   importer.set_download_to_workspace(options.download_to_workspace);
   for (const auto& [key, value] : WithExactKeys(options.metadata)) {
     WriteValue(value, (*importer.mutable_metadata()->mutable_fields())[key]);

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -31,6 +30,10 @@ void TakeSettings(PlanStep& step, const PlanStep* parent) {
       step.FindSetting(Setting::Kind::kIgnoreUpstreamFailure) != nullptr ||
       (parent != nullptr && parent->kind == Node::Kind::kExitScope &&
        step.kind != Node::Kind::kGuarded);
+  step.in_exit_task =
+      step.runs_after_failure || (parent != nullptr && parent->in_exit_task);
+  step.retry = step.FindSetting(Setting::Kind::kRetry);
+  if (step.retry == nullptr && parent != nullptr) step.retry = parent->retry;
 }
 
 // Marks each If that needs no group around its only branch. An If that a step
@@ -101,23 +104,6 @@ void LinkSteps(PipelinePlan& plan, const StepFlags& needless) {
   }
 }
 
-// Sets `first` and `last` of each step, for PipelinePlan::Contains.
-void NumberSteps(PipelinePlan& plan) {
-  int next = 0;
-  std::vector<std::pair<StepId, size_t>> path = {{kRootScope, 0}};
-  while (!path.empty()) {
-    auto& [id, visited] = path.back();
-    PlanStep& step = plan.steps[id];
-    if (visited == 0) step.first = next++;
-    if (visited < step.children.size()) {
-      path.emplace_back(step.children[visited++], 0);
-    } else {
-      step.last = next - 1;
-      path.pop_back();
-    }
-  }
-}
-
 }  // namespace
 
 void BuildScopes(PipelinePlan& plan) {
@@ -130,7 +116,7 @@ void BuildScopes(PipelinePlan& plan) {
   const StepFlags needless = FindNeedlessChoices(plan.graph);
   NameSteps(plan, needless);
   LinkSteps(plan, needless);
-  NumberSteps(plan);
+  plan.NumberSteps();
 }
 
 }  // namespace penstock::internal

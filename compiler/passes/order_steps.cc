@@ -172,13 +172,7 @@ void OrderSteps(PipelinePlan& plan) {
   }
   for (const StepId id : plan.steps.ids()) {
     PlanStep& step = plan.steps[id];
-    std::vector<Dependency>& dependencies = step.dependencies;
-    if (dependencies.size() > 1) {
-      std::ranges::stable_sort(dependencies, {}, &Dependency::step);
-      dependencies.erase(
-          std::ranges::unique(dependencies, {}, &Dependency::step).begin(),
-          dependencies.end());
-    }
+    step.SortDependencies();
     if (const Setting* ignore =
             step.FindSetting(Setting::Kind::kIgnoreUpstreamFailure)) {
       CheckIgnoredFailure(plan, id, *ignore);

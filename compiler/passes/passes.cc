@@ -17,12 +17,25 @@ std::span<const NamedPass> Passes() {
       {"ResolveValues", ResolveValues},
       {"RouteChannels", RouteChannels},
       {"OrderSteps", OrderSteps},
-      {"FitToCluster", FitToCluster},
+      {"CheckForCluster", CheckForCluster},
+      {"HookExitTasks", HookExitTasks, true},
+      {"CarryArtifacts", CarryArtifacts, true},
+      {"TellUris", TellUris, true},
+      {"ProtectText", ProtectText, true},
+      {"SeparateResults", SeparateResults, true},
+      {"MergeBranches", MergeBranches, true},
+      {"WrapLoops", WrapLoops, true},
+      {"PassAbsentValues", PassAbsentValues, true},
+      {"OpenBucket", OpenBucket, true},
+      {"SharePodSettings", SharePodSettings, true},
   };
   return kPasses;
 }
 
-void RunPasses(PipelinePlan& plan, const PassObserver& after_pass) {
+namespace {
+
+void Run(PipelinePlan& plan, bool with_connectors,
+         const PassObserver& after_pass) {
   // Recording stopped there, so the passes would get a graph with holes.
   if (plan.graph.too_deep) {
     plan.Error(
@@ -31,9 +44,25 @@ void RunPasses(PipelinePlan& plan, const PassObserver& after_pass) {
     return;
   }
   for (const NamedPass& pass : Passes()) {
+    // After an error the plan has gaps.
+    if (pass.adds_connectors &&
+        (!with_connectors || plan.diagnostics.has_errors())) {
+      return;
+    }
     pass.run(plan);
     if (after_pass) after_pass(pass);
   }
+}
+
+}  // namespace
+
+void RunPasses(PipelinePlan& plan, const PassObserver& after_pass) {
+  // A component that is compiled alone is fitted where it is used.
+  Run(plan, /*with_connectors=*/!plan.graph.is_component, after_pass);
+}
+
+void RunPassesWithoutConnectors(PipelinePlan& plan) {
+  Run(plan, /*with_connectors=*/false, {});
 }
 
 }  // namespace penstock::internal

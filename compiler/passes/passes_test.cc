@@ -32,7 +32,7 @@ TEST_F(PassesTest, AllRunInOrderEvenAfterAnError) {
               ElementsAre("ReportRecordedMistakes", "BuildScopes",
                           "CheckInterface", "CheckArguments", "CheckSettings",
                           "CheckKubernetes", "ResolveValues", "RouteChannels",
-                          "OrderSteps", "FitToCluster"));
+                          "OrderSteps", "CheckForCluster"));
 }
 
 }  // namespace

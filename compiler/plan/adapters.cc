@@ -105,16 +105,13 @@ Adapters::Pointer Adapters::OrElse(const Type& type,
                            {{.kind = Word::Kind::kInputValue}}));
 }
 
-Adapters::Pointer Adapters::Copy(const Type& type) {
-  return Share(
-      "", Shell(image_, "copy-artifact", R"(cp -RH "$2" "$1")", {FileInput()},
-                &type, {{.kind = Word::Kind::kInputPath}}));
-}
-
-Adapters::Pointer Adapters::Uri() {
+Adapters::Pointer Adapters::Uri(bool from_text) {
   const Type type = TypeOf<std::string>();
-  return Share("", Shell(image_, "get-uri", kWriteScript, {FileInput()}, &type,
-                         {{.kind = Word::Kind::kInputUri}}));
+  const Word uri = {.kind = from_text ? Word::Kind::kInputValue
+                                      : Word::Kind::kInputUri};
+  return Share(from_text ? "text" : "file",
+               Shell(image_, kUriAdapterName, kWriteScript,
+                     {from_text ? TextInput() : FileInput()}, &type, {uri}));
 }
 
 Adapters::Pointer Adapters::Join(const Type& type, const std::string& pattern) {

@@ -16,6 +16,7 @@ namespace penstock::internal {
 
 inline constexpr char kAdapterInput[] = "input";
 inline constexpr char kAdapterOutput[] = "output";
+inline constexpr char kUriAdapterName[] = "get-uri";
 
 // Makes each component once, so that equal adapters share it in the IR.
 class Adapters {
@@ -30,10 +31,8 @@ class Adapters {
   Pointer FromValue(const Type& type);
   // The same, with a default for an input that is absent.
   Pointer OrElse(const Type& type, const Json& default_value);
-  // Copies an artifact's file or folder.
-  Pointer Copy(const Type& type);
-  // Gives an artifact's URI.
-  Pointer Uri();
+  // Gives the URI of an artifact, or one that it already gets as text.
+  Pointer Uri(bool from_text);
   // Joins inputs "input-0", "input-1" and so on, one for each letter of
   // `pattern`: as they are for 'r', and as JSON strings for 's'.
   Pointer Join(const Type& type, const std::string& pattern);

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/plan/escapes.h"
 #include "penstock/sdk/base/exact_integers.h"
 #include "penstock/sdk/base/utf8.h"
 #include "re2/re2.h"
@@ -22,18 +23,14 @@ void CheckText(const PipelinePlan& plan, const std::string& text, Site site) {
         .AddNote("pass binary data as a file");
     return;
   }
-  if (!absl::StrContains(text, '$')) return;
-  static const LazyRE2 kVariable = {R"(\$\([A-Za-z_][A-Za-z0-9_]*\))"};
-  if (absl::StrContains(text, "{{$")) {
-    plan.Warning(site, absl::StrCat("a cluster expands placeholders in ",
-                                    Quoted(text), "; a local run keeps them"))
-        .AddNote("for a fact of the run, call RunId(), RunName() or their kin");
-  } else if (absl::StrContains(text, "$$")) {
-    plan.Warning(site, "Kubernetes turns '$$' into '$' in " + Quoted(text));
-  } else if (RE2::PartialMatch(text, *kVariable)) {
-    plan.Note(site,
-              absl::StrCat("Kubernetes replaces $(NAME) in ", Quoted(text),
-                           " if the task has such a variable"));
+  // ProtectText gets the text to the task that it is an argument of. No IR can
+  // do that for a value that only a run knows.
+  static const LazyRE2 kPlaceholder = {R"(\{\{\$(\}\}|\.(in|out)puts\.))"};
+  if (IsRewrittenByCluster(text) || (absl::StrContains(text, "{{$") &&
+                                     RE2::PartialMatch(text, *kPlaceholder))) {
+    plan.Note(site, absl::StrCat("a cluster may rewrite ", Quoted(text),
+                                 " if a task hands it on as a value"))
+        .AddNote("hand it on in a file");
   }
 }
 

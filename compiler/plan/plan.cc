@@ -1,10 +1,12 @@
 #include "penstock/compiler/plan/plan.h"
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "penstock/sdk/graph/kubernetes_setting.h"
@@ -28,6 +30,14 @@ bool PlanStep::is_claim_step() const {
   return image == kCreatePvcImage || image == kDeletePvcImage;
 }
 
+bool PlanStep::asks_for_reuse() const {
+  if (!is_container() || !caching) return false;
+  const Setting* own = FindSetting(Setting::Kind::kCaching);
+  return FindSetting(Setting::Kind::kCacheKey) != nullptr ||
+         (own != nullptr &&
+          own - node->settings.data() >= node->scope_settings);
+}
+
 const Setting* PlanStep::FindSetting(Setting::Kind setting_kind) const {
   for (const Setting* setting : settings) {
     if (setting->kind == setting_kind) return setting;
@@ -48,9 +58,40 @@ Type PlanStep::OutputType(OutputId port) const {
   return output.type.is_artifact() ? output.type : TypeOf<Artifact>();
 }
 
+std::string PlanStep::NewExportKey(const std::string& wanted) const {
+  std::string key = wanted;
+  for (size_t n = exports.size() + 1;
+       std::ranges::count(exports, key, &Export::key) > 0; ++n) {
+    key = absl::StrCat(wanted, "-", n);
+  }
+  return key;
+}
+
+void PlanStep::SortDependencies() {
+  if (dependencies.size() < 2) return;
+  std::ranges::stable_sort(dependencies, {}, &Dependency::step);
+  dependencies.erase(
+      std::ranges::unique(dependencies, {}, &Dependency::step).begin(),
+      dependencies.end());
+}
+
+std::shared_ptr<const Component> PipelinePlan::ConnectorFor(
+    const ConnectorForm& form) {
+  std::shared_ptr<const Component>& component = connectors[absl::StrCat(
+      ir::ConnectorName(form.connector), " ", form.type.ToString(), " ",
+      form.parts, " ", form.is_optional)];
+  if (component == nullptr) {
+    component = std::make_shared<const Component>(
+        MakeConnector(form, graph.config.shell_image));
+  }
+  return component;
+}
+
 StepId PipelinePlan::AddTask(std::shared_ptr<const Component> component,
                              ScopeId scope, Site site) {
-  std::string name = step_names.Claim(TaskNameFor(component->name));
+  std::string name = step_names.Claim(ir::FindConnector(component->name)
+                                          ? component->name
+                                          : TaskNameFor(component->name));
   const StepId id = steps.Add({.kind = Node::Kind::kTask,
                                .site = site,
                                .component = std::move(component),
@@ -58,6 +99,44 @@ StepId PipelinePlan::AddTask(std::shared_ptr<const Component> component,
                                .parent = scope});
   steps[scope].children.push_back(id);
   return id;
+}
+
+ChannelId PipelinePlan::AddChannel(Channel channel) {
+  channel.key = channel_keys.Claim(kChannelPrefix + channel.key);
+  return channels.Add(std::move(channel));
+}
+
+ChannelId PipelinePlan::AddOutputChannel(StepId step, const std::string& port,
+                                         const Type& type) {
+  return AddChannel({.kind = Channel::Kind::kOutput,
+                     .step = step,
+                     .port = port,
+                     .key = absl::StrCat(steps[step].name, "-", port),
+                     .type = type});
+}
+
+ChannelId PipelinePlan::AddOwnChannel(ScopeId step, const std::string& port,
+                                      const Type& type) {
+  const ChannelId channel = AddOutputChannel(step, port, type);
+  channels[channel].kind = Channel::Kind::kOwn;
+  steps[step].own_channels.push_back(channel);
+  return channel;
+}
+
+void PipelinePlan::NumberSteps() {
+  int next = 0;
+  std::vector<std::pair<StepId, size_t>> path = {{kRootScope, 0}};
+  while (!path.empty()) {
+    auto& [id, visited] = path.back();
+    PlanStep& step = steps[id];
+    if (visited == 0) step.first = next++;
+    if (visited < step.children.size()) {
+      path.emplace_back(step.children[visited++], 0);
+    } else {
+      step.last = next - 1;
+      path.pop_back();
+    }
+  }
 }
 
 ScopeId PipelinePlan::Home(const Channel& channel) const {

@@ -6,12 +6,15 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/kfp_version.h"
+#include "penstock/compiler/plan/connector_scripts.h"
 #include "penstock/compiler/plan/names.h"
 #include "penstock/sdk/graph/graph.h"
 #include "penstock/sdk/graph/id_list.h"
@@ -19,6 +22,9 @@
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::internal {
+
+// The key of each channel begins with this.
+inline constexpr char kChannelPrefix[] = "pipelinechannel--";
 
 // The input that carries the run-time value of a Kubernetes setting is named
 // with this prefix and a number.
@@ -42,10 +48,12 @@ struct Channel {
   // The value's name where it is made, such as "model".
   std::string port;
   // The value's name as an input of any group that it passes through, such as
-  // "pipelinechannel--train-model". No two channels have the same key.
+  // "pipelinechannel--train-model". No two channels that a step can see have
+  // the same key.
   std::string key;
   Type type;
-  // Whether it is a pipeline input that a run may leave out.
+  // Whether it is a pipeline input that a run may leave out, or a connector's
+  // output that may be null.
   bool may_be_absent = false;
 };
 
@@ -121,6 +129,10 @@ struct PlanStep {
   bool caching = true;
   // Whether it is an exit task, or ignores upstream failure.
   bool runs_after_failure = false;
+  // Whether that holds for this step or for a group around it.
+  bool in_exit_task = false;
+  // The step's own Retry, or else that of the nearest group. It may be null.
+  const Setting* retry = nullptr;
 
   // ---- Set by ResolveValues ----
 
@@ -136,8 +148,11 @@ struct PlanStep {
   // The input that carries each setting that is known only at run time.
   std::map<const Setting*, std::string> setting_inputs;
   // The input that has a loop's items or an importer's URI, unless that is a
-  // constant.
+  // constant, which is then `constant_source`.
   std::string source_input;
+  Json constant_source;
+  // Whether it imports an object that may change.
+  bool reimport = false;
 
   // ---- Set by RouteChannels ----
 
@@ -146,10 +161,14 @@ struct PlanStep {
   // OrderSteps adds to these, sorts them by id and removes repeats.
   std::vector<Dependency> dependencies;
 
-  // ---- Set by FitToCluster ----
+  // ---- Set by the passes for a cluster ----
 
   // Whether a cluster must run the task even when a local run may reuse it.
   bool caches_only_locally = false;
+  // Whether it is a loop whose items are sure to differ.
+  bool has_distinct_items = false;
+  // The output artifacts whose URIs the task gives too.
+  std::set<std::string> uri_outputs;
 
   // The parent of a step that is not the root.
   ScopeId scope() const { return parent.value(); }
@@ -163,10 +182,19 @@ struct PlanStep {
   // Whether it creates or deletes a volume claim. A cluster starts no pod for
   // such a container.
   bool is_claim_step() const;
+  // Whether it is a connector, or a group that only a cluster needs.
+  bool is_hidden() const { return ir::IsHiddenTask(name); }
+  // Whether the task itself has `.Caching(true)` or a cache key. That of a
+  // group, or of a scope of settings, does not count.
+  bool asks_for_reuse() const;
   // Returns null if the step has no setting of that kind.
   const Setting* FindSetting(Setting::Kind setting_kind) const;
   // The type in the IR of an output of a task or an importer.
   Type OutputType(OutputId port) const;
+  // Returns `wanted`, with a number if the group has an export of that name.
+  std::string NewExportKey(const std::string& wanted) const;
+  // Sorts the dependencies by id, and removes repeats.
+  void SortDependencies();
 };
 
 // The state of one compilation. The passes fill it in, one after another, and
@@ -186,18 +214,32 @@ struct PipelinePlan {
   IdDeque<StepId, PlanStep> steps;
   IdDeque<ChannelId, Channel> channels;
   UniqueNames step_names;
+  UniqueNames channel_keys;
+  // The component of each form of connector that is in use.
+  std::map<std::string, std::shared_ptr<const Component>> connectors;
 
+  std::shared_ptr<const Component> ConnectorFor(const ConnectorForm& form);
   // Adds a task of the compiler's own to `scope`.
   StepId AddTask(std::shared_ptr<const Component> component, ScopeId scope,
                  Site site);
+
+  // Adds a channel, with a key that is made from `channel.key`.
+  ChannelId AddChannel(Channel channel);
+  ChannelId AddOutputChannel(StepId step, const std::string& port,
+                             const Type& type);
+  // Adds a channel that the group `step` defines for what it holds.
+  ChannelId AddOwnChannel(ScopeId step, const std::string& port,
+                          const Type& type);
+  // Sets `first` and `last` of each step, for Contains.
+  void NumberSteps();
 
   // The step that stands for `step` among its siblings: its wrapper, or itself.
   StepId Outer(StepId step) const {
     const std::optional<ScopeId>& wrapper = steps[step].wrapper;
     return wrapper ? StepId(*wrapper) : step;
   }
-  // Whether `inner` is `outer` or lies in it. Both must be from BuildScopes,
-  // since the steps that later passes add are not numbered.
+  // Whether `inner` is `outer` or lies in it. Both must have been there at the
+  // last call of NumberSteps.
   bool Contains(StepId outer, StepId inner) const {
     return steps[outer].first <= steps[inner].first &&
            steps[inner].first <= steps[outer].last;

@@ -23,19 +23,23 @@ penstock_cc_library(
     srcs = [
         "build.cc",
         "compare.cc",
+        "on_cluster.cc",
     ],
     hdrs = [
         "build.h",
         "compare.h",
+        "on_cluster.h",
     ],
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/ir",
+        "//tests/differential/model",
         "@abseil-cpp//absl/strings",
     ],
     deps = [
         ":programs",
         "//compiler",
+        "//compiler/diagnostics",
         "//compiler/spec",
         "//runtime/runner",
         "//sdk",

@@ -22,7 +22,7 @@ using Kind = Statement::Kind;
 using Text = Value<std::string>;
 using Texts = std::vector<std::string>;
 
-constexpr char kImage[] = "shell@sha256:0";
+constexpr char kImage[] = "busybox:1.37.0";
 
 // In the order of Sort, as are the names below.
 using Handle =
@@ -75,13 +75,16 @@ Data Command(const Statement& task, const Data& output, const Data& input) {
           ? "%s"
           : absl::StrCat(task.id, "(%s)",
                          task.results[0].sort == kOpen ? "\\n" : "");
-  return {"sh",
-          "-ec",
-          absl::StrCat("[ ${KFP_RETRY_INDEX:-0} -ge ", task.failures,
-                       " ]; printf '", format, R"(' "$2" >"$1")"),
-          "task",
-          output,
-          input};
+  // Half of the tasks get the executor input, as C++ and Python components do.
+  return {
+      "sh",
+      "-ec",
+      absl::StrCat("echo ", kAttemptMark, "; [ ${KFP_RETRY_INDEX:-0} -ge ",
+                   task.failures, " ]; printf '", format, R"(' "$2" >"$1")"),
+      "task",
+      output,
+      input,
+      task.id % 2 == 0 ? "{{$}}" : "-"};
 }
 
 Data V1Spec(const Statement& task) {
@@ -122,6 +125,7 @@ Data IrSpec(const Statement& task) {
   const Sort result = task.results[0].sort;
   Data ports;
   Data call = {{"componentRef", {{"name", "comp-" + name}}},
+               {"cachingOptions", {{"enableCache", true}}},
                {"taskInfo", {{"name", name}}}};
   for (size_t i = 0; i < task.arguments.size(); ++i) {
     const Sort sort = task.arguments[i].sort;
@@ -165,7 +169,8 @@ Data ComponentSpec(const Statement& task) {
 
 class Builder {
  public:
-  explicit Builder(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+  Builder(const std::string& folder, Diagnostics& diagnostics)
+      : folder_(folder), diagnostics_(diagnostics) {}
 
   void Define(Pipeline& p, const Statement& call) {
     for (size_t i = 0; i < call.parameters.size(); ++i) {
@@ -388,8 +393,9 @@ class Builder {
     if (statement.kind == Kind::kTask)
       return FinishTask(statement, p.Add(CallOf(statement)));
     if (statement.kind == Kind::kImport) {
-      return Bind(statement.results[0],
-                  p.Import<Dataset>(Get<Text>(statement.arguments[0])));
+      return Bind(
+          statement.results[0],
+          p.Import<Dataset>(folder_ + Get<Text>(statement.arguments[0])));
     }
     if (statement.kind == Kind::kPipeline) {
       SubPipeline call = {"sub",
@@ -420,6 +426,7 @@ class Builder {
     for (const Statement& statement : block.statements) Add(p, statement);
   }
 
+  const std::string& folder_;
   Diagnostics& diagnostics_;
   std::map<int, Handle> values_;
   std::map<int, Step> steps_;
@@ -427,12 +434,15 @@ class Builder {
 
 }  // namespace
 
-absl::StatusOr<std::string> BuildIr(const Program& program) {
+absl::StatusOr<std::string> BuildIr(const Program& program,
+                                    const std::string& folder,
+                                    Diagnostics* report) {
   Diagnostics diagnostics;
   Pipeline p("generated");
-  Builder(diagnostics).Define(p, program);
+  Builder(folder, diagnostics).Define(p, program);
   const std::optional<CompiledPipeline> compiled = Compile(p, diagnostics);
   if (!compiled) return absl::InvalidArgumentError(diagnostics.ToString());
+  if (report != nullptr) *report = diagnostics;
   return compiled->ToYaml();
 }
 

@@ -6,12 +6,19 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/tests/differential/program.h"
 
 namespace penstock::differential {
 
-// The IR as YAML. Each task is a shell command, named "user-ID".
-absl::StatusOr<std::string> BuildIr(const Program& program);
+// Each attempt of a task prints this.
+inline constexpr char kAttemptMark[] = "an attempt begins";
+
+// The IR as YAML. Each task is a shell command, named "user-ID". Each URI that
+// is imported begins with `folder`. The compiler's warnings go to `report`.
+absl::StatusOr<std::string> BuildIr(const Program& program,
+                                    const std::string& folder = "",
+                                    Diagnostics* report = nullptr);
 
 }  // namespace penstock::differential
 

@@ -39,8 +39,7 @@ Data Contents(const runner::Ports& ports) {
   return contents;
 }
 
-// The program's own tasks as they ran, keyed like Expectation::tasks.
-struct Trace {
+struct Trace : Observation {
   void Add(const runner::TaskRecord& task) {
     const std::vector<std::string> words = absl::StrSplit(task.name, '-');
     if (words[0] != "user" || task.state == State::kSkipped) return;
@@ -57,14 +56,12 @@ struct Trace {
     record["succeeded"] = task.state == State::kSucceeded;
   }
 
-  std::map<std::string, Data> tasks;
-  std::map<std::string, int> starts;
-  std::map<std::string, int> ends;
   int clock = 0;
 };
 
-std::string Differences(Expectation expected, Trace trace,
-                        const runner::RunResult& result) {
+}  // namespace
+
+std::string Differences(Expectation expected, Observation seen) {
   std::string lines;
   const auto check = [&](const std::string& subject, const Data& want,
                          const Data& got) {
@@ -72,25 +69,22 @@ std::string Differences(Expectation expected, Trace trace,
       absl::StrAppend(&lines, subject, ": expected ", want.dump(), ", got ",
                       got.dump(), "\n");
   };
-  const bool succeeded = result.state == State::kSucceeded;
-  check("success", expected.succeeded, succeeded);
-  if (succeeded) check("outputs", expected.outputs, Contents(result.outputs));
-  for (const auto& [key, task] : trace.tasks) expected.tasks.try_emplace(key);
+  check("success", expected.succeeded, seen.succeeded);
+  if (seen.succeeded) check("outputs", expected.outputs, seen.outputs);
+  for (const auto& [key, task] : seen.tasks) expected.tasks.try_emplace(key);
   for (const auto& [key, task] : expected.tasks)
-    check("task " + key, task, trace.tasks[key]);
+    check("task " + key, task, seen.tasks[key]);
   for (const auto& [first, second] : expected.order) {
-    if (trace.starts.contains(second) &&
-        trace.starts[second] < trace.ends[first]) {
+    if (seen.starts.contains(second) &&
+        seen.starts[second] < seen.ends[first]) {
       absl::StrAppend(&lines, "task ", second, " did not wait for ", first,
                       "\n");
     }
   }
-  if (!lines.empty() && !succeeded)
-    absl::StrAppend(&lines, "the run said: ", result.message, "\n");
+  if (!lines.empty() && !seen.succeeded)
+    absl::StrAppend(&lines, "the run said: ", seen.message, "\n");
   return lines;
 }
-
-}  // namespace
 
 void EnterScratchFolder(const std::string& folder) {
   std::filesystem::create_directories(folder);
@@ -122,7 +116,10 @@ std::string Compare(const Program& program, const std::string& ir_yaml) {
   const auto run = runner::Run::Start(*document, options);
   if (!run.ok()) return absl::StrCat(run.status().message(), "\n");
   const runner::RunResult& result = (*run)->Wait();
-  std::string lines = Differences(Evaluate(program), trace, result);
+  trace.succeeded = result.state == State::kSucceeded;
+  trace.message = result.message;
+  trace.outputs = Contents(result.outputs);
+  std::string lines = Differences(Evaluate(program), trace);
   if (lines.empty())
     std::filesystem::remove_all(
         std::filesystem::path((*run)->ir_file()).parent_path());

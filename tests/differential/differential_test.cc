@@ -6,6 +6,7 @@
 #include "penstock/tests/differential/build.h"
 #include "penstock/tests/differential/compare.h"
 #include "penstock/tests/differential/generate.h"
+#include "penstock/tests/differential/on_cluster.h"
 
 namespace penstock::differential {
 namespace {
@@ -24,6 +25,18 @@ TEST_F(DifferentialTest, RunsAgreeWithDirectEvaluation) {
     ASSERT_TRUE(ir.ok()) << "seed " << seed << ": " << ir.status();
     EXPECT_EQ(Compare(program, *ir), "") << "seed " << seed;
   }
+}
+
+TEST_F(DifferentialTest, TwoRunsOnTheModelOfAClusterAgreeToo) {
+  constexpr int kPrograms = 60;
+  int warned = 0;
+  for (int seed = 0; seed < kPrograms; ++seed) {
+    const ClusterTrial trial =
+        TryOnModel(Generate(seed, Dialect::kPenstock), seed);
+    EXPECT_EQ(trial.differences, "") << "seed " << seed;
+    warned += trial.warning.empty() ? 0 : 1;
+  }
+  EXPECT_LE(warned, kPrograms / 20);
 }
 
 void CollectNesting(const Statement& outer,

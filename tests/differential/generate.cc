@@ -59,6 +59,13 @@ class Generator {
     return program;
   }
 
+  void ChangeOne(std::vector<Term>& constants) {
+    Term& changed = constants[Below(constants.size())];
+    for (const Data old = changed.value; changed.value == old;) {
+      changed.value = Constant(changed.sort);
+    }
+  }
+
  private:
   // The standard's distributions differ among libraries; the engine does not.
   int Below(size_t limit) { return static_cast<int>(random_() % limit); }
@@ -451,6 +458,12 @@ class Generator {
 
 Program Generate(int seed, Dialect dialect) {
   return Generator(seed, dialect).Root();
+}
+
+Program ChangeOneInput(Program program, int seed) {
+  program.uses_defaults = false;
+  Generator(seed, Dialect::kPenstock).ChangeOne(program.arguments);
+  return program;
 }
 
 }  // namespace penstock::differential

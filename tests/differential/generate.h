@@ -13,6 +13,9 @@ enum class Dialect { kPenstock, kPython };
 // The same seed gives the same program.
 Program Generate(int seed, Dialect dialect);
 
+// Returns `program` with another value for one of its inputs.
+Program ChangeOneInput(Program program, int seed);
+
 }  // namespace penstock::differential
 
 #endif  // PENSTOCK_TESTS_DIFFERENTIAL_GENERATE_H_

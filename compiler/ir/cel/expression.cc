@@ -58,10 +58,15 @@ absl::StatusOr<json> Expression::EvaluateSelector(const json& value) const {
 
 std::string CelString(std::string_view text) {
   std::string literal = "'";
+  char previous = 0;
   for (const char c : text) {
+    // Argo and Kubernetes would rewrite "{{", "$$" and "$(".
+    const bool is_hazard = (previous == '{' && c == '{') ||
+                           (previous == '$' && (c == '$' || c == '('));
+    previous = c;
     if (c == '\n') {
       literal += "\\n";
-    } else if (absl::ascii_iscntrl(c)) {
+    } else if (absl::ascii_iscntrl(c) || is_hazard) {
       absl::StrAppend(&literal, "\\x", absl::Hex(c, absl::kZeroPad2));
     } else {
       if (c == '\'' || c == '\\') literal += '\\';

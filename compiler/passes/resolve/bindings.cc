@@ -151,7 +151,8 @@ Json Resolver::Escape(StepId step, const Json& constant) {
 std::string Resolver::BindConstant(StepId step, const std::string& label,
                                    const std::string& text) {
   std::string& key = constant_keys_[text];
-  if (key.empty()) key = keys_.Claim("pipelinechannel--" + Dashed(label));
+  if (key.empty())
+    key = plan_.channel_keys.Claim(kChannelPrefix + Dashed(label));
   plan_.steps[step].inputs[key] = {.constant = text};
   return key;
 }
@@ -175,7 +176,7 @@ std::string Resolver::BindOperand(StepId step, const ExprPtr& value,
   if (!binding.fields.empty()) {
     std::string& part_key = part_keys_[{*binding.channel, binding.fields}];
     if (part_key.empty()) {
-      part_key = keys_.Claim(absl::StrCat(
+      part_key = plan_.channel_keys.Claim(absl::StrCat(
           key, "-subvar-", Dashed(absl::StrJoin(binding.fields, "-"))));
     }
     key = part_key;
@@ -273,7 +274,7 @@ std::optional<ChannelId> Resolver::Compute(const ExprPtr& value,
     const Binding input =
         Refer(value->parts[0], is_uri ? TypeOf<Artifact>() : type, use);
     return channel =
-               AddAdapter(is_uri ? adapters_.Uri()
+               AddAdapter(is_uri ? adapters_.Uri(/*from_text=*/false)
                                  : adapters_.OrElse(type, value->constant),
                           input, use.scope, use.site);
   }
@@ -287,7 +288,7 @@ std::optional<ChannelId> Resolver::Compute(const ExprPtr& value,
            ? MakeConstant(ConstantText(value->constant))
            : value,
        TypeOf<std::string>(), use);
-  return channel = AddOutputChannel(step, kAdapterOutput, type);
+  return channel = plan_.AddOutputChannel(step, kAdapterOutput, type);
 }
 
 std::optional<ChannelId> Resolver::Join(const ExprPtr& value, const Use& use) {
@@ -329,7 +330,7 @@ std::optional<ChannelId> Resolver::Join(const ExprPtr& value, const Use& use) {
           Require(parts[i], Settle(parts[i]->type, {}), use);
     }
   }
-  return AddOutputChannel(step, kAdapterOutput, type);
+  return plan_.AddOutputChannel(step, kAdapterOutput, type);
 }
 
 }  // namespace penstock::internal

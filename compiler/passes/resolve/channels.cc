@@ -11,8 +11,6 @@
 namespace penstock::internal {
 namespace {
 
-constexpr char kKeyPrefix[] = "pipelinechannel--";
-
 bool IsOpen(const Type& type) {
   return type.kind == Type::Kind::kOpen ||
          (type.kind == Type::Kind::kList && type.item == Type::Kind::kOpen);
@@ -108,34 +106,15 @@ Resolver::Resolver(PipelinePlan& plan)
   for (const PlanStep& step : plan.steps) {
     if (step.component == nullptr) continue;
     for (const Port& port : step.component->inputs) {
-      if (port.key.starts_with(kKeyPrefix)) keys_.Claim(port.key);
+      if (port.key.starts_with(kChannelPrefix))
+        plan_.channel_keys.Claim(port.key);
     }
   }
 }
 
-ChannelId Resolver::AddChannel(Channel channel) {
-  channel.key = keys_.Claim(kKeyPrefix + channel.key);
-  return plan_.channels.Add(std::move(channel));
-}
-
-ChannelId Resolver::AddOutputChannel(StepId step, const std::string& port,
-                                     const Type& type) {
-  return AddChannel({.kind = Channel::Kind::kOutput,
-                     .step = step,
-                     .port = port,
-                     .key = absl::StrCat(plan_.steps[step].name, "-", port),
-                     .type = type});
-}
-
 ChannelId Resolver::AddOwnChannel(ScopeId step, const std::string& port,
                                   const Type& type) {
-  const ChannelId channel =
-      AddChannel({.kind = Channel::Kind::kOwn,
-                  .step = step,
-                  .port = port,
-                  .key = absl::StrCat(plan_.steps[step].name, "-", port),
-                  .type = type});
-  plan_.steps[step].own_channels.push_back(channel);
+  const ChannelId channel = plan_.AddOwnChannel(step, port, type);
   if (type.kind == Type::Kind::kJson) untyped_items_[channel] = true;
   return channel;
 }
@@ -146,8 +125,8 @@ std::optional<ChannelId> Resolver::AddAdapter(Adapters::Pointer component,
   if (!input.channel) return std::nullopt;
   const StepId step = plan_.AddTask(std::move(component), scope, site);
   plan_.steps[step].inputs[kAdapterInput] = input;
-  return AddOutputChannel(step, kAdapterOutput,
-                          plan_.steps[step].OutputType(kSoleOutput));
+  return plan_.AddOutputChannel(step, kAdapterOutput,
+                                plan_.steps[step].OutputType(kSoleOutput));
 }
 
 Binding Resolver::Refer(const ExprPtr& value, const Type& want,
@@ -329,12 +308,12 @@ ChannelId Resolver::InputChannel(InputId input) {
   const auto& [port, site] = plan_.graph.inputs[input];
   const bool is_imported =
       port->type.is_artifact() && !plan_.graph.is_component;
-  ChannelId channel =
-      AddChannel({.kind = Channel::Kind::kPipelineInput,
-                  .port = port->key,
-                  .key = port->key,
-                  .type = is_imported ? TypeOf<std::string>() : port->type,
-                  .may_be_absent = port->optional && !port->default_value});
+  ChannelId channel = plan_.AddChannel(
+      {.kind = Channel::Kind::kPipelineInput,
+       .port = port->key,
+       .key = port->key,
+       .type = is_imported ? TypeOf<std::string>() : port->type,
+       .may_be_absent = port->optional && !port->default_value});
   if (is_imported) {
     const StepId importer = plan_.steps.Add(
         {.kind = Node::Kind::kImporter,
@@ -343,9 +322,10 @@ ChannelId Resolver::InputChannel(InputId input) {
          .parent = kRootScope,
          .inputs = {{"uri", {.channel = channel}}},
          .settled_outputs = {{kSoleOutput, port->type}},
-         .source_input = "uri"});
+         .source_input = "uri",
+         .reimport = true});
     plan_.steps[kRootScope].children.push_back(importer);
-    channel = AddOutputChannel(importer, "artifact", port->type);
+    channel = plan_.AddOutputChannel(importer, "artifact", port->type);
   }
   made = channel;
   return channel;
@@ -363,7 +343,7 @@ ChannelId Resolver::TaskOutput(StepId id, OutputId port, const Type& want) {
     if (plan_.channels[channel].type == type) return channel;
   }
   return made.emplace_back(Wrapped(
-      id, AddOutputChannel(
+      id, plan_.AddOutputChannel(
               id, is_importer ? "artifact" : PortAt(*step.component, port).key,
               type)));
 }
@@ -389,8 +369,8 @@ void Resolver::SettleOpenOutputs() {
     const ChannelId file =
         made != channels.end()
             ? *made
-            : AddOutputChannel(id, PortAt(*step.component, port).key,
-                               TypeOf<Artifact>());
+            : plan_.AddOutputChannel(id, PortAt(*step.component, port).key,
+                                     TypeOf<Artifact>());
     for (const ChannelId wanted : channels) {
       if (wanted == file) continue;
       Channel& channel = plan_.channels[wanted];

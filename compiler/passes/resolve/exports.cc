@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,12 +25,9 @@ const Node* Origin(const Graph& graph, const Expr& any) {
 
 // Whether a parameter must go through a task before `group` exports it. A
 // cluster follows exports down to a task: it flattens every loop on the way,
-// and does not mix loops with merged branches.
+// and cannot collect from merged branches.
 bool NeedsTask(const Node& group, const Returned& result, const Node* origin) {
-  if (origin == nullptr) return false;
-  if (group.kind == Node::Kind::kBranch)
-    return origin->kind == Node::Kind::kLoop;
-  if (group.kind != Node::Kind::kLoop) return false;
+  if (origin == nullptr || group.kind != Node::Kind::kLoop) return false;
   const bool may_be_collected =
       origin->kind == Node::Kind::kLoop ||
       (origin->kind == Node::Kind::kTask &&
@@ -39,15 +35,6 @@ bool NeedsTask(const Node& group, const Returned& result, const Node* origin) {
        Uncast(*result.value).type.kind == Type::Kind::kList);
   return origin->kind == Node::Kind::kChoice ||
          (may_be_collected && !result.flatten);
-}
-
-std::string NewExportKey(const PlanStep& step, const std::string& name) {
-  std::string key = name;
-  for (size_t n = step.exports.size() + 1;
-       std::ranges::count(step.exports, key, &Export::key) > 0; ++n) {
-    key = absl::StrCat(name, "-", n);
-  }
-  return key;
 }
 
 }  // namespace
@@ -64,10 +51,11 @@ ChannelId Resolver::GroupOutput(ScopeId id, OutputId index, const Type& type) {
     output.key = step.node->results[index].name;
     output.description = step.node->results[index].description;
   }
-  output.key = NewExportKey(step, output.key);
+  output.key = step.NewExportKey(output.key);
   pending_exports_.push_back({id, step.exports.size(), index});
   step.exports.push_back(output);
-  return made.emplace_back(Wrapped(id, AddOutputChannel(id, output.key, type)));
+  return made.emplace_back(
+      Wrapped(id, plan_.AddOutputChannel(id, output.key, type)));
 }
 
 ChannelId Resolver::Wrapped(StepId step, ChannelId channel) {
@@ -76,7 +64,7 @@ ChannelId Resolver::Wrapped(StepId step, ChannelId channel) {
   const Channel& inner = plan_.channels[channel];
   plan_.steps[*wrapper].exports.push_back(
       {.key = inner.port, .type = inner.type, .channels = {channel}});
-  return AddOutputChannel(*wrapper, inner.port, inner.type);
+  return plan_.AddOutputChannel(*wrapper, inner.port, inner.type);
 }
 
 void Resolver::ExportPipelineOutput(OutputId index) {
@@ -153,10 +141,8 @@ std::optional<ChannelId> Resolver::Forward(const Binding& source,
                              "artifacts that it makes"));
     return std::nullopt;
   }
-  plan_.Note(use.site,
-             absl::StrCat(plan_.Describe(use.step), " passes on a copy of ",
-                          name, ", without its metadata"));
-  return AddAdapter(adapters_.Copy(type), source, use.scope, use.site);
+  return AddAdapter(plan_.ConnectorFor({ir::Connector::kPassArtifact, type}),
+                    source, use.scope, use.site);
 }
 
 void Resolver::Finish() {

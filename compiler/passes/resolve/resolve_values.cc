@@ -163,6 +163,7 @@ void BindSource(PipelinePlan& plan, Resolver& resolver, StepId id,
   }
   if (source->kind == Expr::Kind::kConstant) {
     CheckConstant(plan, source->constant, step.site);
+    step.constant_source = source->constant;
     return;
   }
   Binding binding = resolver.Require(source, want, UseBy(plan, id, step.site));
@@ -243,6 +244,7 @@ void ResolveValues(PipelinePlan& plan) {
     if (step.kind == Node::Kind::kImporter) {
       BindSource(plan, resolver, id, "uri", TypeOf<std::string>());
       CheckConstant(plan, step.node->import_options->metadata, step.site);
+      step.reimport = step.node->import_options->reimport;
     }
     if (step.kind != Node::Kind::kBranch && step.node->condition != nullptr) {
       step.condition = WriteCondition(plan, resolver, step.node->condition,

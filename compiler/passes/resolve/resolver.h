@@ -149,9 +149,6 @@ class Resolver {
   ChannelId InputChannel(InputId input);
   // An open output gets a channel for each type that it is wanted as.
   ChannelId TaskOutput(StepId id, OutputId port, const Type& want);
-  ChannelId AddChannel(Channel channel);
-  ChannelId AddOutputChannel(StepId step, const std::string& port,
-                             const Type& type);
   // Adds a task of `component` that reads `input`, and returns its output.
   std::optional<ChannelId> AddAdapter(Adapters::Pointer component,
                                       const Binding& input, ScopeId scope,
@@ -177,7 +174,6 @@ class Resolver {
 
   PipelinePlan& plan_;
   Adapters adapters_;
-  UniqueNames keys_;
   std::deque<PendingExport> pending_exports_;
 
   // ---- The rest remembers what was made, so that readers share it. ----

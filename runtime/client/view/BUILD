@@ -38,6 +38,7 @@ penstock_cc_library(
         ":proto",
         "//compiler/diagnostics",
         "//compiler/ir",
+        "//compiler/ir:connectors",
         "//sdk/base",
         "//sdk/base:output_file",
         "@abseil-cpp//absl/cleanup",

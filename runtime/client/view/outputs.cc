@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_split.h"
 #include "nlohmann/json.hpp"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/sdk/base/quoting.h"
 #include "re2/re2.h"
@@ -208,7 +209,7 @@ absl::StatusOr<runner::Ports> OutputsAt(
   runner::Ports outputs = finder.ValuesOf(*instance).ports;
   // The compiler adds these, which only repeat the URI of an artifact.
   std::erase_if(outputs.parameters, [](const auto& output) {
-    return output.first.starts_with("penstock-uri-");
+    return output.first.starts_with(ir::kUriOutputPrefix);
   });
   return outputs;
 }

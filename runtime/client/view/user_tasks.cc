@@ -11,6 +11,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/sdk/base/quoting.h"
 #include "re2/re2.h"
 
@@ -34,21 +35,19 @@ using Phase = ArgoNode::Phase;
 constexpr std::size_t kMaxSkippedTasks = 100'000;
 constexpr int kMaxSkippedDepth = 200;
 
-// Whether Penstock added the task or the group for the sake of a cluster.
-bool IsAdded(std::string_view key) { return key.starts_with("penstock--"); }
-
 // Where an instance of a task stands in the run.
 struct Place {
   Place Inner(const std::string& key) const {
     const auto join = [&](const std::string& outer) {
       return outer.empty() ? key : absl::StrCat(outer, "/", key);
     };
-    return {key, IsAdded(key) ? path : join(path), join(full_path)};
+    return {key, ir::IsHiddenTask(key) ? path : join(path), join(full_path)};
   }
 
   Place Iteration(int index) const {
     const std::string suffix = absl::StrCat("[", index, "]");
-    return {name, IsAdded(name) ? path : path + suffix, full_path + suffix};
+    return {name, ir::IsHiddenTask(name) ? path : path + suffix,
+            full_path + suffix};
   }
 
   std::string name = {};
@@ -199,10 +198,10 @@ class TaskFinder {
   }
 
   TaskView& Add(const Place& place) {
-    return tasks_.emplace_back(
-        TaskView{.name = place.name,
-                 .path = IsAdded(place.name) ? place.full_path : place.path,
-                 .full_path = place.full_path});
+    return tasks_.emplace_back(TaskView{
+        .name = place.name,
+        .path = ir::IsHiddenTask(place.name) ? place.full_path : place.path,
+        .full_path = place.full_path});
   }
 
   TaskView& Report(const ArgoNode& node, const Place& place) {
@@ -237,9 +236,10 @@ class TaskFinder {
   }
 
   static std::string FalseCondition(const Place& place) {
-    return IsAdded(place.name) ? "a condition is false"
-                               : absl::StrCat("the condition of ",
-                                              Quoted(place.name), " is false");
+    return ir::IsHiddenTask(place.name)
+               ? "a condition is false"
+               : absl::StrCat("the condition of ", Quoted(place.name),
+                              " is false");
   }
 
   std::string WhyOmitted(const DagSpec& dag, const std::string& key,
@@ -296,10 +296,10 @@ void SortByStart(std::vector<TaskView>& tasks) {
 void HideAddedTasks(std::vector<TaskView>& tasks) {
   std::set<std::string> unexplained = {"FAILED", "PENDING"};
   for (const TaskView& task : tasks) {
-    if (!IsAdded(task.name)) unexplained.erase(task.state);
+    if (!ir::IsHiddenTask(task.name)) unexplained.erase(task.state);
   }
   std::erase_if(tasks, [&](const TaskView& task) {
-    return IsAdded(task.name) && !unexplained.contains(task.state);
+    return ir::IsHiddenTask(task.name) && !unexplained.contains(task.state);
   });
 }
 

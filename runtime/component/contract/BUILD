@@ -27,6 +27,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         ":flags",
+        "//compiler/ir:connectors",
         "//sdk/base",
         "//sdk/base:task_files",
         "@abseil-cpp//absl/strings",

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/runtime/component/contract/flags.h"
 #include "penstock/runtime/component/contract/values.h"
 #include "penstock/sdk/base/files.h"
@@ -18,7 +19,7 @@ namespace {
 constexpr std::string_view kEnvFlag = "--env";
 constexpr std::string_view kFlags[] = {kExecutorInputFlag,
                                        kExecutorInputFileFlag, kEnvFlag,
-                                       kRetryFlag, kWriteUriFlag};
+                                       ir::kRetryFlag, ir::kWriteUriFlag};
 
 absl::Status SetVariable(const std::string& assignment) {
   const size_t equals = assignment.find('=');
@@ -36,7 +37,8 @@ absl::Status SetVariable(const std::string& assignment) {
 absl::Status AddUriParameter(const std::string& pair, CommandLine& line) {
   const size_t equals = pair.find('=');
   if (equals == std::string::npos || equals + 1 == pair.size()) {
-    return Invalid(kWriteUriFlag, " takes OUTPUT=PARAMETER, not '", pair, "'");
+    return Invalid(ir::kWriteUriFlag, " takes OUTPUT=PARAMETER, not '", pair,
+                   "'");
   }
   line.uri_parameters[pair.substr(equals + 1)] = pair.substr(0, equals);
   return absl::OkStatus();
@@ -57,7 +59,7 @@ absl::Status ParseInput(const std::string& text, nlohmann::json& input) {
 std::vector<std::string> WithoutRetry(int argc, const char* const* argv) {
   std::vector<std::string> words = {argv[0]};
   for (int i = 1; i < argc; i += 2) {
-    if (std::string_view(argv[i]) == kRetryFlag) continue;
+    if (std::string_view(argv[i]) == ir::kRetryFlag) continue;
     words.insert(words.end(), argv + i, argv + i + 2);
   }
   return words;
@@ -77,9 +79,9 @@ absl::Status ParseCommandLine(int argc, const char* const* argv,
     const char* const value = argv[i + 1];
     if (flag == kEnvFlag) {
       PENSTOCK_RETURN_IF_ERROR(SetVariable(value));
-    } else if (flag == kWriteUriFlag) {
+    } else if (flag == ir::kWriteUriFlag) {
       PENSTOCK_RETURN_IF_ERROR(AddUriParameter(value, line));
-    } else if (flag == kRetryFlag) {
+    } else if (flag == ir::kRetryFlag) {
       line.retry = RetryPlan::Parse(value);
       if (!line.retry) {
         return Invalid(

@@ -11,11 +11,13 @@ penstock_cc_library(
     name = "scheduling",
     srcs = [
         "argument_forecast.cc",
+        "connectors.cc",
         "dataflow.cc",
         "scheduler.cc",
     ],
     hdrs = [
         "argument_forecast.h",
+        "connectors.h",
         "dataflow.h",
         "scheduler.h",
     ],

@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/placeholder.h"
 #include "penstock/compiler/ir/values.h"
+#include "penstock/runtime/runner/scheduling/connectors.h"
 #include "penstock/sdk/base/quoting.h"
 
 namespace penstock::runner::internal {
@@ -279,8 +280,16 @@ class ArgumentForecast::Walk {
     if (task.component->is_dag()) {
       return Call(*task.component, std::move(inputs));
     }
-    Check(task, inputs);
-    return LeafOutputs(*task.component);
+    std::optional<Bindings> outputs;
+    if (IsConnector(task)) {
+      outputs = ConnectorOutputs(*task.component, inputs, forecast_.context_)
+                    .value_or(std::nullopt);
+    } else {
+      Check(task, inputs);
+      outputs = LeafOutputs(*task.component);
+    }
+    if (outputs) AddUriOutputs(*task.component, *outputs);
+    return outputs;
   }
 
   std::optional<Bindings> Loop(const Task& task, Bindings inputs) {

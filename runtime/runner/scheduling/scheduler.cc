@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/runner/scheduling/connectors.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -50,6 +51,7 @@ struct Scheduler::Frame {
     std::string path;
     for (auto at = chain.rbegin(); at != chain.rend(); ++at) {
       const Frame& frame = **at;
+      if (frame.task->is_hidden) continue;
       if (!frame.parent->items) {
         absl::StrAppend(&path, path.empty() ? "" : "/", frame.task->name);
       } else if (frame.parent->items->known) {
@@ -59,6 +61,13 @@ struct Scheduler::Frame {
       }
     }
     return path;
+  }
+
+  // Is like Path, but has the name of a hidden step too.
+  std::string PathForFailure() const {
+    const std::string path = Path();
+    if (!task->is_hidden) return path;
+    return absl::StrCat(path, path.empty() ? "" : "/", task->name);
   }
 
   TaskId id = 0;
@@ -129,8 +138,9 @@ void Scheduler::Finish(TaskId id, State state, const std::string& message,
   } else if (state == State::kFailed) {
     End(frame, {.state = state,
                 .failure = std::make_shared<std::string>(absl::StrCat(
-                    "task '", frame.Path(), "' failed: ", message))});
+                    "task '", frame.PathForFailure(), "' failed: ", message))});
   } else {
+    AddUriOutputs(*frame.component, outputs);
     End(frame, {.outputs = std::move(outputs)});
   }
 }
@@ -157,6 +167,8 @@ Scheduler::Frame& Scheduler::NewFrame(Frame* parent, size_t slot,
   frame.in_exit_task = parent->in_exit_task || task->is_exit_task;
   frame.in_doubt = parent->in_doubt;
   frame.has_upstream = parent->has_upstream || !task->upstream.empty();
+  // A hidden group has begun only once a task of the user's has.
+  frame.outcome.started = !task->is_hidden;
   return frame;
 }
 
@@ -164,7 +176,8 @@ Scheduler::Frame& Scheduler::NewFrame(Frame* parent, size_t slot,
 void Scheduler::Admit(Frame& dag, size_t slot) {
   const Task& task = dag.component->tasks[slot];
   Frame& frame = NewFrame(&dag, slot, &task);
-  if (IsCanceled(frame.in_exit_task)) {
+  // A hidden step starts nothing by itself, and an exit task may need it.
+  if (!task.is_hidden && IsCanceled(frame.in_exit_task)) {
     Omit(frame, CanceledOutcome(/*started=*/false), "the run was canceled");
   } else if (std::optional<Outcome> obstacle = Obstacle(dag, task)) {
     Omit(frame, *obstacle,
@@ -182,7 +195,7 @@ std::optional<Outcome> Scheduler::Obstacle(const Frame& dag,
   for (const size_t slot : task.upstream) {
     const Outcome& upstream = dag.tasks[slot];
     // An exit task has nothing to clean up after what never began.
-    if (task.is_exit_task && upstream.started) return std::nullopt;
+    if (task.runs_after_failure && upstream.started) return std::nullopt;
     if (upstream.state != State::kSucceeded &&
         !(obstacle && obstacle->failure)) {
       obstacle = {.state = State::kSkipped,
@@ -217,6 +230,8 @@ absl::Status Scheduler::Begin(Frame& frame) {
 
 // Calls the frame's component with the frame's inputs.
 absl::Status Scheduler::Enter(Frame& frame) {
+  if (frame.task != nullptr && IsConnector(*frame.task))
+    return RunConnector(frame);
   if (!frame.component->is_dag()) {
     ready_.push_back(&frame);
     return absl::OkStatus();
@@ -234,6 +249,21 @@ absl::Status Scheduler::Enter(Frame& frame) {
   return absl::OkStatus();
 }
 
+absl::Status Scheduler::RunConnector(Frame& frame) {
+  PENSTOCK_ASSIGN_OR_RETURN(
+      std::optional<Bindings> outputs,
+      ConnectorOutputs(*frame.component, frame.inputs, context_));
+  if (outputs) {
+    AddUriOutputs(*frame.component, *outputs);
+    End(frame, {.started = false, .outputs = *std::move(outputs)});
+  } else {
+    End(frame, {.state = State::kSkipped,
+                .started = false,
+                .failure = frame.parent->outcome.failure});
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Scheduler::OpenLoop(Frame& loop) {
   const Iterator& iterator = *loop.task->iterator;
   PENSTOCK_ASSIGN_OR_RETURN(loop.items, LoopItems(iterator, loop.inputs));
@@ -246,7 +276,9 @@ absl::Status Scheduler::OpenLoop(Frame& loop) {
 }
 
 absl::Status Scheduler::CheckLoopLength(const Frame& loop) const {
-  if (forecast_ == nullptr || !forecast_->has_work()) return absl::OkStatus();
+  if (forecast_ == nullptr || !forecast_->has_work() || loop.task->is_hidden) {
+    return absl::OkStatus();
+  }
   std::vector<OpenDag> around;
   for (const Frame* at = &loop; at->parent != nullptr; at = at->parent) {
     const Frame& dag = *at->parent;
@@ -260,7 +292,7 @@ absl::Status Scheduler::CheckLoopLength(const Frame& loop) const {
 
 void Scheduler::Iterate(Frame& loop) {
   const size_t index = loop.iterations.size();
-  if (IsCanceled(loop.in_exit_task)) {
+  if (!loop.task->is_hidden && IsCanceled(loop.in_exit_task)) {
     loop.item_count = index;
     Merge(CanceledOutcome(/*started=*/true), loop.outcome);
     Reconsider(loop);
@@ -279,6 +311,10 @@ void Scheduler::Iterate(Frame& loop) {
     frame.inputs.artifacts[iterator.item_input] = Share(std::move(item));
   } else {
     if (item.known) item.parameter = loop.items->parameter[index];
+    // A description of artifacts brings them along.
+    if (index < loop.items->artifacts.size()) {
+      item.artifacts.push_back(loop.items->artifacts[index]);
+    }
     frame.inputs.parameters[iterator.item_input] = Share(std::move(item));
   }
   if (absl::Status status = Enter(frame); !status.ok()) Fail(frame, status);
@@ -325,7 +361,7 @@ std::optional<ReadyTask> Scheduler::Prepare(Frame& leaf) {
 void Scheduler::Fail(Frame& frame, const absl::Status& status) {
   const std::string message(status.message());
   report_({.name = frame.task->name,
-           .path = frame.Path(),
+           .path = frame.PathForFailure(),
            .state = State::kFailed,
            .message = message});
   Finish(frame.id, State::kFailed, message, {});
@@ -342,9 +378,11 @@ void Scheduler::Omit(Frame& frame, Outcome outcome, const std::string& reason) {
     stack.pop_back();
     if (count > 0) {
       record.path.resize(prefix);
-      absl::StrAppend(&record.path, "/", task->name);
+      if (!task->is_hidden) {
+        absl::StrAppend(&record.path, prefix == 0 ? "" : "/", task->name);
+      }
     }
-    if (!task->component->is_dag()) {
+    if (!task->component->is_dag() && !task->is_hidden) {
       record.name = task->name;
       report_(record);
     }
@@ -376,7 +414,13 @@ void Scheduler::Close(Frame& frame) {
     return;
   }
   Frame& parent = *frame.parent;
-  Merge(outcome, parent.outcome);
+  parent.outcome.started |= outcome.started;
+  // As on a cluster, a hidden hook that fails holds up none of the steps that
+  // wait only for what it watches. It still fails the scope around them.
+  const bool passes_parent =
+      frame.task->is_hidden && frame.task->runs_after_failure &&
+      parent.parent != nullptr && parent.outcome.state == State::kSucceeded;
+  Merge(outcome, passes_parent ? parent.parent->outcome : parent.outcome);
   --parent.unfinished;
   if (parent.items) {
     if (!parent.items->known) {

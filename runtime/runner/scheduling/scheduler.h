@@ -81,6 +81,7 @@ class Scheduler {
   std::optional<Outcome> Obstacle(const Frame& dag, const Task& task) const;
   absl::Status Begin(Frame& frame);
   absl::Status Enter(Frame& frame);
+  absl::Status RunConnector(Frame& frame);
   absl::Status OpenLoop(Frame& loop);
   absl::Status CheckLoopLength(const Frame& loop) const;
   void Iterate(Frame& loop);

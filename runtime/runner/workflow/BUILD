@@ -13,12 +13,14 @@ penstock_cc_library(
     name = "workflow",
     srcs = [
         "arguments.cc",
+        "cluster_parts.cc",
         "templates.cc",
         "values.cc",
         "workflow.cc",
     ],
     hdrs = [
         "arguments.h",
+        "cluster_parts.h",
         "context.h",
         "paths.h",
         "templates.h",
@@ -27,10 +29,11 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//compiler/diagnostics",
-        "//compiler/ir",
         "@abseil-cpp//absl/strings:str_format",
     ],
     deps = [
+        "//compiler/ir",
+        "//compiler/ir:connectors",
         "//compiler/ir:text",
         "//compiler/ir/cel",
         "//runtime/runner:records",

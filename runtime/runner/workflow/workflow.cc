@@ -9,6 +9,7 @@
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/values.h"
+#include "penstock/runtime/runner/workflow/cluster_parts.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -113,11 +114,9 @@ absl::StatusOr<Container> ReadContainer(
     const pb::PipelineDeploymentConfig::PipelineContainerSpec& spec) {
   Container container{.executor_label = label};
   PENSTOCK_ASSIGN_OR_RETURN(container.image, ir::ParseElement(spec.image()));
-  for (const auto* elements : {&spec.command(), &spec.args()}) {
-    for (const std::string& element : *elements) {
-      PENSTOCK_ASSIGN_OR_RETURN(container.command.emplace_back(),
-                                ir::ParseElement(element));
-    }
+  for (const std::string& element : LocalCommand(spec)) {
+    PENSTOCK_ASSIGN_OR_RETURN(container.command.emplace_back(),
+                              ir::ParseElement(element));
   }
   for (const auto& variable : spec.env()) {
     container.environment[variable.name()] = variable.value();
@@ -161,7 +160,6 @@ std::set<std::string> IgnoredSettings(
                                !resources.resource_memory_request().empty()},
       {"an accelerator", resources.accelerator().ByteSizeLong() > 0},
       {"lifecycle", executor.container().has_lifecycle()},
-      {"reimport", importer.reimport()},
       {"downloadToWorkspace", importer.download_to_workspace()},
       {"an importer's properties map",
        !importer.properties().empty() || !importer.custom_properties().empty()},
@@ -203,12 +201,14 @@ absl::Status ReadPlatform(const std::string& platform, const Json& settings,
 
 Importer ReadImporter(const pb::PipelineDeploymentConfig::ImporterSpec& spec) {
   const pb::ValueOrRuntimeParameter& uri = spec.artifact_uri();
+  Json metadata = ir::ToJson(spec.metadata());
+  metadata.erase(ir::kImporterNameKey);
   return {.uri = uri.has_runtime_parameter()
                      ? absl::StrCat("{{$.inputs.parameters['",
                                     uri.runtime_parameter(), "']}}")
                      : ir::ParameterText(ir::ToJson(uri)),
           .type = Title(spec.type_schema()),
-          .metadata = ir::ToJson(spec.metadata())};
+          .metadata = std::move(metadata)};
 }
 
 void FindPlaceholders(const Json& constant, InputOrigin& source) {
@@ -352,9 +352,11 @@ absl::Status ReadTask(const pb::PipelineTaskSpec& spec, const Component& dag,
   if (caching.enable_cache()) task.cache_key = caching.cache_key();
 
   const auto& trigger = spec.trigger_policy();
-  task.is_exit_task =
+  task.runs_after_failure =
       trigger.strategy() ==
       pb::PipelineTaskSpec::TriggerPolicy::ALL_UPSTREAM_TASKS_COMPLETED;
+  task.is_exit_task = (task.runs_after_failure && !task.is_hidden) ||
+                      spec.inputs().parameters().contains(ir::kExitTaskInput);
   if (!trigger.condition().empty()) {
     PENSTOCK_ASSIGN_OR_RETURN(ir::Expression expression,
                               ir::Expression::Parse(trigger.condition()));
@@ -416,6 +418,9 @@ class WorkflowBuilder {
           spec.has_dag() ? ReadDag(spec.dag(), component)
                          : ReadExecutor(spec.executor_label(), component));
     }
+    for (Component& dag : workflow_.components) {
+      for (Task& task : dag.tasks) DropClusterInputs(task);
+    }
     MarkReuse("", document_.spec.root());
     for (const auto& [name, spec] : document_.spec.components()) {
       MarkReuse(name, spec);
@@ -444,7 +449,9 @@ class WorkflowBuilder {
   absl::Status ReadDag(const pb::DagSpec& spec, Component& dag) {
     std::set<std::string> names;
     for (const auto& [name, task] : spec.tasks()) names.insert(name);
-    for (const std::string& name : names) dag.tasks.push_back({.name = name});
+    for (const std::string& name : names) {
+      dag.tasks.push_back({.name = name, .is_hidden = ir::IsHiddenTask(name)});
+    }
 
     for (size_t i = 0; i < dag.tasks.size(); ++i) {
       Task& task = dag.tasks[i];
@@ -467,6 +474,9 @@ class WorkflowBuilder {
     if (executor.has_importer()) {
       component.importer = ReadImporter(executor.importer());
     } else if (executor.has_container()) {
+      MoveUriOutputs(component);
+      component.connector = ConnectorOf(executor.container());
+      if (component.connector) return absl::OkStatus();
       PENSTOCK_ASSIGN_OR_RETURN(component.container,
                                 ReadContainer(label, executor.container()));
       NameOutputFiles(component);

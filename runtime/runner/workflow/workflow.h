@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "penstock/compiler/ir/cel/expression.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/placeholder.h"
 #include "penstock/runtime/runner/workflow/values.h"
 
@@ -80,7 +81,12 @@ struct Task {
   std::vector<size_t> upstream;
   std::vector<size_t> downstream;
   // Whether it also runs after a failure.
+  bool runs_after_failure = false;
+  // Whether the user made it an exit task, or had it ignore upstream failure.
   bool is_exit_task = false;
+  // Whether it is a connector or a group that only a cluster needs. Such a task
+  // is in no record and in no path.
+  bool is_hidden = false;
   // Whether another run's result may stand in for it, and what then stands for
   // its inputs, if anything does.
   bool cacheable = false;
@@ -139,16 +145,20 @@ struct Output {
   std::vector<OutputRef> choices;
 };
 
-// A container, an importer or else a DAG.
+// A container, a connector, an importer or else a DAG.
 struct Component {
-  bool is_dag() const { return !container && !importer; }
+  bool is_dag() const { return !container && !connector && !importer; }
 
   std::map<std::string, Input> input_parameters;
   std::map<std::string, Input> input_artifacts;
   std::map<std::string, Output> output_parameters;
   std::map<std::string, Output> output_artifacts;
   std::optional<Container> container;
+  std::optional<ir::Connector> connector;
   std::optional<Importer> importer;
+  // The output artifacts whose URIs are also given as parameters. Those are not
+  // among `output_parameters`, since the runner fills them in.
+  std::vector<std::string> uri_outputs;
   // What its executor sets that no local run heeds.
   std::set<std::string> ignored_settings;
   // Sorted by name.

@@ -9,16 +9,19 @@ penstock_cc_library(
     srcs = [
         "drawing.cc",
         "formats.cc",
+        "hidden_boxes.cc",
         "wording.cc",
     ],
     hdrs = [
         "drawing.h",
         "formats.h",
+        "hidden_boxes.h",
         "wording.h",
     ],
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/ir",
+        "//compiler/ir:connectors",
         "//sdk/base",
         "@abseil-cpp//absl/strings",
         "@re2",

@@ -11,7 +11,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/document.h"
+#include "penstock/tools/report/drawing/hidden_boxes.h"
 #include "penstock/tools/report/drawing/wording.h"
 
 namespace penstock::graph {
@@ -87,7 +89,15 @@ class Drawer {
         boxes_[group.box].label.emplace_back("(folded: drawn elsewhere)");
       }
     }
-    return std::move(boxes_);
+    Drawing drawing = WithoutHiddenBoxes(std::move(boxes_));
+    for (Box& box : drawing) {
+      if (!box.runs_after_failure) continue;
+      const bool is_exit = box.after.size() == 1 &&
+                           drawing[box.after[0]].name.starts_with(kExitBody);
+      box.label.emplace_back(is_exit ? "exit task"
+                                     : "runs even after a failure");
+    }
+    return drawing;
   }
 
  private:
@@ -116,6 +126,7 @@ class Drawer {
         boxes_[group.box].name.starts_with(kChoice)
             ? TestsOfChain(*group.dag)
             : std::map<std::string, Test>();
+    const Vocabulary words = group.words.Among(*group.dag, document_.spec);
     std::map<std::string, int> ids;
     for (const std::string& name : InOrder(*group.dag)) {
       const Task& task = group.dag->tasks().at(name);
@@ -125,20 +136,21 @@ class Drawer {
           Box{.name = name,
               .runs_after_failure =
                   task.trigger_policy().strategy() ==
-                  Task::TriggerPolicy::ALL_UPSTREAM_TASKS_COMPLETED,
+                      Task::TriggerPolicy::ALL_UPSTREAM_TASKS_COMPLETED ||
+                  task.inputs().parameters().contains(ir::kExitTaskInput),
               .parent = group.box});
       for (const std::string& earlier : Upstream(task)) {
         box.after.push_back(ids.at(earlier));
       }
       const auto test = tests.find(name);
-      Describe(task, group.words,
+      Describe(task, words,
                test != tests.end()
                    ? test->second
                    : Test{"if", task.trigger_policy().condition()},
                box);
       const ComponentSpec& component = ComponentOf(task);
       if (component.has_dag()) {
-        pending_.push({id, &component.dag(), group.words.Inside(task)});
+        pending_.push({id, &component.dag(), words.Inside(task)});
       }
     }
   }
@@ -174,11 +186,6 @@ class Drawer {
     if (is_loop) add(words.SayLoop(task));
     if (const int limit = task.iterator_policy().parallelism_limit()) {
       add(absl::StrCat(limit, " at a time"));
-    }
-    if (box.runs_after_failure) {
-      const bool is_exit = box.after.size() == 1 &&
-                           boxes_[box.after[0]].name.starts_with(kExitBody);
-      add(is_exit ? "exit task" : "runs even after a failure");
     }
 
     if (component.has_dag()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -11,6 +12,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/sdk/base/utf8.h"
 #include "re2/re2.h"
 
@@ -87,13 +89,22 @@ Vocabulary Vocabulary::Inside(const Task& task) const {
   pass_on(task.inputs().parameters());
   pass_on(task.inputs().artifacts());
   inside.enclosing_loops_ = enclosing_loops_;
-  if (task.iterator_case() != Task::ITERATOR_NOT_SET) {
+  if (task.iterator_case() != Task::ITERATOR_NOT_SET &&
+      !ir::IsHiddenTask(task.task_info().name())) {
     inside.inputs_[task.has_parameter_iterator()
                        ? task.parameter_iterator().item_input()
                        : task.artifact_iterator().item_input()] = Item();
     ++inside.enclosing_loops_;
   }
   return inside;
+}
+
+Vocabulary Vocabulary::Among(const ml_pipelines::DagSpec& dag,
+                             const ml_pipelines::PipelineSpec& pipeline) const {
+  Vocabulary among = *this;
+  among.dag_ = &dag;
+  among.pipeline_ = &pipeline;
+  return among;
 }
 
 std::string Vocabulary::Say(const Task& task, const Test& test) const {
@@ -135,26 +146,47 @@ std::string Vocabulary::SayLoop(const Task& task) const {
 
 std::string Vocabulary::Argument(const Task& task,
                                  const std::string& key) const {
-  const auto output = [](const std::string& producer, std::string_view port) {
-    return absl::StrCat(producer, ".", absl::StripPrefix(port, kChannel));
-  };
   const auto& artifacts = task.inputs().artifacts();
   if (const auto found = artifacts.find(key); found != artifacts.end()) {
     const auto& from = found->second.task_output_artifact();
     return found->second.has_task_output_artifact()
-               ? output(from.producer_task(), from.output_artifact_key())
+               ? Output(from.producer_task(), from.output_artifact_key())
                : Input(found->second.component_input_artifact());
   }
   const auto found = task.inputs().parameters().find(key);
   if (found == task.inputs().parameters().end()) return Input(key);
   const auto& input = found->second;
+  // The only field that is selected from a numbered item is the item itself.
+  if (input.component_input_parameter().ends_with("-numbered")) {
+    return Input(input.component_input_parameter());
+  }
   const auto& from = input.task_output_parameter();
   return (input.has_task_output_parameter()
-              ? output(from.producer_task(), from.output_parameter_key())
+              ? Output(from.producer_task(), from.output_parameter_key())
           : input.has_component_input_parameter()
               ? Input(input.component_input_parameter())
               : std::string(absl::StripPrefix(key, kChannel))) +
          Fields(input.parameter_expression_selector());
+}
+
+// The output of a hidden step is named for what that step hands on.
+std::string Vocabulary::Output(std::string producer, std::string port) const {
+  std::optional<Vocabulary> inside;
+  while (ir::IsHiddenTask(producer)) {
+    const Vocabulary& words = inside ? *inside : *this;
+    const Task& task = words.dag_->tasks().at(producer);
+    const auto& component =
+        pipeline_->components().at(task.component_ref().name());
+    if (!component.has_dag()) return words.Argument(task, "input");
+    const auto& outputs = component.dag().outputs().parameters();
+    const auto output = outputs.find(port);
+    if (output == outputs.end() || !output->second.has_value_from_parameter())
+      break;
+    inside = words.Inside(task).Among(component.dag(), *pipeline_);
+    producer = output->second.value_from_parameter().producer_subtask();
+    port = output->second.value_from_parameter().output_parameter_key();
+  }
+  return absl::StrCat(producer, ".", absl::StripPrefix(port, kChannel));
 }
 
 std::string Vocabulary::Input(const std::string& key) const {

@@ -33,6 +33,11 @@ class Vocabulary {
   // The vocabulary of the DAG that `task` runs.
   Vocabulary Inside(const Task& task) const;
 
+  // The same vocabulary, which also knows the tasks of `dag` in `pipeline`.
+  // Both must outlive it.
+  Vocabulary Among(const ml_pipelines::DagSpec& dag,
+                   const ml_pipelines::PipelineSpec& pipeline) const;
+
   // Puts a branch's test in words, such as "else if train.accuracy >= 0.9 and
   // mode != 'dry'".
   std::string Say(const Task& task, const Test& test) const;
@@ -41,6 +46,7 @@ class Vocabulary {
 
  private:
   std::string Argument(const Task& task, const std::string& key) const;
+  std::string Output(std::string producer, std::string port) const;
   std::string Input(const std::string& key) const;
   std::string Item() const;
 
@@ -48,6 +54,8 @@ class Vocabulary {
   // two differ.
   std::map<std::string, std::string> inputs_;
   int enclosing_loops_ = 0;
+  const ml_pipelines::DagSpec* dag_ = nullptr;
+  const ml_pipelines::PipelineSpec* pipeline_ = nullptr;
 };
 
 }  // namespace penstock::graph
