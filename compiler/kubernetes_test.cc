@@ -203,16 +203,10 @@ TEST_F(KubernetesTest, LeavesAClaimsTasksUncachedAndWithoutPodSettings) {
   EXPECT_THAT(Task("createpvc").dependent_tasks(), ElementsAre("pass-value"));
 }
 
-TEST_F(KubernetesTest, EndsAWatchedScopeWithAPod) {
-  p.WithExitTask(Call{test::Report()}, [&] { p.Add(DeletePvc{"data"}); });
-  EXPECT_THAT(Task("do-nothing").dependent_tasks(), ElementsAre("deletepvc"));
+TEST_F(KubernetesTest, AClaimsTaskCanEndAWatchedScopeOrBeItsExitTask) {
   p.WithExitTask(Call{test::Report()},
                  [&] { p.WithExitTask(DeletePvc{"data"}, [&] { Add(); }); });
-  p.WithExitTask(Call{test::Report()}, [&] {
-    const auto clean = [](Pipeline& inner) { inner.Add(DeletePvc{"data"}); };
-    p.WithExitTask(SubPipeline{"clean", clean}, [&] { Add(); });
-  });
-  Expect({"ends with task 'deletepvc-2' to be still running"});
+  EXPECT_FALSE(Task("deletepvc").has_trigger_policy());
 }
 
 TEST_F(KubernetesTest, AcceptsWhatKubernetesDoes) {

@@ -401,32 +401,17 @@ TEST_F(MistakesTest, RefusesNestingPastTheLimits) {
 }
 
 TEST_F(MistakesTest, WarnsOfWhatAClusterIsSureToGetWrong) {
-  const auto files = p.ParallelFor({"a"}, [&](auto item) {
-    return p.Add(Call{Write("Model"), {{"in", item}}})
-        .template Output<Model>("out");
-  });
-  p.ParallelFor(files, [&](auto) { Add("a"); });
-  p.If(p.Input<bool>("flag"), [&] {  //
-    p.Add(
-        Call{test::Load("name: all\ninputs: [{name: in, type: 'List[Model]'}]"),
-             {{"in", files}}});
-  });
-  p.Output("none",
-           p.ParallelFor(std::vector<int>(), [&](auto n) { return n; }));
-  p.Output("all",
-           p.ParallelFor({"a"}, [&](auto x) { return p.Import<Model>(x); }));
-  Pass(p, "{{$.pipeline_job_name}}");
-  Pass(p, "$$");
+  p.ParallelFor({"$$"}, [&](auto item) { Pass(p, item); });
+  Pass(p, p.Input<std::string>("prompt", "{{ inputs.text }}"));
   Pass(p, PipelineRoot());
-  Add("b").After(Add("c")).After(Add("d")).IgnoreUpstreamFailure();
+  const auto first = Add("c");
+  Add("b").After(first).After(Add("d").After(first)).IgnoreUpstreamFailure();
   Add("e").Retry(1, {.limit = 500ms});
   Pass(p, std::string(200'000, 'x'));
   p.Add(Call{Read("CSV"),
              {{"in", p.Add(Call{Write("TSV"), {{"in", "x"}}}).Output("out")}}});
-  Expect({"refuses a loop over artifacts", "only one artifact of the list",
-          "collect from an empty loop", "collect from an importer",
-          "expands placeholders", "turns '$$' into '$'", "PipelineRoot()",
-          "only one step", "never retries", "a task can get 128",
+  Expect({"in a loop's items", "in the default of 'prompt'", "PipelineRoot()",
+          "cannot ignore the failure", "never retries", "a task can get 128",
           "expects 'CSV', but is given 'TSV'"},
          Severity::kWarning);
 }
@@ -450,14 +435,11 @@ inputs: [{name: in, type: String, optional: true}]
 implementation: {container: {image: "i:latest", command: [c, {inputValue: in}]}}
 )");
   const auto name = p.OptionalInput<std::string>("name");
-  p.WithGroup("group", [&] {  //
-    p.Add(Call{maybe, {{"in", name}}});
-  });
-  p.Output("out", p.ParallelFor(p.Input<std::vector<double>>("rates"),
-                                [&](auto rate) { return Pass(p, rate); }));
+  p.Add(Call{maybe, {{"in", name}}});
+  Pass(p, "$$");
   Add("a").Retry(1, {.initial = 500ms});
-  Expect({"ignores the pipeline's root", "fails if a run leaves 'name' out",
-          "behind a tag", "fails if its list is empty", "whole seconds"},
+  Expect({"ignores the pipeline's root", "behind a tag",
+          "if a task hands it on", "whole seconds"},
          Severity::kNote);
 }
 

@@ -207,7 +207,8 @@ class CommandBuilder {
                    absl::StrCat("the command of ", plan_.Describe(id_),
                                 " depends on whether a run gives an input, in "
                                 "a way that a cluster cannot expand"))
-          .AddNote("pass the input always, or never");
+          .AddNote("pass the input always, or never")
+          .rules_out_cluster = true;
     }
   }
 

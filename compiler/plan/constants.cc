@@ -1,5 +1,6 @@
 #include "penstock/compiler/plan/constants.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -17,12 +18,29 @@
 namespace penstock::internal {
 namespace {
 
+bool HasWideCharacter(std::string_view utf8) {
+  // Such a byte begins a character of four bytes.
+  return std::ranges::any_of(
+      utf8, [](char c) { return static_cast<unsigned char>(c) >= 0xF0; });
+}
+
+void NoteWideCharacter(const PipelinePlan& plan, std::string_view what,
+                       Site site) {
+  plan.Note(site,
+            absl::StrCat(
+                what,
+                " has a character past U+FFFF, such as an emoji, for which a "
+                "cluster with the stock database settings refuses the run"))
+      .AddNote("pass such text in a file");
+}
+
 void CheckText(const PipelinePlan& plan, const std::string& text, Site site) {
   if (!IsUtf8(text) || text.find('\0') != std::string::npos) {
     plan.Error(site, "a string is not UTF-8 text, or holds a NUL")
         .AddNote("pass binary data as a file");
     return;
   }
+  if (HasWideCharacter(text)) NoteWideCharacter(plan, Quoted(text), site);
   // ProtectText gets the text to the task that it is an argument of. No IR can
   // do that for a value that only a run knows.
   static const LazyRE2 kPlaceholder = {R"(\{\{\$(\}\}|\.(in|out)puts\.))"};
@@ -82,8 +100,11 @@ void CheckConstant(const PipelinePlan& plan, const Json& constant, Site site) {
 
 void CheckUtf8(const PipelinePlan& plan, std::string_view what,
                std::string_view text, Site site) {
-  if (IsUtf8(text)) return;
-  plan.Error(site, absl::StrCat(what, " is not UTF-8 text"));
+  if (!IsUtf8(text)) {
+    plan.Error(site, absl::StrCat(what, " is not UTF-8 text"));
+  } else if (HasWideCharacter(text)) {
+    NoteWideCharacter(plan, what, site);
+  }
 }
 
 bool ClusterAccepts(const Type& wanted, const Type& given) {

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.error
 import urllib.request
 import uuid
 from collections.abc import Iterator
@@ -25,6 +26,8 @@ from ml_metadata import MetadataStore
 from ml_metadata.proto import metadata_store_pb2
 
 Json = Any
+# The package of ML Metadata has no types.
+Execution = Any
 PLACEHOLDER = re.compile(r"\{\{\$\.inputs\.parameters\['([^']+)'\]\}\}")
 HIDDEN = "penstock--"
 
@@ -98,7 +101,7 @@ class Cluster:
                 tasks[key]["succeeded"] = state in ("COMPLETE", "CACHED")
         return {"succeeded": run["state"] == "SUCCEEDED", "tasks": tasks}, pods
 
-    def received(self, execution: Any, ports: Json) -> Json:
+    def received(self, execution: Execution, ports: Json) -> Json:
         inputs = MessageToDict(execution.custom_properties["inputs"].struct_value)
         record = {}
         for name in ports.get("parameters", {}):
@@ -115,7 +118,7 @@ class Cluster:
         return record
 
 
-def indexes_of(execution: Any, executions: dict[int, Any]) -> Iterator[str]:
+def indexes_of(execution: Execution, executions: dict[int, Execution]) -> Iterator[str]:
     facts = execution.custom_properties
     if "parent_dag_id" in facts:
         yield from indexes_of(executions[facts["parent_dag_id"].int_value], executions)
@@ -186,7 +189,10 @@ def main() -> None:
     cluster = Cluster(flags.host, flags.metadata)
 
     def agrees(program: Json) -> bool:
-        lines = list(differences(cluster, program))
+        try:
+            lines = list(differences(cluster, program))
+        except urllib.error.HTTPError as refusal:
+            lines = [refusal.read().decode()]
         print(f"seed {program['seed']}:", *lines or ["agrees"], sep="\n  ", flush=True)
         return not lines
 

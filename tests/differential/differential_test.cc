@@ -32,7 +32,7 @@ TEST_F(DifferentialTest, TwoRunsOnTheModelOfAClusterAgreeToo) {
   int warned = 0;
   for (int seed = 0; seed < kPrograms; ++seed) {
     const ClusterTrial trial =
-        TryOnModel(Generate(seed, Dialect::kPenstock), seed);
+        TryOnModel(Generate(seed, Dialect::kCluster), seed);
     EXPECT_EQ(trial.differences, "") << "seed " << seed;
     warned += trial.warning.empty() ? 0 : 1;
   }

@@ -48,6 +48,7 @@ class Generator {
   Generator(int seed, Dialect dialect)
       : random_(seed),
         python_(dialect == Dialect::kPython),
+        on_cluster_(dialect == Dialect::kCluster),
         may_fail_(Chance(35)) {}
 
   Program Root() {
@@ -90,11 +91,11 @@ class Generator {
     switch (sort) {
       case kText:
         if (Chance(55)) return Word();
-        return Pick<std::string>({"", "it's", "\"q\"", "back\\slash\\n",
-                                  kTwoLines, " \t", "$HOME `x` %s", "null",
-                                  "true", "007", python_ ? "1.0" : "1e3", "[1]",
-                                  "- k: v #", "{{", "}}", "日本😀",
-                                  python_ ? "-n" : "{{$.pipeline_job_uuid}}"});
+        return Pick<std::string>(
+            {"", "it's", "\"q\"", "back\\slash\\n", kTwoLines, " \t",
+             "$HOME `x` %s", "null", "true", "007", python_ ? "1.0" : "1e3",
+             "[1]", "- k: v #", "{{", "}}", on_cluster_ ? "日本" : "日本😀",
+             python_ ? "-n" : "{{$.pipeline_job_uuid}}"});
       case kInteger:
         return Below(kIntegerLimit);
       case kReal:
@@ -446,6 +447,7 @@ class Generator {
 
   std::mt19937 random_;
   const bool python_;
+  const bool on_cluster_;
   const bool may_fail_;
   int next_id_ = 0;
   int scopes_ = 0;
@@ -462,7 +464,7 @@ Program Generate(int seed, Dialect dialect) {
 
 Program ChangeOneInput(Program program, int seed) {
   program.uses_defaults = false;
-  Generator(seed, Dialect::kPenstock).ChangeOne(program.arguments);
+  Generator(seed, Dialect::kCluster).ChangeOne(program.arguments);
   return program;
 }
 

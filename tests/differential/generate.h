@@ -8,7 +8,9 @@
 namespace penstock::differential {
 
 // kPython keeps to what the Python SDK has words for.
-enum class Dialect { kPenstock, kPython };
+// kCluster is kPenstock without characters past U+FFFF, which the database of a
+// stock cluster refuses.
+enum class Dialect { kPenstock, kPython, kCluster };
 
 // The same seed gives the same program.
 Program Generate(int seed, Dialect dialect);

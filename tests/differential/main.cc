@@ -19,7 +19,7 @@ int RunOnModel(int first, int count, const std::string& record_folder) {
   int warned = 0;
   int different = 0;
   for (int seed = first; seed < first + count; ++seed) {
-    const Program program = Generate(seed, Dialect::kPenstock);
+    const Program program = Generate(seed, Dialect::kCluster);
     const ClusterTrial trial = record_folder.empty()
                                    ? TryOnModel(program, seed)
                                    : TryOnModel(program, seed, record_folder);

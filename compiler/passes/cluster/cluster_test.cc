@@ -95,6 +95,13 @@ TEST_F(ClusterPassesTest, WarnsOfWhatOnlyANewerClusterDoes) {
                           HasSubstr("again when an input changes")));
 }
 
+TEST_F(ClusterPassesTest, NotesACharacterThatAClustersDatabaseRefuses) {
+  test::Pass(p, "日本");
+  test::Pass(p, "😀");
+  RunThrough("ResolveValues");
+  EXPECT_THAT(Reported(), ElementsAre(HasSubstr("past U+FFFF")));
+}
+
 TEST_F(ClusterPassesTest, ANewerClusterGetsNoSuchWarning) {
   plan.kfp = KfpVersion{2, 18};
   p.Add(Call{WithoutShell()}).Retry(1).CacheKey("v1");

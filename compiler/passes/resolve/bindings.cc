@@ -217,8 +217,10 @@ void Resolver::CheckRunValue(const Expr& value, const Use& use) {
     plan_.Error(use.site, "WorkspacePath() needs a workspace")
         .AddNote("call Configure({.workspace = Workspace{.size = \"1Gi\"}})");
   } else if (value.text == ExprOf(PipelineRoot())->text) {
-    plan_.Warning(use.site,
-                  "an open-source cluster does not expand PipelineRoot()");
+    plan_
+        .Warning(use.site,
+                 "an open-source cluster does not expand PipelineRoot()")
+        .rules_out_cluster = true;
   }
 }
 

@@ -48,9 +48,13 @@ absl::Status ValidateDag(const ml_pipelines::DagSpec& dag) {
 absl::Status Validate(const ir::Document& document, const Data& parameters) {
   static const LazyRE2 kTag = {
       R"((\{\{\s*(?:item|inputs\.|outputs\.|tasks\.|steps\.|workflow\.)))"};
-  if (std::string tag; RE2::PartialMatch(
-          ir::ToYaml(document) + parameters.dump(), *kTag, &tag)) {
+  static const LazyRE2 kWideCharacter = {R"([\x{10000}-\x{10FFFF}])"};
+  const std::string text = ir::ToYaml(document) + parameters.dump();
+  if (std::string tag; RE2::PartialMatch(text, *kTag, &tag)) {
     return Invalid("failed to resolve ", tag);
+  }
+  if (RE2::PartialMatch(text, *kWideCharacter)) {
+    return Invalid("Incorrect string value");
   }
   for (const auto& [name, component] : document.spec.components()) {
     PENSTOCK_RETURN_IF_ERROR(ValidateDag(component.dag()));

@@ -116,6 +116,7 @@ penstock_cc_library(
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/ir",
+        "//compiler/ir:connectors",
         "//sdk/base:digest",
         "@abseil-cpp//absl/strings",
     ],

@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/tools/cli/verbs/cluster/imports.h"
@@ -115,11 +116,8 @@ void DistrustImports(ir::Document& document) {
     // The compiler marks the importer of an object that never changes. Evidence
     // in a file comes from an earlier run, and is stale.
     const auto& metadata = importer.metadata().fields();
-    const bool never_changes =
-        !metadata.contains(kEvidenceKey) &&
-        std::ranges::any_of(metadata, [](const auto& field) {
-          return field.first.starts_with("penstock_");
-        });
+    const bool never_changes = !metadata.contains(kEvidenceKey) &&
+                               metadata.contains(ir::kImporterNameKey);
     if (!never_changes) importer.set_reimport(true);
   }
 }
