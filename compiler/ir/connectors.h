@@ -51,6 +51,14 @@ enum class Connector {
   kNothing,
 };
 
+// The input by which a loop gives its body a numbered item has this suffix. The
+// only field that is selected from it is "item".
+inline constexpr std::string_view kNumberedItemSuffix = "penstock--numbered";
+
+inline bool IsNumberedItem(std::string_view input) {
+  return input.ends_with(kNumberedItemSuffix);
+}
+
 // A connector's command is {"sh", "-ec", SCRIPT, NAME, ...}, with this name.
 std::string_view ConnectorName(Connector connector);
 std::optional<Connector> FindConnector(std::string_view name);

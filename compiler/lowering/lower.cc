@@ -198,6 +198,12 @@ class Lowering {
         if (channel.may_be_absent && channel.kind == Channel::Kind::kOutput) {
           continue;
         }
+        // Nothing reads the item of a loop that only wraps another, and
+        // kfp.local gives it none.
+        if (group.is_hidden() && group.constant_source != Json() &&
+            passed == group.own_channels[0]) {
+          continue;
+        }
         DeclareInput(channel.key, channel.type,
                      {.optional = channel.may_be_absent}, component);
       }

@@ -115,7 +115,12 @@ class ConnectorBuilder {
     if (form_.connector != Connector::kNothing) {
       component_.outputs.push_back(PortOf(kAdapterOutput, form_.type));
     }
-    const std::string script = absl::StrCat(kForKfpLocal, Script());
+    std::string script = Script();
+    // kfp.local does not make the folder of an output.
+    if (!args_.empty() && args_[0].kind == Word::Kind::kOutputPath) {
+      script.insert(0, "mkdir -p \"${1%/*}\"\n");
+    }
+    script.insert(0, kForKfpLocal);
     component_.implementation = std::make_shared<const Implementation>(
         Implementation{.container = {.image = image,
                                      .command = {{.text = "sh"},

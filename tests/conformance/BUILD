@@ -25,6 +25,18 @@ penstock_cc_binary(
 )
 
 penstock_cc_binary(
+    name = "loops",
+    testonly = True,
+    srcs = ["loops.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//compiler",
+        "//compiler/spec",
+        "//sdk",
+    ],
+)
+
+penstock_cc_binary(
     name = "dump_events",
     testonly = True,
     srcs = ["dump_events.cc"],

@@ -382,7 +382,6 @@ def test_a_pipeline_program_needs_an_image_and_remote_data(built, run, penstock,
     kfp_server.api.script = SUCCESS
     run_id = output(run(program, "submit", *host, *image, "--param", "data=s3://b/t", "--wait"))
     compiled = yaml.safe_load(output(run(program, "compile", *image)))
-    compiled["deploymentSpec"]["executors"]["exec-importer"]["importer"]["reimport"] = True
     assert submitted_spec(kfp_server, run_id) == compiled
     assert run_id in output(run(program, "cluster", *host))
     version = kfp_server.api.runs[run_id]["pipeline_version_reference"]["pipeline_version_id"]

@@ -148,7 +148,8 @@ class IterationSeparator {
     const ChannelId item = loop.own_channels[0];
     loop.own_channels.clear();
     const Binding selected = {
-        .channel = plan_.AddOwnChannel(id, "numbered", TypeOf<Dict>()),
+        .channel = plan_.AddOwnChannel(id, std::string(ir::kNumberedItemSuffix),
+                                       TypeOf<Dict>()),
         .fields = {"item"}};
     if (!needed_whole_.contains(item)) {
       for (Binding* reader : readers_[item]) *reader = selected;

@@ -60,7 +60,7 @@ void WrapLoop(PipelinePlan& plan, StepId id, bool as_loop) {
   if (loop.source_input.empty()) return;
   Binding& items = loop.inputs.at(loop.source_input);
   const ChannelId alias =
-      plan.AddOwnChannel(group, "items", plan.channels[*items.channel].type);
+      plan.AddOwnChannel(group, "list", plan.channels[*items.channel].type);
   wrapper.inputs[plan.channels[alias].key] =
       std::exchange(items, {.channel = alias});
 }

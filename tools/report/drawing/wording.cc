@@ -156,8 +156,7 @@ std::string Vocabulary::Argument(const Task& task,
   const auto found = task.inputs().parameters().find(key);
   if (found == task.inputs().parameters().end()) return Input(key);
   const auto& input = found->second;
-  // The only field that is selected from a numbered item is the item itself.
-  if (input.component_input_parameter().ends_with("-numbered")) {
+  if (ir::IsNumberedItem(input.component_input_parameter())) {
     return Input(input.component_input_parameter());
   }
   const auto& from = input.task_output_parameter();

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "nlohmann/json.hpp"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/values.h"
 
@@ -33,8 +34,10 @@ std::vector<UriOrigin> ConstantOrigins(Kind kind, const json& value) {
   return origins;
 }
 
-// Follows an origin in an input of `task` out to the DAG around the task.
-std::vector<UriOrigin> PassedBy(const PipelineTaskSpec& task,
+// Follows an origin in an input of `task` out to `dag`, which holds the task.
+// Items stay what they are when a connector numbers them.
+std::vector<UriOrigin> PassedBy(const ml_pipelines::DagSpec& dag,
+                                const PipelineTaskSpec& task,
                                 const ComponentSpec& callee,
                                 const UriOrigin& origin) {
   const auto passed = task.inputs().parameters().find(origin.text);
@@ -46,7 +49,16 @@ std::vector<UriOrigin> PassedBy(const PipelineTaskSpec& task,
                            ir::ToJson(input->second.default_value()));
   }
   const auto& source = passed->second;
-  if (!source.parameter_expression_selector().empty()) return {UriOrigin{}};
+  if (!source.parameter_expression_selector().empty() &&
+      !ir::IsNumberedItem(source.component_input_parameter())) {
+    return {UriOrigin{}};
+  }
+  if (const std::string& producer =
+          source.task_output_parameter().producer_task();
+      producer.starts_with(ir::ConnectorName(ir::Connector::kNumberItems))) {
+    return PassedBy(dag, dag.tasks().at(producer), ComponentSpec(),
+                    {origin.kind, "input"});
+  }
   if (source.has_component_input_parameter()) {
     return {{origin.kind, source.component_input_parameter()}};
   }
@@ -64,7 +76,7 @@ class ImportFinder {
     Imports& imports = entry->second;
     if (!is_new) return imports;
     for (const auto& [key, task] : component.dag().tasks()) {
-      AddTask(task, imports);
+      AddTask(component.dag(), task, imports);
     }
     if (!component.has_executor_label()) return imports;
     const auto& executor =
@@ -80,12 +92,15 @@ class ImportFinder {
   }
 
  private:
-  void AddTask(const PipelineTaskSpec& task, Imports& imports) {
+  void AddTask(const ml_pipelines::DagSpec& dag, const PipelineTaskSpec& task,
+               Imports& imports) {
     const ComponentSpec& callee =
         document_.spec.components().at(task.component_ref().name());
     const auto& loop = task.parameter_iterator();
+    // A hidden loop over a literal is a wrapper, which runs once.
     const bool is_loop =
-        task.iterator_case() != PipelineTaskSpec::ITERATOR_NOT_SET;
+        task.iterator_case() != PipelineTaskSpec::ITERATOR_NOT_SET &&
+        !(ir::IsHiddenTask(task.task_info().name()) && loop.items().has_raw());
     for (const auto& [label, origins] : Of(callee)) {
       for (const auto& [inner, repeats] : origins) {
         const bool is_item =
@@ -97,10 +112,10 @@ class ImportFinder {
           outer = ConstantOrigins(
               Kind::kItems, json::parse(loop.items().raw(), nullptr, false));
         } else if (is_item) {
-          outer = PassedBy(task, callee,
+          outer = PassedBy(dag, task, callee,
                            {Kind::kItems, loop.items().input_parameter()});
         } else if (inner.is_input()) {
-          outer = PassedBy(task, callee, inner);
+          outer = PassedBy(dag, task, callee, inner);
         }
         for (UriOrigin& origin : outer) {
           const auto [entry, is_first] =

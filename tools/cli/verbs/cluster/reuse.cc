@@ -107,11 +107,7 @@ void SeparateImporters(ir::Document& document) {
 
 void DistrustImports(ir::Document& document) {
   for (auto& [label, executor] : *document.deployment.mutable_executors()) {
-    // An importer that the compiler added reads a place that the run itself
-    // names, and the compiler has chosen its setting.
-    if (!executor.has_importer() || absl::StrContains(label, "penstock--")) {
-      continue;
-    }
+    if (!executor.has_importer()) continue;
     auto& importer = *executor.mutable_importer();
     // The compiler marks the importer of an object that never changes. Evidence
     // in a file comes from an earlier run, and is stale.

@@ -38,6 +38,7 @@ class ReuseTest : public testing::Test {
     for (const auto& [label, executor] : document.deployment.executors()) {
       if (!executor.has_importer() || executor.importer().reimport()) continue;
       const auto& metadata = executor.importer().metadata().fields();
+      if (metadata.contains("penstock_importer")) continue;
       evidence.insert(metadata.at("penstock_evidence").string_value());
     }
     return evidence;
@@ -79,13 +80,21 @@ TEST_F(ReuseTest, TrustsALoopOnlyIfEachItemIsKnownAndComesOnce) {
   EXPECT_EQ(trusted({"s3://copy"}), trusted({"s3://copy", "s3://next"}));
 }
 
+TEST_F(ReuseTest, FollowsTheItemsOfALoopThatCollectsArtifacts) {
+  const auto all =
+      p_.ParallelFor(p_.Input<std::vector<std::string>>("files"),
+                     [&](auto file) { return p_.Import<Dataset>(file); });
+  p_.ParallelFor(all, [&](auto file) { p_.Import<Dataset>(UriOf(file)); });
+  EXPECT_THAT(Trusted({{"files", {"s3://a", "s3://b"}}}), SizeIs(1));
+}
+
 TEST_F(ReuseTest, TrustsNoImporterThatALoopRepeats) {
   p_.ParallelFor(p_.Input<std::vector<double>>("rates"),
                  [&](auto) { p_.Import<Dataset>("s3://a"); });
   EXPECT_THAT(Trusted({{"rates", {0.1, 0.2}}}), IsEmpty());
 }
 
-TEST(DistrustImportsTest, KeepsOnlyTheUsersWordAndTheCompilers) {
+TEST(DistrustImportsTest, KeepsOnlyTheUsersWord) {
   ir::Document document;
   auto& executors = *document.deployment.mutable_executors();
   for (const char* key : {"own", "penstock_importer", "penstock_evidence"}) {
@@ -95,9 +104,7 @@ TEST(DistrustImportsTest, KeepsOnlyTheUsersWordAndTheCompilers) {
           ->mutable_fields())[key]
         .set_string_value("x");
   }
-  executors["exec-penstock--import"].mutable_importer();
   DistrustImports(document);
-  EXPECT_FALSE(executors["exec-penstock--import"].importer().reimport());
   EXPECT_TRUE(executors["own"].importer().reimport());
   EXPECT_FALSE(executors["penstock_importer"].importer().reimport());
   EXPECT_TRUE(executors["penstock_evidence"].importer().reimport());
