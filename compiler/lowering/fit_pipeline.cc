@@ -15,6 +15,7 @@
 #include "penstock/compiler/lowering/component_table.h"
 #include "penstock/compiler/lowering/wrappers.h"
 #include "penstock/compiler/plan/commands.h"
+#include "penstock/sdk/graph/kubernetes_setting.h"
 
 namespace penstock::internal {
 namespace {
@@ -44,6 +45,16 @@ bool CanRetryInPod(const Leaf& leaf) {
   const auto& command = leaf.executor.container().command();
   return !command.empty() &&
          (command[0].starts_with(ir::kProgramFolder) || IsShell(command[0]));
+}
+
+// A task with a key has asked for reuse, and keeps it.
+void CacheOnlyLocally(ml_pipelines::PipelineTaskSpec& task) {
+  if (!task.caching_options().enable_cache() ||
+      !task.caching_options().cache_key().empty()) {
+    return;
+  }
+  task.mutable_caching_options()->set_enable_cache(false);
+  task.mutable_caching_options()->set_cache_key(ir::kLocalCacheKey);
 }
 
 class PipelineFitter {
@@ -122,7 +133,10 @@ class PipelineFitter {
       }
       return;
     }
-    if (!retry) return;
+    if (plan_.steps[step_].caches_only_locally) CacheOnlyLocally(task);
+    const std::string& image = leaf.executor.container().image();
+    // A step for a volume claim has no pod, and no command that could fail.
+    if (!retry || image == kCreatePvcImage || image == kDeletePvcImage) return;
     if (!CanRetryInPod(leaf)) {
       plan_
           .Warning(plan_.steps[step_].site,

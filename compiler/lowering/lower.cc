@@ -376,7 +376,9 @@ class Lowering {
     const PlanStep& step = plan_.steps[id];
     std::string variant;
     if (step.retry != nullptr) variant = step.retry->value->constant.ToString();
-    if (!step.is_container()) return variant + (step.caching ? "" : "uncached");
+    if (!step.is_container()) {
+      return absl::StrCat(variant, " ", step.caching, step.caches_only_locally);
+    }
     variant += CommandSignature(plan_, id);
     for (const std::string& key : step.uri_outputs) variant += " uri " + key;
     if (step.inputs.contains(ir::kBucketInput)) variant += " bucket";

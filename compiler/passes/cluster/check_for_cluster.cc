@@ -119,8 +119,9 @@ void CheckContainers(const PipelinePlan& plan) {
 void RepeatEffects(PipelinePlan& plan) {
   for (const StepId id : plan.graph.nodes.ids()) {
     PlanStep& step = plan.steps[id];
-    if (step.is_container() && !step.asks_for_reuse() &&
-        (step.in_exit_task || step.component->outputs.empty())) {
+    if (step.kind != Node::Kind::kTask || step.asks_for_reuse()) continue;
+    if (step.in_exit_task ||
+        (step.is_container() && step.component->outputs.empty())) {
       step.caches_only_locally = step.caching;
     }
   }

@@ -63,6 +63,48 @@ TEST_F(ClusterPassesTest, TheReaderOfTheUriOfAnObjectThatMayChangeRunsAgain) {
   EXPECT_FALSE(StepNamed("echo-2").caches_only_locally);
 }
 
+TEST_F(ClusterPassesTest, SuchAUriIsFollowedThroughGroups) {
+  const auto uris = p.ParallelFor({"a", "b"}, [&](auto name) {
+    return UriOf(p.Import<Dataset>("s3://a/" + name));
+  });
+  test::Pass(p, test::Pass(p, uris));
+  p.ParallelFor(uris, [&](auto uri) { test::Pass(p, uri); });
+  RunThrough("TellUris");
+  EXPECT_TRUE(StepNamed("echo").caches_only_locally);
+  EXPECT_FALSE(StepNamed("echo-2").caches_only_locally);
+  EXPECT_TRUE(StepNamed("echo-3").caches_only_locally);
+}
+
+TEST_F(ClusterPassesTest, RulesOutAClusterForAListFromAStepThatMayFail) {
+  const auto pick = test::Load(R"(
+pipelineInfo: {name: pick}
+schemaVersion: 2.1.0
+components:
+  comp-pick:
+    executorLabel: exec-pick
+    inputDefinitions: &in
+      artifacts:
+        models: {artifactType: {schemaTitle: system.Model}, isArtifactList: true, isOptional: true}
+deploymentSpec:
+  executors: {exec-pick: {container: {image: 'pick@sha256:0', command: ['true']}}}
+root:
+  inputDefinitions: *in
+  dag:
+    tasks:
+      pick:
+        componentRef: {name: comp-pick}
+        taskInfo: {name: pick}
+        inputs: {artifacts: {models: {componentInputArtifact: models}}}
+)");
+  const auto models = p.ParallelFor({1, 2}, [&](auto) {
+    return p.Add(Call{WithoutShell()}).Output<Model>("model");
+  });
+  p.Add(Call{pick, {{"models", models}}}).IgnoreUpstreamFailure();
+  RunThrough("HookExitTasks");
+  EXPECT_THAT(Reported(), ElementsAre(HasSubstr("cannot take a list")));
+  EXPECT_TRUE(StepNamed("pick").runs_after_failure);
+}
+
 TEST_F(ClusterPassesTest, OnlyAProducerWithoutAShellIsDownloadedForItsUri) {
   const auto made = p.Add(Call{test::Write("Model"), {{"in", "x"}}});
   test::Pass(p, UriOf(made.Output<Model>("out")));

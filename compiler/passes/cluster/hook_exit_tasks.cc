@@ -20,6 +20,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -36,7 +37,10 @@ using StepSet = std::set<StepId>;
 struct Hook {
   // The steps whose failure is ignored.
   StepSet watched;
-  // The steps that ignore it.
+  // The adapters, such as `get-uri`, through which the tasks read a watched
+  // step. They go into its group.
+  StepSet adapters;
+  // The steps that ignore that failure.
   StepSet tasks;
   // Those, and the steps that wait for them and may run after that failure.
   StepSet members;
@@ -50,6 +54,10 @@ StepSet UpstreamOf(const PlanStep& step) {
     upstream.insert(earlier.step);
   }
   return upstream;
+}
+
+bool IsAdapter(const PlanStep& step) {
+  return step.node == nullptr && step.is_container() && !step.is_hidden();
 }
 
 // One round makes the hooks that have no step in common. A hook among the
@@ -112,6 +120,7 @@ class HookRound {
         hook.tasks.insert(other);
       }
     }
+    LookPastAdapters(hook);
     hook.members = hook.tasks;
     const StepSet dependents = Descendants(hook.tasks, {});
     if (dependents.empty()) return hook;
@@ -121,6 +130,23 @@ class HookRound {
     }
     AddAdapters(hook);
     return hook;
+  }
+
+  // A task that reads one step through adapters ignores that step's failure.
+  void LookPastAdapters(Hook& hook) const {
+    StepSet sources;
+    StepSet adapters;
+    for (StepId id : hook.watched) {
+      while (IsAdapter(plan_.steps[id]) &&
+             plan_.steps[id].dependencies.size() == 1) {
+        adapters.insert(id);
+        id = plan_.steps[id].dependencies[0].step;
+      }
+      sources.insert(id);
+    }
+    if (sources.size() > 1) return;
+    hook.watched = std::move(sources);
+    hook.adapters = std::move(adapters);
   }
 
   // Adds the steps of the compiler's own that serve only the dependents.
@@ -147,6 +173,7 @@ class HookRound {
     const auto is_touched = [&](StepId id) { return touched_.contains(id); };
     return std::ranges::any_of(hook.members, is_touched) ||
            std::ranges::any_of(hook.later, is_touched) ||
+           std::ranges::any_of(hook.adapters, is_touched) ||
            std::ranges::any_of(hook.watched, [&](StepId id) {
              return is_touched(id) || pending_.contains(id);
            });
@@ -165,7 +192,28 @@ class HookRound {
     });
   }
 
-  // Warns if it is not. The steps then stay as they are, for a local run.
+  // Whether the input is an output of a step that may have failed.
+  bool ReadsWatched(const Hook& hook, const Binding& input) const {
+    if (!input.channel) return false;
+    const Channel& channel = plan_.channels[*input.channel];
+    return channel.kind == Channel::Kind::kOutput &&
+           (hook.watched.contains(channel.step) ||
+            hook.adapters.contains(channel.step));
+  }
+
+  // A list enters a group only with the help of a step beside its producer,
+  // and a hook cannot wait for that step too.
+  bool ReadsWatchedList(const Hook& hook, StepId task) const {
+    return std::ranges::any_of(
+        plan_.steps[task].inputs, [&](const auto& input) {
+          return ReadsWatched(hook, input.second) &&
+                 plan_.channels[*input.second.channel].type.kind ==
+                     Type::Kind::kArtifactList;
+        });
+  }
+
+  // Returns whether the hook can be made, and warns if it cannot. The steps
+  // then stay as they are, for a local run.
   bool IsPossible(const Hook& hook) const {
     const StepId task = *hook.tasks.begin();
     const StepId watched = *hook.watched.begin();
@@ -175,6 +223,15 @@ class HookRound {
                                   " cannot ignore the failure of the steps "
                                   "that it waits for"))
           .AddNote("put those steps in one WithGroup, or use WithExitTask");
+      return false;
+    }
+    for (const StepId id : hook.tasks) {
+      if (!ReadsWatchedList(hook, id)) continue;
+      RuleOutCluster(plan_, plan_.steps[id].site,
+                     absl::StrCat("on a cluster, ", plan_.Describe(id),
+                                  " cannot take a list of artifacts from a "
+                                  "step whose failure it ignores"))
+          .AddNote("collect the UriOf() each, and pass that list instead");
       return false;
     }
     std::optional<StepSet> ancestors;
@@ -289,12 +346,8 @@ class HookRound {
           binding = {.channel = status};
           continue;
         }
-        if (!binding.channel) continue;
+        if (!ReadsWatched(hook, binding)) continue;
         const Channel& channel = plan_.channels[*binding.channel];
-        if (channel.kind != Channel::Kind::kOutput ||
-            !hook.watched.contains(channel.step)) {
-          continue;
-        }
         if (channel.type.is_artifact()) {
           plan_
               .Warning(task.site,
@@ -321,6 +374,10 @@ class HookRound {
       return Enclose(plan_, std::vector(steps.begin(), steps.end()), word);
     };
     const ScopeId watched = enclose(hook.watched, "watched");
+    for (const StepId id : hook.adapters) {
+      touched_.insert(id);
+      plan_.steps[id].parent = watched;
+    }
     const ScopeId group = enclose(hook.members, "hook");
     enclose({watched, group}, "attempt");
     plan_.steps[group].runs_after_failure = true;

@@ -360,6 +360,55 @@ TEST_F(OnModelTest, AfterAFailureAnInputHasItsDefaultOrIsAbsent) {
   EXPECT_EQ(PortOf(Start(), "show", "out"), Data::array());
 }
 
+TEST_F(OnModelTest, ATaskIgnoresTheFailureOfAStepWhoseUriItReads) {
+  const auto train =
+      Script("train",
+             "inputs: [{name: n, type: Integer}], outputs: [{name: out, type: "
+             "Model}],",
+             "echo x >$1; exit $0", "{inputValue: n}, {outputPath: out}");
+  const auto model = p.Add(Call{train, {{"n", p.Input<int64_t>("status", 1)}}})
+                         .Output<Model>("out");
+  p.Add(Call{Show("{name: s, type: String, default: none}", "{inputValue: s}"),
+             {{"s", UriOf(model)}}})
+      .IgnoreUpstreamFailure();
+  Fitted();
+  EXPECT_EQ(PortOf(Start(), "show", "out"), Data({"[none]"}));
+  EXPECT_THAT(PortOf(Succeed({{"status", 0}}), "show", "out").dump(),
+              testing::ContainsRegex("minio://.*/train/.*/out"));
+}
+
+TEST_F(OnModelTest, ACompiledPipelineThatIsAnExitTaskRunsEveryTime) {
+  const auto notify = test::Load(R"(
+pipelineInfo: {name: cleanup}
+schemaVersion: 2.1.0
+components: {comp-notify: {executorLabel: exec-notify}}
+deploymentSpec:
+  executors: {exec-notify: {container: {image: 'busybox:1.37.0', command: ['true']}}}
+root:
+  dag:
+    tasks:
+      notify:
+        componentRef: {name: comp-notify}
+        taskInfo: {name: notify}
+        cachingOptions: {enableCache: true}
+      notify-2:
+        componentRef: {name: comp-notify}
+        taskInfo: {name: notify-2}
+        cachingOptions: {enableCache: true, cacheKey: once}
+        dependentTasks: [notify]
+)");
+  p.WithExitTask(Call{notify}, [&] { Pass(p, "work"); });
+  Fitted();
+  Succeed();
+  EXPECT_EQ(Executed(Succeed()), Texts{"notify"});
+}
+
+TEST_F(OnModelTest, TaskNameInJoinedTextNamesTheTask) {
+  Pass(p, Value<Texts>{TaskName() + "/" + p.Input<std::string>("name", "x")});
+  Fitted();
+  EXPECT_EQ(PortOf(Succeed(), "echo", "out")[0], Data::array({"echo/x"}));
+}
+
 TEST_F(OnModelTest, AnOptionalInputEntersGroups) {
   const auto limit = p.OptionalInput<int64_t>("limit");
   const auto show =
@@ -372,6 +421,56 @@ TEST_F(OnModelTest, AnOptionalInputEntersGroups) {
   EXPECT_EQ(PortOf(Succeed({{"limit", 3}}), "show", "out"), Data({"[x][3]"}));
   Unfitted();
   EXPECT_THAT(Start().message, HasSubstr("does not have input parameter"));
+}
+
+TEST_F(OnModelTest, AnOptionalInputReachesASubPipelineThatIsAnExitTask) {
+  const auto limit = p.OptionalInput<int64_t>("limit");
+  const auto show =
+      Show("{name: n, type: Integer, optional: true}", "x, {inputValue: n}");
+  p.WithExitTask(
+      SubPipeline{"cleanup",
+                  [&](Pipeline& job) {
+                    job.Add(Call{test::Report()});
+                    job.Add(
+                        Call{show, {{"n", job.OptionalInput<int64_t>("n")}}});
+                  },
+                  {{"n", limit}}},
+      [&] { Crash(p); });
+  Fitted();
+  const model::Run run = Start();
+  EXPECT_FALSE(run.succeeded);
+  EXPECT_EQ(PortOf(run, "show", "out"), Data({"[x]"}));
+  EXPECT_EQ(PortOf(run, "report", "out")[0]["state"], "FAILED");
+  EXPECT_EQ(PortOf(Start({{"limit", 3}}), "show", "out"), Data({"[x][3]"}));
+}
+
+TEST_F(OnModelTest, EachStepOfAChainIgnoresTheFailureBeforeIt) {
+  Call::Task last = Crash(p);
+  for (int i = 0; i < 3; ++i)
+    last = Crash(p).After(last).IgnoreUpstreamFailure();
+  p.Add(Call{test::Report()}).After(last).IgnoreUpstreamFailure();
+  Fitted();
+  const model::Run run = Start();
+  EXPECT_FALSE(run.succeeded);
+  EXPECT_EQ(Executed(run),
+            (Texts{"crash", "crash-2", "crash-3", "crash-4", "report"}));
+  EXPECT_EQ(PortOf(run, "report", "out")[0]["pipelineTaskName"], "crash-4");
+}
+
+TEST_F(OnModelTest, APipelineWithConnectorsIsAStepOfAnother) {
+  Pipeline inner("inner");
+  const auto sizes = inner.Input<Texts>("sizes");
+  inner.WithExitTask(Call{test::Report()}, [&] {
+    Pick(inner,
+         inner.ParallelFor(sizes, [&](auto x) { return Fit(inner, x); }));
+  });
+  Diagnostics diagnostics;
+  const auto step =
+      test::Load(ir::ToYaml(Compile(inner, diagnostics).value().document()));
+  p.Add(Call{step, {{"sizes", p.Input<Texts>("sizes", {"a", "a"})}}});
+  Fitted();
+  EXPECT_EQ(PortOf(Succeed(), "pick", "models")[0], Data::array({"a", "a"}));
+  EXPECT_EQ(Executed(Succeed()), (Texts{"pick", "report"}));
 }
 
 TEST_F(OnModelTest, QuotesSurviveInJoinedText) {

@@ -148,6 +148,11 @@ class TextProtector {
     };
     for (const ir::Placeholder& part : PartsOf(binding.constant)) {
       const Binding* operand = Operand(part);
+      // In the connector, this placeholder would give the connector's name.
+      if (operand != nullptr && operand->constant == ExprOf(TaskName())->text) {
+        text += step_.name;
+        continue;
+      }
       if (operand != nullptr && (operand->channel || !IsPlain(*operand))) {
         add({.constant = std::exchange(text, "")});
         add(*operand);

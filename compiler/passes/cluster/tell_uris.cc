@@ -108,17 +108,54 @@ class UriTeller {
 
   // The URI of an imported object stays the same when the object changes, so a
   // cluster must not reuse the result of a task that is given only that URI.
+  // The URI may reach that task through groups and steps of the compiler's own.
   void KeepReadersFresh(const std::set<StepId>& uri_steps) {
     if (uri_steps.empty()) return;
+    const auto flows = FindFlows();
+    std::vector<ChannelId> open;
+    for (const ChannelId id : plan_.channels.ids()) {
+      if (uri_steps.contains(plan_.channels[id].step)) open.push_back(id);
+    }
+    IdVector<ChannelId, bool> has_uri(plan_.channels.size());
+    while (!open.empty()) {
+      const ChannelId id = open.back();
+      open.pop_back();
+      if (has_uri[id]) continue;
+      has_uri[id] = true;
+      open.insert(open.end(), flows[id].begin(), flows[id].end());
+    }
     for (PlanStep& step : plan_.steps) {
-      if (step.node == nullptr || step.asks_for_reuse()) continue;
+      if (step.node == nullptr || step.kind != Node::Kind::kTask ||
+          step.asks_for_reuse()) {
+        continue;
+      }
       for (const auto& [key, binding] : step.inputs) {
-        if (binding.channel && step.is_container() &&
-            uri_steps.contains(plan_.channels[*binding.channel].step)) {
+        if (binding.channel && has_uri[*binding.channel]) {
           step.caches_only_locally = step.caching;
         }
       }
     }
+  }
+
+  // Returns, for each channel, those into which its value goes with no task of
+  // the user's in between.
+  IdVector<ChannelId, std::vector<ChannelId>> FindFlows() const {
+    IdVector<ChannelId, std::vector<ChannelId>> flows(plan_.channels.size());
+    for (const ChannelId id : plan_.channels.ids()) {
+      const Channel& channel = plan_.channels[id];
+      const PlanStep& step = plan_.steps[channel.step];
+      if (channel.kind == Channel::Kind::kOutput && step.is_group()) {
+        for (const ChannelId inner : ExportOf(plan_, id).channels) {
+          flows[inner].push_back(id);
+        }
+      } else if (channel.kind == Channel::Kind::kOwn ||
+                 (step.node == nullptr && step.is_container())) {
+        for (const auto& [key, binding] : step.inputs) {
+          if (binding.channel) flows[*binding.channel].push_back(id);
+        }
+      }
+    }
+    return flows;
   }
 
   PipelinePlan& plan_;

@@ -37,6 +37,17 @@ penstock_cc_library(
 )
 
 penstock_cc_test(
+    name = "connectors_test",
+    srcs = ["connectors_test.cc"],
+    deps = [
+        ":scheduling",
+        "//compiler/diagnostics",
+        "//compiler/ir",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_test(
     name = "argument_forecast_test",
     srcs = ["argument_forecast_test.cc"],
     deps = [

@@ -35,9 +35,9 @@ const Json& ParameterOf(const Bindings& inputs, const std::string& name) {
 absl::StatusOr<Json> JoinTexts(const Bindings& inputs, Type type) {
   std::string text;
   for (int i = 0;; ++i) {
-    const Json& part =
-        ParameterOf(inputs, absl::StrCat(kConnectorInput, "-", i));
-    if (part.is_null()) break;
+    const std::string name = absl::StrCat(kConnectorInput, "-", i);
+    if (!inputs.parameters.contains(name)) break;
+    const Json& part = ParameterOf(inputs, name);
     if (i % 2 == 0 || type == Type::kString) {
       text += ir::ParameterText(part);
     } else {

@@ -176,10 +176,17 @@ Scheduler::Frame& Scheduler::NewFrame(Frame* parent, size_t slot,
 void Scheduler::Admit(Frame& dag, size_t slot) {
   const Task& task = dag.component->tasks[slot];
   Frame& frame = NewFrame(&dag, slot, &task);
-  // A hidden step starts nothing by itself, and an exit task may need it.
-  if (!task.is_hidden && IsCanceled(frame.in_exit_task)) {
+  const std::optional<Outcome> obstacle = Obstacle(dag, task);
+  // A hidden step starts nothing by itself, and an exit task may need it. But
+  // where a hidden group cannot start, the user's tasks in it count as
+  // canceled, as they would without it. A hook holds exit tasks, which are only
+  // skipped.
+  const bool hides_blocked_tasks =
+      obstacle && task.component->is_dag() && !task.runs_after_failure;
+  if ((!task.is_hidden || hides_blocked_tasks) &&
+      IsCanceled(frame.in_exit_task)) {
     Omit(frame, CanceledOutcome(/*started=*/false), "the run was canceled");
-  } else if (std::optional<Outcome> obstacle = Obstacle(dag, task)) {
+  } else if (obstacle) {
     Omit(frame, *obstacle,
          obstacle->failure ? "a task before it did not succeed"
                            : "a task before it was skipped");

@@ -61,4 +61,10 @@ void DropClusterInputs(Task& task) {
   drop(task.artifacts, component.input_artifacts);
 }
 
+void ShowContainer(Task& task) {
+  if (!task.component->container) return;
+  task.is_hidden = false;
+  task.is_exit_task |= task.runs_after_failure;
+}
+
 }  // namespace penstock::runner::internal

@@ -26,8 +26,12 @@ std::vector<std::string> LocalCommand(const ContainerSpec& spec);
 // Moves the outputs that only repeat a URI to Component::uri_outputs.
 void MoveUriOutputs(Component& leaf);
 
-// `task.component` must be complete.
+// Removes the inputs that only a cluster needs. `task.component` must be
+// complete, here and below.
 void DropClusterInputs(Task& task);
+
+// A task that starts a process needs a path and a record, whatever its name.
+void ShowContainer(Task& task);
 
 }  // namespace penstock::runner::internal
 

@@ -419,7 +419,10 @@ class WorkflowBuilder {
                          : ReadExecutor(spec.executor_label(), component));
     }
     for (Component& dag : workflow_.components) {
-      for (Task& task : dag.tasks) DropClusterInputs(task);
+      for (Task& task : dag.tasks) {
+        DropClusterInputs(task);
+        ShowContainer(task);
+      }
     }
     MarkReuse("", document_.spec.root());
     for (const auto& [name, spec] : document_.spec.components()) {
