@@ -44,6 +44,7 @@ std::optional<CompiledPipeline> CompileGraph(const internal::Graph& graph,
   PipelinePlan plan(graph, found);
   plan.file = file;
   plan.kfp = options.kfp;
+  plan.run_root = options.pipeline_root;
   internal::RunPasses(plan, [&](const internal::NamedPass& pass) {
     if (options.after_pass) options.after_pass(pass.name, DumpPlan(plan));
   });

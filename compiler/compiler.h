@@ -37,6 +37,9 @@ struct CompileOptions {
   // an error. If it is left out, the IR is for 2.17, and a newer feature that
   // the pipeline asks for by name gets a note.
   std::optional<KfpVersion> kfp = {};
+  // The root that runs will be given, if that is not the pipeline's own. It
+  // decides whether the steps that the compiler adds need CA certificates.
+  std::string pipeline_root = {};
   // For work on the compiler: if it is set, this is called after each pass with
   // the name of the pass and a dump of the plan. It is no part of the API.
   std::function<void(std::string_view pass, std::string_view plan)> after_pass =

@@ -241,6 +241,25 @@ TEST_F(CompilerTest, AvoidsTheBackendsDefectsAroundLoopsAndImporters) {
   EXPECT_THAT(Task("importer-scope").dependent_tasks(), ElementsAre("echo-3"));
 }
 
+TEST_F(CompilerTest, AddedStepsHaveCertificatesForARootInACloud) {
+  p.Output("out", "constant");
+  const auto image = [&](const std::string& root) {
+    Diagnostics diagnostics;
+    const auto compiled = Compile(p, diagnostics, {.pipeline_root = root});
+    return compiled.value()
+        .document()
+        .deployment.executors()
+        .at("exec-pass-value")
+        .container()
+        .image();
+  };
+  EXPECT_EQ(image(""), "busybox:1.37.0");
+  EXPECT_EQ(image("minio://bucket"), "busybox:1.37.0");
+  EXPECT_EQ(image("gs://bucket/runs"), "alpine:3.22");
+  p.Configure({.pipeline_root = "s3://bucket", .shell_image = "mine"});
+  EXPECT_EQ(image(""), "mine");
+}
+
 TEST_F(CompilerTest, WritesACacheKeyUnlessCachingIsOff) {
   p.Add(Call{Exit(0, "keyed")}).CacheKey("v1");
   p.Add(Call{Exit(0, "off")}).CacheKey("v1").Caching(false);

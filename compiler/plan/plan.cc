@@ -75,14 +75,29 @@ void PlanStep::SortDependencies() {
       dependencies.end());
 }
 
+// Kubeflow's launcher runs in the step's image, and reaches the object store
+// from there. BusyBox has no CA certificates, so it fails on a store that uses
+// TLS.
+std::string PipelinePlan::ShellImage() const {
+  const std::string& root =
+      run_root.empty() ? graph.config.pipeline_root : run_root;
+  // A query names a store of one's own, which public certificates do not cover.
+  const bool is_in_cloud =
+      (root.starts_with("s3://") || root.starts_with("gs://")) &&
+      root.find('?') == std::string::npos;
+  return is_in_cloud && graph.config.shell_image == PipelineConfig().shell_image
+             ? "alpine:3.22"
+             : graph.config.shell_image;
+}
+
 std::shared_ptr<const Component> PipelinePlan::ConnectorFor(
     const ConnectorForm& form) {
   std::shared_ptr<const Component>& component = connectors[absl::StrCat(
       ir::ConnectorName(form.connector), " ", form.type.ToString(), " ",
       form.parts, " ", form.is_optional)];
   if (component == nullptr) {
-    component = std::make_shared<const Component>(
-        MakeConnector(form, graph.config.shell_image));
+    component =
+        std::make_shared<const Component>(MakeConnector(form, ShellImage()));
   }
   return component;
 }

@@ -210,6 +210,8 @@ struct PipelinePlan {
   std::string file;
   // The version that the user asked for, as in CompileOptions.
   std::optional<KfpVersion> kfp;
+  // The root that runs will have in place of the pipeline's, if it is known.
+  std::string run_root;
 
   IdDeque<StepId, PlanStep> steps;
   IdDeque<ChannelId, Channel> channels;
@@ -218,6 +220,8 @@ struct PipelinePlan {
   // The component of each form of connector that is in use.
   std::map<std::string, std::shared_ptr<const Component>> connectors;
 
+  // The image of the steps that the compiler adds.
+  std::string ShellImage() const;
   std::shared_ptr<const Component> ConnectorFor(const ConnectorForm& form);
   // Adds a task of the compiler's own to `scope`.
   StepId AddTask(std::shared_ptr<const Component> component, ScopeId scope,

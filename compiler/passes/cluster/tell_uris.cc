@@ -20,7 +20,7 @@ namespace {
 class UriTeller {
  public:
   explicit UriTeller(PipelinePlan& plan)
-      : plan_(plan), adapters_(plan.graph.config.shell_image) {}
+      : plan_(plan), adapters_(plan.ShellImage()) {}
 
   void Run() {
     std::set<StepId> may_change;

@@ -99,7 +99,7 @@ Type Settle(const Type& type, const Type& want) {
 
 Resolver::Resolver(PipelinePlan& plan)
     : plan_(plan),
-      adapters_(plan.graph.config.shell_image),
+      adapters_(plan.ShellImage()),
       input_channels_(plan.graph.inputs.size()) {
   // A component that was loaded from compiled IR may have inputs that are named
   // like the keys of channels. Those names are reserved, to avoid a clash.

@@ -96,6 +96,7 @@ int Submit(const PipelineSource& source, const std::string& program,
   }
   if (!usage.ok()) return BadUsage(usage);
 
+  flags.exported.options.pipeline_root = flags.start.pipeline_root;
   std::optional<KfpVersion>& version = flags.exported.options.kfp;
   if (!version) version = AskForVersion(program, flags.server);
   const std::optional<CompiledPipeline> pipeline =
