@@ -242,10 +242,12 @@ TEST_F(CompilerTest, AvoidsTheBackendsDefectsAroundLoopsAndImporters) {
 }
 
 TEST_F(CompilerTest, AddedStepsHaveCertificatesForARootInACloud) {
+  Pass(p, 1);
   p.Output("out", "constant");
   const auto image = [&](const std::string& root) {
     Diagnostics diagnostics;
     const auto compiled = Compile(p, diagnostics, {.pipeline_root = root});
+    EXPECT_TRUE(compiled) << diagnostics.ToString();
     return compiled.value()
         .document()
         .deployment.executors()

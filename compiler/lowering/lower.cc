@@ -432,7 +432,11 @@ class Lowering {
         !step.is_hidden() && ReadsExecutorInput(container)) {
       HideBucket(leaf);
     }
-    WriteUris(step.uri_outputs, leaf);
+    if (IsPythonComponent(container)) {
+      WriteChosenUris(step.uri_outputs, leaf);
+    } else {
+      WriteUris(step.uri_outputs, leaf);
+    }
     if (const std::optional<RetryPolicy> retry = RetryInPod(plan_, step);
         retry && (is_program || has_shell)) {
       RetryCommand(*retry, leaf);

@@ -23,6 +23,23 @@ done
 shift; exec "$@"
 )sh";
 
+// The arguments before "--" are the executor input, and then pairs of an
+// output's name and the file that its URI goes to.
+constexpr char kWriteChosenUrisScript[] =
+    R"sh(run() { while [ "$1" != -- ]; do shift; done; shift; "$@"; }
+run "$@" || exit
+exec python3 -c 'import json, os, sys
+outputs = json.loads(sys.argv[1])["outputs"]
+answer = json.load(open(outputs["outputFile"])) if os.path.exists(outputs["outputFile"]) else {}
+pairs = sys.argv[2:sys.argv.index("--")]
+for name, path in zip(pairs[::2], pairs[1::2]):
+    lists = answer.get("artifacts", {}).get(name, {}), outputs["artifacts"][name]
+    uris = [it["uri"] for one in lists for it in one.get("artifacts", []) if it.get("uri")]
+    with open(path, "w", encoding="utf-8") as file:
+        file.write(uris[0])
+' "$@"
+)sh";
+
 // The arguments before "--" are the policy, and then the paths of the outputs.
 constexpr char kRetryScript[] =
     R"sh(attempt() { while [ "$1" != -- ]; do shift; done; shift; "$@"; }
@@ -103,6 +120,18 @@ void WriteUris(const std::set<std::string>& keys, Leaf& leaf) {
     }
   }
   if (!arguments.empty()) Wrap(kWriteUrisScript, arguments, leaf);
+}
+
+void WriteChosenUris(const std::set<std::string>& keys, Leaf& leaf) {
+  if (keys.empty()) return;
+  std::vector<std::string> arguments = {"{{$}}"};
+  for (const std::string& key : keys) {
+    const std::string output = absl::StrCat(ir::kUriOutputPrefix, key);
+    DeclareOutput(output, TypeOf<std::string>(), "", leaf.component);
+    arguments.push_back(key);
+    arguments.push_back(FilePlaceholder(output));
+  }
+  Wrap(kWriteChosenUrisScript, arguments, leaf);
 }
 
 void RetryCommand(const RetryPolicy& retry, Leaf& leaf) {

@@ -15,6 +15,8 @@ namespace penstock::internal {
 // Makes the task give the URI of each of its output artifacts `keys`. Unless it
 // is a C++ component, its image must have a shell.
 void WriteUris(const std::set<std::string>& keys, Leaf& leaf);
+// The same for a Python component, which may choose other URIs.
+void WriteChosenUris(const std::set<std::string>& keys, Leaf& leaf);
 
 // Makes the first pod of a task repeat the command, as `retry` says. A pod that
 // the cluster starts in place of a lost one makes a single attempt, so that the

@@ -47,10 +47,13 @@ bool HasShell(const PipelinePlan& plan, const PlanStep& step) {
   const bool is_shell_image =
       container.image == plan.graph.config.shell_image &&
       step.FindSetting(Setting::Kind::kImage) == nullptr;
-  // The Python SDK builds the images of its components with a shell.
   return is_shell_image || StartsWithShell(container) ||
-         !container.file_outputs.empty() ||
-         Mentions(container, "kfp.dsl.executor_main");
+         !container.file_outputs.empty() || IsPythonComponent(container);
+}
+
+bool IsPythonComponent(const Container& container) {
+  return Mentions(container, "kfp.dsl.executor_main") &&
+         Mentions(container, "--function_to_execute");
 }
 
 bool ReadsExecutorInput(const Container& container) {

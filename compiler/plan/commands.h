@@ -18,6 +18,9 @@ bool StartsWithShell(const Container& container);
 // its command can be wrapped in a script.
 bool HasShell(const PipelinePlan& plan, const PlanStep& step);
 
+// Whether it is a component of the Python SDK, whose image has sh and python3.
+bool IsPythonComponent(const Container& container);
+
 // Whether the command gets the executor input, which is JSON.
 bool ReadsExecutorInput(const Container& container);
 

@@ -25,9 +25,9 @@ penstock_cc_binary(
 )
 
 penstock_cc_binary(
-    name = "loops",
+    name = "python_steps",
     testonly = True,
-    srcs = ["loops.cc"],
+    srcs = ["python_steps.cc"],
     copts = UNOPTIMIZED,
     deps = [
         "//compiler",

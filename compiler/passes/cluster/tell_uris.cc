@@ -68,8 +68,10 @@ class UriTeller {
     if (!step.is_container()) return step.kind == Node::Kind::kImporter;
     const Container& container = step.component->implementation->container;
     if (step.is_hidden() || !container.program_name.empty()) return true;
-    // Whoever gets the executor input can answer with another URI.
-    return HasShell(plan_, step) && !ReadsExecutorInput(container);
+    // Whoever gets the executor input can answer with another URI, and only
+    // Python is at hand to read that answer.
+    return HasShell(plan_, step) &&
+           (!ReadsExecutorInput(container) || IsPythonComponent(container));
   }
 
   // Returns the channel that has the URI of `artifact`, beside that.

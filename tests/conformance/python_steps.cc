@@ -1,5 +1,5 @@
-// Prints the IR of a pipeline with a loop of each kind. Its components are
-// read from FOLDER, where test_kfp_local.py has compiled them: loops FOLDER.
+// Prints the IR of a pipeline of Python components, which test_python_steps.py
+// has compiled into FOLDER: python_steps FOLDER loops|wrappers.
 
 #include <cstdint>
 #include <iostream>
@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   using penstock::Call;
   using Number = penstock::Value<int64_t>;
   using Numbers = std::vector<int64_t>;
-  if (argc != 2) return 2;
+  if (argc != 3) return 2;
   penstock::Diagnostics diagnostics;
   penstock::Pipeline p("loops");
   const auto call = [&](const std::string& name,
@@ -44,6 +44,12 @@ int main(int argc, char** argv) {
     return call("write", {{"n", n}}).template Output<penstock::Dataset>("file");
   });
   p.Output("files", call("read", {{"files", files}}).Output<int64_t>("Output"));
+
+  if (std::string(argv[2]) == "wrappers") {
+    const auto moved = call("move", {}).Retry(1);
+    p.Output("moved", UriOf(moved.Output<penstock::Dataset>("moved")));
+    p.Output("kept", UriOf(moved.Output<penstock::Dataset>("kept")));
+  }
 
   const auto compiled = penstock::Compile(p, diagnostics);
   std::cerr << diagnostics.ToString();
