@@ -76,6 +76,7 @@ def pipeline(*command, output=None, **task):
     component = {"executorLabel": "exec"}
     if output:
         component["outputDefinitions"] = {"parameters": {"y": {"parameterType": output}}}
+    step = {"componentRef": {"name": "comp"}, "taskInfo": {"name": "step"}, **task}
     return {
         "schemaVersion": "2.1.0",
         "pipelineInfo": {"name": "limits"},
@@ -83,7 +84,7 @@ def pipeline(*command, output=None, **task):
             "executors": {"exec": {"container": {"image": "i", "command": command}}}
         },
         "components": {"comp": component},
-        "root": {"dag": {"tasks": {"step": {"componentRef": {"name": "comp"}, **task}}}},
+        "root": {"dag": {"tasks": {"step": step}}},
     }
 
 
