@@ -96,9 +96,9 @@ TEST_F(RoundsTest, GiveTheBytesOfOneProcessWithItsWarnings) {
   EXPECT_THAT(test::Contents(Path("merged-0")), HasSubstr("Mean(empty)"));
 }
 
-TEST_F(RoundsTest, NeedNoShardForAFunctionWithoutAnalyzers) {
-  ASSERT_EQ(MergeShards({NoPhase}, {}, 0, Path("merged")), absl::OkStatus());
-  EXPECT_EQ(test::Contents(Path("merged")), FitAtOnce(NoPhase));
+TEST_F(RoundsTest, KeepHowTheDataIsReadForAFunctionWithoutAnalyzers) {
+  ASSERT_EQ(FitInShards(NoPhase, 1), absl::OkStatus());
+  EXPECT_EQ(test::Contents(Path("merged-0")), FitAtOnce(NoPhase));
 }
 
 TEST_F(RoundsTest, FindTheColumnsOfAllShardsAndIdleWhenDone) {

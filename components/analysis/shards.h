@@ -10,6 +10,7 @@
 #ifndef PENSTOCK_COMPONENTS_ANALYSIS_SHARDS_H_
 #define PENSTOCK_COMPONENTS_ANALYSIS_SHARDS_H_
 
+#include <algorithm>
 #include <optional>
 #include <source_location>
 #include <string>
@@ -77,10 +78,9 @@ template <typename Scan, typename Merge>
 Value<Model> AddRounds(Pipeline& p, int rounds, const Shards& shards,
                        const AnalyzeInShardsOptions& options,
                        std::source_location site) {
-  if (rounds == 0) {
-    return p.Add(Merge{.setting = options.setting, .rounds_left = 0}, site)
-        .fitted();
-  }
+  // A function with no analyzers needs a round too, to see how the data is
+  // read.
+  rounds = std::max(rounds, 1);
   std::optional<Value<Model>> earlier;
   for (int round = 1; round <= rounds; ++round) {
     const auto add = [&](auto task) {

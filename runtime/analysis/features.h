@@ -26,7 +26,7 @@
 namespace penstock::analysis {
 
 struct ScaleOptions {
-  // If all values of the fit, a position or a key are equal.
+  // If all values of the fit, a position or a key are equal up to rounding.
   Fallback constant = Fallback::Shift();
   // If the fit, or a position, has no values.
   Fallback empty = Fallback::Error();

@@ -279,9 +279,9 @@ TEST_F(FitTest, RefusesADamagedTransform) {
   }
   const std::string path = cache_ + "/later";
   ASSERT_TRUE(
-      ReplaceFile(path, internal::Seal({"PENSTOCK-TRANSFORM\n", 2}, "")).ok());
+      ReplaceFile(path, internal::Seal({"PENSTOCK-TRANSFORM\n", 3}, "")).ok());
   EXPECT_THAT(FittedTransform::Load(path).status().message(),
-              HasSubstr("later: the fitted transform has format version 2"));
+              HasSubstr("later: the fitted transform has format version 3"));
 }
 
 TEST_F(FitTest, NamesTheFirstDatasetThatFails) {

@@ -12,10 +12,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -32,6 +34,27 @@ class Table;
 
 namespace penstock::analysis {
 
+// The cells that mean null, besides an empty one. It is a vector that also
+// knows whether it was left at its default.
+class NullMarkers : public std::vector<std::string> {
+ public:
+  NullMarkers() = default;
+  NullMarkers(std::initializer_list<std::string> markers) : vector(markers) {}
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  NullMarkers(std::vector<std::string> markers) : vector(std::move(markers)) {}
+
+  // The usual markers, which do not apply to a column that is read as text.
+  static NullMarkers Default() {
+    NullMarkers markers = {"NA", "N/A", "n/a", "#N/A", "null", "NULL"};
+    markers.from_default_ = true;
+    return markers;
+  }
+  bool IsDefault() const { return from_default_ && *this == Default(); }
+
+ private:
+  bool from_default_ = false;
+};
+
 struct CsvOptions {
   // By default a comma, or a tab if the file's name ends in ".tsv".
   std::optional<char> separator;
@@ -40,8 +63,9 @@ struct CsvOptions {
   std::string encoding = "UTF-8";
   // The number of lines above the header.
   int skip_rows = 0;
-  // Cells that mean null, besides an empty one.
-  std::vector<std::string> nulls = {"NA", "N/A", "n/a", "#N/A", "null", "NULL"};
+  // Markers that you give apply to every column. If you give none, a fitted
+  // transform takes those of its fit.
+  NullMarkers nulls = NullMarkers::Default();
 };
 
 // A path may be a URI of one of Arrow's file systems. The file is first opened

@@ -4,12 +4,17 @@
 #define PENSTOCK_RUNTIME_ANALYSIS_TYPES_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 namespace penstock::analysis {
+
+namespace internal {
+struct Conventions;
+}  // namespace internal
 
 // In C++: double, int64_t, bool and std::string. Stored files hold these codes.
 enum class Kind : uint8_t {
@@ -49,8 +54,14 @@ struct Field {
   Shape shape;
   // Set by ColumnsOf() for a column with no values, whose type says nothing.
   bool blank = false;
+  // For Penstock's own use. An input of a fitted transform tells its reader how
+  // the training data was read.
+  std::shared_ptr<const internal::Conventions> internal_conventions;
 
-  friend bool operator==(const Field&, const Field&) = default;
+  friend bool operator==(const Field& a, const Field& b) {
+    return a.name == b.name && a.type == b.type && a.shape == b.shape &&
+           a.blank == b.blank;
+  }
 };
 
 namespace internal {

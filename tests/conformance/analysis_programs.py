@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 Json: TypeAlias = dict[str, Any]
@@ -21,12 +22,19 @@ COLUMNS = {
 }
 
 
+def read_csv(path: Path) -> pa.Table:
+    """Reads as Penstock does: NA is null among numbers, and in text only an empty cell is."""
+    table = pyarrow.csv.read_csv(path)
+    columns = [
+        pc.if_else(pc.equal(column, ""), None, column) if column.type == pa.string() else column
+        for column in table.columns
+    ]
+    return pa.table(columns, schema=table.schema)
+
+
 def read_table(path: Path) -> pa.Table:
     """Its COLUMNS."""
-    options = pyarrow.csv.ConvertOptions(
-        include_columns=COLUMNS[path.name], strings_can_be_null=True
-    )
-    return pyarrow.csv.read_csv(path, convert_options=options)
+    return read_csv(path).select(COLUMNS[path.name])
 
 
 def output_of(command: list[str | Path], stdin: str = "") -> str:

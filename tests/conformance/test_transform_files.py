@@ -6,9 +6,9 @@ import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
-import pyarrow.csv as pacsv
 import pyarrow.parquet as pq
 import pytest
+from analysis_programs import read_csv
 
 ROWS = 150_000
 
@@ -84,9 +84,7 @@ def test_polars_reads_our_csv(table, copy, tmp_path):
 @pytest.mark.parametrize("name", ["penguins.csv", "chicago_taxi.csv"])
 def test_public_tables(name, shared, copy, tmp_path):
     source = shared / "data" / name
-    expected = pacsv.read_csv(
-        source, convert_options=pacsv.ConvertOptions(strings_can_be_null=True)
-    )
+    expected = read_csv(source)
     assert pq.read_table(copy(source, source, "out.parquet")).cast(expected.schema).equals(expected)
 
     text = pl.from_arrow(expected).write_csv(

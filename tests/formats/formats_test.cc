@@ -280,10 +280,20 @@ TEST_F(FormatsTest, UpgradesAStoreOfVersion1AndReusesNoneOfItsResults) {
   }
 }
 
-TEST_F(FormatsTest, AppliesAFittedTransform) {
-  Copy("v1", ".");
+// The parameter is the version.
+class AnalysisFormatsTest : public FormatsTest,
+                            public ::testing::WithParamInterface<std::string> {
+ protected:
+  AnalysisFormatsTest() { Copy(GetParam(), "."); }
+};
+
+INSTANTIATE_TEST_SUITE_P(Versions, AnalysisFormatsTest,
+                         ::testing::Values("v1", "v2"));
+
+TEST_P(AnalysisFormatsTest, AppliesAFittedTransform) {
   const auto fitted = FittedTransform::Load("fitted");
   ASSERT_TRUE(fitted.ok()) << fitted.status();
+  EXPECT_EQ(fitted->ToBytes(), test::Contents("fitted"));
   const std::string rows = Describe(*fitted);
   EXPECT_EQ(rows, test::Contents("rows.txt"));
   // x is 1, 2, 5, 8 and null, in Lima and Oslo by turns.
@@ -291,7 +301,7 @@ TEST_F(FormatsTest, AppliesAFittedTransform) {
   EXPECT_THAT(rows, HasSubstr("kept mean: [4]\nkept variance: [7.5]\n"));
 }
 
-TEST_F(FormatsTest, FitsFromAnAnalysisCacheWithNoScan) {
+TEST_F(FormatsTest, FitsFromAnAnalysisCacheButCountsTextAgain) {
   Copy("v1", ".");
   std::vector<bool> cached;
   const auto note = [&](const Progress& progress) {
@@ -300,12 +310,24 @@ TEST_F(FormatsTest, FitsFromAnAnalysisCacheWithNoScan) {
   const auto fitted =
       Fit(Preprocess, Data(), {.cache = "cache", .progress = note});
   ASSERT_TRUE(fitted.ok()) << fitted.status();
-  EXPECT_THAT(cached, ElementsAre(true, true, true, true));
+  // Both phases have statistics of text, which version 1 read by other rules.
+  EXPECT_THAT(cached, ElementsAre(false, false, false, false));
   EXPECT_EQ(Describe(*fitted), test::Contents("rows.txt"));
 }
 
-TEST_F(FormatsTest, FinishesAShardedFitFromEachRound) {
+TEST_F(FormatsTest, NeedsNoScanForCachedStatisticsOfNumbers) {
   Copy("v1", ".");
+  const auto numbers = [](Inputs& in, Outputs& out) {
+    out.Add("x", ZScore(in.Number("x")));
+    out.Keep("second phase", Max(in.Number("x") - Min(in.Number("x"))));
+  };
+  EXPECT_THAT(
+      DatasetsToRead(Plan::Of(numbers).value(), Data(), {.cache = "cache"})
+          .value(),
+      ::testing::IsEmpty());
+}
+
+TEST_P(AnalysisFormatsTest, FinishesAShardedFitFromEachRound) {
   for (int first = 0; first < kRounds; ++first) {
     for (int round = first; round < kRounds; ++round) {
       const std::string earlier = round == first ? Results(round - 1) : "new";
@@ -313,6 +335,7 @@ TEST_F(FormatsTest, FinishesAShardedFitFromEachRound) {
     }
     EXPECT_EQ(Describe(FittedTransform::Load("new").value()),
               test::Contents("rows.txt"));
+    EXPECT_EQ(test::Contents("new"), test::Contents("fitted"));
   }
 }
 

@@ -1,5 +1,6 @@
 #include "penstock/components/analysis/steps/rounds.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iostream>
@@ -21,6 +22,7 @@
 #include "penstock/components/analysis/steps/shard.h"
 #include "penstock/runtime/analysis/fitting/fitting.h"
 #include "penstock/runtime/analysis/fitting/reduce.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/sdk/base/files.h"
@@ -33,30 +35,38 @@ namespace {
 using ::penstock::internal::At;
 using ::penstock::internal::ThreadCount;
 
-constexpr Format kPart = {"PENSTOCK-ANALYSIS-PART\n", 1,
-                          "part of a sharded fit"};
-constexpr Format kResults = {"PENSTOCK-ANALYSIS-RESULTS\n", 1,
-                             "result of a sharded fit's phase"};
+constexpr Format kPart = {"PENSTOCK-ANALYSIS-PART\n", kFitVersion,
+                          "part of a sharded fit", 1};
+constexpr Format kResults = {"PENSTOCK-ANALYSIS-RESULTS\n", kFitVersion,
+                             "result of a sharded fit's phase", 1};
 
 absl::Status Foreign() {
   return absl::InvalidArgumentError("it is from another function or phase");
 }
 
-absl::Status Write(const Format& format, Encoder& out,
+// Both kinds of file begin with conventions, and have their version.
+absl::Status Write(Format format, const Conventions& conventions, Encoder& out,
                    const std::string& path) {
-  return penstock::internal::ReplaceFile(path, Seal(format, out.Take()));
+  format.version = conventions.version;
+  Encoder head;
+  conventions.Save(head);
+  return penstock::internal::ReplaceFile(
+      path, Seal(format, out.Take().insert(0, head.Take())));
 }
 
-// `decode` must take all of the content.
-absl::Status Read(const Format& format, const std::string& path,
-                  absl::FunctionRef<absl::Status(Decoder&)> decode) {
+// `decode` must take all of the content after the conventions.
+absl::Status Read(
+    const Format& format, const std::string& path,
+    absl::FunctionRef<absl::Status(const Conventions&, Decoder&)> decode) {
   PENSTOCK_ASSIGN_OR_RETURN(
       const std::string file,
       penstock::internal::ReadFile(path, std::numeric_limits<size_t>::max()));
   const absl::StatusOr<std::string_view> content = Unseal(format, file);
   if (!content.ok()) return At(path, content.status());
   Decoder in(*content);
-  PENSTOCK_RETURN_IF_ERROR(At(path, decode(in)));
+  const Conventions conventions =
+      Conventions::Load(SealedVersion(format, file), in);
+  PENSTOCK_RETURN_IF_ERROR(At(path, decode(conventions, in)));
   return in.Done() ? absl::OkStatus() : At(path, Foreign());
 }
 
@@ -92,6 +102,8 @@ std::vector<Field> GetColumns(Decoder& in) {
 // A fit between two rounds.
 struct State {
   Context context;
+  // The first round finds these.
+  Conventions conventions;
   // Empty until an adaptive function has its columns.
   std::optional<Fitting> fitting;
 };
@@ -100,19 +112,25 @@ absl::Status Start(const Round& round, State& state) {
   PENSTOCK_ASSIGN_OR_RETURN(const Plan plan,
                             PlanFor(round.function, state.context));
   std::cerr << plan.ToText();
-  PENSTOCK_ASSIGN_OR_RETURN(state.fitting, Fitting::Start(plan));
+  PENSTOCK_ASSIGN_OR_RETURN(state.fitting,
+                            Fitting::Start(plan, state.conventions.version));
   return absl::OkStatus();
 }
 
-absl::StatusOr<State> StateBefore(const Round& round) {
-  State state = {.context = {.setting = round.setting}};
+// `found` counts only in the first round. A later one goes on as it began.
+absl::StatusOr<State> StateBefore(const Round& round,
+                                  const Conventions& found = {}) {
+  State state = {.context = {.setting = round.setting}, .conventions = found};
   if (round.earlier) {
-    PENSTOCK_RETURN_IF_ERROR(
-        Read(kResults, round.earlier->path, [&](Decoder& in) {
+    PENSTOCK_RETURN_IF_ERROR(Read(
+        kResults, round.earlier->path,
+        [&](const Conventions& conventions, Decoder& in) {
+          state.conventions = conventions;
           state.context.columns = GetColumns(in);
           PENSTOCK_ASSIGN_OR_RETURN(const Plan plan,
                                     PlanFor(round.function, state.context));
-          PENSTOCK_ASSIGN_OR_RETURN(state.fitting, Fitting::Resume(plan, in));
+          PENSTOCK_ASSIGN_OR_RETURN(
+              state.fitting, Fitting::Resume(plan, conventions.version, in));
           return absl::OkStatus();
         }));
   } else if (!Adapts(round.function)) {
@@ -135,13 +153,14 @@ absl::StatusOr<std::vector<Field>> MergeColumns(
     const std::vector<InputArtifact>& parts) {
   std::vector<std::pair<std::string, std::vector<Field>>> files;
   for (const InputArtifact& part : parts) {
-    PENSTOCK_RETURN_IF_ERROR(Read(kPart, part.path, [&](Decoder& in) {
-      for (size_t left = in.GetCount(); left > 0; --left) {
-        const std::string_view name = in.GetText();
-        files.emplace_back(name, GetColumns(in));
-      }
-      return absl::OkStatus();
-    }));
+    PENSTOCK_RETURN_IF_ERROR(
+        Read(kPart, part.path, [&](const Conventions&, Decoder& in) {
+          for (size_t left = in.GetCount(); left > 0; --left) {
+            const std::string_view name = in.GetText();
+            files.emplace_back(name, GetColumns(in));
+          }
+          return absl::OkStatus();
+        }));
   }
   if (files.empty()) return absl::InvalidArgumentError("there are no shards");
   std::vector<Field> common = files.front().second;
@@ -163,12 +182,26 @@ absl::Status ScanPhase(const Fitting& fitting,
   return absl::OkStatus();
 }
 
+absl::StatusOr<Conventions> MergeConventions(
+    const std::vector<InputArtifact>& parts) {
+  Conventions all;
+  const auto merge = [&](const Conventions& conventions, Decoder& in) {
+    all.version = std::min(all.version, conventions.version);
+    all.Merge(conventions);
+    in.SkipRest();
+    return absl::OkStatus();
+  };
+  for (const InputArtifact& part : parts)
+    PENSTOCK_RETURN_IF_ERROR(Read(kPart, part.path, merge));
+  return all;
+}
+
 // Holds one part at a time.
 absl::Status MergePhase(Fitting& fitting,
                         const std::vector<InputArtifact>& parts) {
   if (parts.empty()) return absl::InvalidArgumentError("there are no shards");
   Accumulators totals(fitting.jobs().size());
-  const auto merge = [&](Decoder& in) {
+  const auto merge = [&](const Conventions&, Decoder& in) {
     for (size_t i = 0; i < totals.size(); ++i) {
       const Job& job = fitting.jobs()[i];
       if (in.GetText() != job.key) return Foreign();
@@ -188,7 +221,7 @@ absl::Status MergePhase(Fitting& fitting,
 
 absl::Status ScanShard(const Round& round, const nlohmann::json& shard,
                        const std::string& output) {
-  PENSTOCK_ASSIGN_OR_RETURN(const State state, StateBefore(round));
+  PENSTOCK_ASSIGN_OR_RETURN(State state, StateBefore(round));
   PENSTOCK_ASSIGN_OR_RETURN(const auto files, OpenShard(shard));
   Encoder out;
   if (!state.fitting) {
@@ -196,14 +229,21 @@ absl::Status ScanShard(const Round& round, const nlohmann::json& shard,
   } else if (!state.fitting->done()) {
     PENSTOCK_RETURN_IF_ERROR(ScanPhase(*state.fitting, files, out));
   }
+  if (!round.earlier) {
+    PENSTOCK_ASSIGN_OR_RETURN(state.conventions, TakeConventions(files, 0));
+  }
   PENSTOCK_RETURN_IF_ERROR(CheckAsListed(shard));
-  return Write(kPart, out, output);
+  return Write(kPart, state.conventions, out, output);
 }
 
 absl::Status MergeShards(const Round& round,
                          const std::vector<InputArtifact>& parts,
                          int64_t rounds_left, const std::string& output) {
-  PENSTOCK_ASSIGN_OR_RETURN(State state, StateBefore(round));
+  Conventions found;
+  if (!round.earlier) {
+    PENSTOCK_ASSIGN_OR_RETURN(found, MergeConventions(parts));
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(State state, StateBefore(round, found));
   if (!state.fitting) {
     PENSTOCK_ASSIGN_OR_RETURN(state.context.columns, MergeColumns(parts));
     PENSTOCK_RETURN_IF_ERROR(Start(round, state));
@@ -221,13 +261,13 @@ absl::Status MergeShards(const Round& round,
   }
   if (rounds_left == 0) {
     PENSTOCK_ASSIGN_OR_RETURN(const FittedTransform fitted,
-                              fitting.Transform());
+                              fitting.Transform(state.conventions));
     return Publish(fitted, output);
   }
   Encoder out;
   PutColumns(state.context.columns, out);
   fitting.Save(out);
-  return Write(kResults, out, output);
+  return Write(kResults, state.conventions, out, output);
 }
 
 }  // namespace penstock::analysis::internal

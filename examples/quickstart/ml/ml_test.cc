@@ -65,6 +65,17 @@ TEST(SplitTest, ReadsAFileAsPeopleSaveIt) {
             Shown(Clean()));
 }
 
+TEST(SplitTest, TakesNaForAClassOnlyAmongText) {
+  const auto rows = [](const std::string& a, const std::string& b) {
+    const std::string three = "1,NA\n2," + a + "\n3," + b + "\n";
+    const Split split = Read("x,y\n" + three + three + three).value();
+    return split.train[0].rows() + split.validation[0].rows() +
+           split.test[0].rows();
+  };
+  EXPECT_EQ(rows("EU", "APAC"), 9);
+  EXPECT_EQ(rows("0", "1"), 6);
+}
+
 TEST(SplitTest, LeavesOutSavedRowNumbersAndEmptyColumns) {
   EXPECT_EQ(Shown(",x,colour,y,note\n0,1,red,a,\n1,2,red,a,\n2,nan,blue,b,\n3,"
                   "4,red,b,\n4,5,red,b,\n"),

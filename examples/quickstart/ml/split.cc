@@ -52,10 +52,17 @@ std::string_view Name(const Array& column) {
   return absl::StripAsciiWhitespace(column.name());
 }
 
-// Empty for a missing value.
 std::string_view Cell(const Array& column, size_t row) {
-  const std::string_view cell = absl::StripAsciiWhitespace(column.Text(row));
-  return cell == "NA" || absl::EqualsIgnoreCase(cell, "NaN") ? "" : cell;
+  return absl::StripAsciiWhitespace(column.Text(row));
+}
+
+// Whether a cell stands for no value. In text, NA may be North America.
+bool IsMissing(std::string_view cell, Kind kind) {
+  static const auto& markers = *new auto(analysis::CsvOptions().nulls);
+  if (cell.empty()) return true;
+  return kind != Kind::kText &&
+         (absl::EqualsIgnoreCase(cell, "NaN") ||
+          std::ranges::find(markers, cell) != markers.end());
 }
 
 absl::StatusOr<Frame> ReadAsText(const std::string& path) {
@@ -103,7 +110,7 @@ absl::StatusOr<std::optional<Kind>> KindOf(const Array& column,
   std::optional<size_t> first_unreadable;
   for (const size_t row : rows) {
     const std::string_view cell = Cell(column, row);
-    if (cell.empty()) continue;
+    if (IsMissing(cell, Kind::kNumber)) continue;
     const bool readable = ToNumber(cell).has_value();
     ++(readable || IsDressedNumber(cell) ? numeric : text);
     if (!readable && !first_unreadable) first_unreadable = row;
@@ -122,7 +129,7 @@ Array Select(const Array& column, std::string_view name, Kind kind,
   Array part(std::string(name), {kind});
   for (const size_t row : rows) {
     const std::string_view cell = Cell(column, row);
-    if (cell.empty()) {
+    if (IsMissing(cell, kind)) {
       part.AddNull();
     } else if (kind == Kind::kText) {
       part.AddText(cell);
@@ -131,6 +138,20 @@ Array Select(const Array& column, std::string_view name, Kind kind,
     }
   }
   return part;
+}
+
+// The rows that have a label. Where the classes are numbers, NA is none.
+std::vector<size_t> LabelledRows(const Array& labels) {
+  Kind kind = Kind::kNumber;
+  for (size_t row = 0; row < labels.rows(); ++row) {
+    const std::string_view cell = Cell(labels, row);
+    if (!IsMissing(cell, kind) && !ToNumber(cell)) kind = Kind::kText;
+  }
+  std::vector<size_t> rows;
+  for (size_t row = 0; row < labels.rows(); ++row) {
+    if (!IsMissing(Cell(labels, row), kind)) rows.push_back(row);
+  }
+  return rows;
 }
 
 struct Hands {
@@ -166,10 +187,7 @@ absl::StatusOr<Split> SplitColumns(const Frame& columns,
                                    std::string_view label) {
   const absl::StatusOr<const Array*> labels = FindLabel(columns, label);
   if (!labels.ok()) return labels.status();
-  std::vector<size_t> rows;
-  for (size_t row = 0; row < (*labels)->rows(); ++row) {
-    if (!Cell(**labels, row).empty()) rows.push_back(row);
-  }
+  const std::vector<size_t> rows = LabelledRows(**labels);
   const absl::StatusOr<Hands> hands = Deal(**labels, rows);
   if (!hands.ok()) return hands.status();
 

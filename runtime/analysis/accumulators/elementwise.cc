@@ -66,17 +66,29 @@ class Positions final : public Accumulator {
     Array result(type ? "value" : "row",
                  {type ? type->kind : Kind::kNumber, true});
     std::vector<size_t> empty;
+    // Of the other warnings, one stands for all positions.
+    std::vector<std::string> others;
     for (size_t position = 0; position < parts_.size(); ++position) {
-      std::vector<std::string> no_values;
-      const absl::StatusOr<Frame> frame = each(*parts_[position], no_values);
+      std::vector<std::string> own;
+      const absl::StatusOr<Frame> frame = each(*parts_[position], own);
       if (!frame.ok())
         return At(absl::StrCat("position ", position), frame.status());
-      if (!no_values.empty()) empty.push_back(position);
+      for (const std::string& warning : own) {
+        if (warning == kNoValues) {
+          empty.push_back(position);
+        } else {
+          others.push_back(
+              absl::StrCat("at position ", position, ", ", warning));
+        }
+      }
       AddAll(frame->front(), result);
       if (!type) result.EndList();
     }
     if (type) width_.get() ? result.EndList() : result.AddNullList();
     if (!width_.get()) warnings.emplace_back(kNoValues);
+    if (others.size() > 1)
+      absl::StrAppend(&others[0], "; likewise at ", others.size() - 1, " more");
+    if (!others.empty()) warnings.push_back(std::move(others[0]));
     if (!empty.empty()) {
       std::string message = absl::StrCat(kNoValues, " at position ", empty[0]);
       if (empty.size() > 1)

@@ -136,6 +136,15 @@ void QuantileSketch::Load(Decoder& in) {
   if (!levels_.empty() && levels_.back().empty()) in.Fail();
 }
 
+bool QuantileSketch::HasBelow(double value) const {
+  const auto any_below = [key = KeyOf(value)](const auto& points) {
+    return std::ranges::any_of(
+        points, [&](const auto& point) { return point.key < key; });
+  };
+  return any_below(plain_) || any_below(weighted_) ||
+         std::ranges::any_of(levels_, any_below);
+}
+
 absl::StatusOr<std::vector<double>> QuantileSketch::Boundaries(
     int64_t buckets) const {
   Summary points = weighted_;

@@ -42,6 +42,8 @@ class QuantileSketch {
   // For each k from 1 to `buckets` - 1, the first value that brings the weight
   // above k / `buckets` of the total. The sketch must not be empty.
   absl::StatusOr<std::vector<double>> Boundaries(int64_t buckets) const;
+  // Whether the sketch holds a value that is less than `value`.
+  bool HasBelow(double value) const;
 
  private:
   // A point is a number with a weight, and a UnitPoint one whose weight is 1.

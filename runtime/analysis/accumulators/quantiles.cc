@@ -60,6 +60,11 @@ class Sketching final : public Accumulator {
       PENSTOCK_ASSIGN_OR_RETURN(const std::vector<double> boundaries,
                                 sketch_.Boundaries(buckets));
       for (const double boundary : boundaries) result.AddNumber(boundary);
+      if (!boundaries.empty() && !sketch_.HasBelow(boundaries.back())) {
+        warnings.push_back(absl::StrCat(
+            "every boundary is the least value, ", boundaries.back(),
+            ", so a feature of these buckets is constant"));
+      }
     }
     return FrameOf(std::move(result));
   }

@@ -12,16 +12,19 @@ penstock_cc_library(
     name = "evaluation",
     srcs = [
         "fitted_transform.cc",
+        "input_rule.cc",
         "program.cc",
     ],
     hdrs = [
         "fitted.h",
+        "input_rule.h",
         "program.h",
     ],
     implementation_deps = [
         "//runtime/analysis/kernels",
         "//sdk/base",
         "@abseil-cpp//absl/container:flat_hash_map",
+        "@abseil-cpp//absl/strings",
     ],
     deps = [
         "//runtime/analysis:headers",

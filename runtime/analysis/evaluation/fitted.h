@@ -9,6 +9,7 @@
 #include "penstock/runtime/analysis/columns.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
@@ -20,6 +21,7 @@ struct Fitted {
   // What Outputs::Keep() stored. Each node is a constant.
   std::vector<Named> kept;
   std::vector<std::string> warnings;
+  Conventions conventions;
 
   // The program computes `columns`, in their order.
   std::shared_ptr<const Program> program;

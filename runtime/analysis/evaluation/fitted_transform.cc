@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/graph/node.h"
 #include "penstock/sdk/base/files.h"
@@ -25,7 +26,8 @@ namespace {
 using Role = Node::Role;
 
 // docs/formats.md has the layout.
-constexpr Format kFormat = {"PENSTOCK-TRANSFORM\n", 1, "fitted transform"};
+constexpr Format kFormat = {"PENSTOCK-TRANSFORM\n", kFitVersion,
+                            "fitted transform", 1};
 constexpr size_t kMaxBytes = size_t{16} << 30;
 
 NodePtr GetEarlier(Decoder& in, const std::vector<NodePtr>& nodes) {
@@ -61,7 +63,8 @@ NodePtr GetNode(Decoder& in, const std::vector<NodePtr>& earlier) {
 absl::StatusOr<FittedTransform> Complete(Fitted fitted) {
   std::vector<NodePtr> roots;
   for (const Named& column : fitted.columns) roots.push_back(column.node);
-  PENSTOCK_ASSIGN_OR_RETURN(fitted.program, Program::Compile(roots));
+  PENSTOCK_ASSIGN_OR_RETURN(fitted.program,
+                            Program::Compile(roots, fitted.conventions));
   for (const auto& [name, node] : fitted.columns) {
     fitted.outputs.push_back(
         {name, *node->type, fitted.program->shape(fitted.outputs.size())});
@@ -106,6 +109,8 @@ absl::StatusOr<FittedTransform> FittedTransform::FromBytes(
   }
   for (size_t count = in.GetCount(); count > 0 && in.ok(); --count)
     fitted.warnings.emplace_back(in.GetText());
+  fitted.conventions =
+      internal::Conventions::Load(SealedVersion(internal::kFormat, bytes), in);
   if (!in.Done())
     return absl::DataLossError("the fitted transform is malformed");
   return Complete(std::move(fitted));
@@ -148,7 +153,11 @@ std::string FittedTransform::ToBytes() const {
   }
   out.Put<uint64_t>(fitted_->warnings.size());
   for (const std::string& warning : fitted_->warnings) out.Put(warning);
-  return Seal(internal::kFormat, out.Take());
+  fitted_->conventions.Save(out);
+  // A transform keeps the version that it was fitted under.
+  internal::Format format = internal::kFormat;
+  format.version = fitted_->conventions.version;
+  return Seal(format, out.Take());
 }
 
 std::span<const Field> FittedTransform::inputs() const {

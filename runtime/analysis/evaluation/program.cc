@@ -20,15 +20,23 @@ using ::penstock::internal::At;
 using Role = Node::Role;
 
 absl::StatusOr<std::shared_ptr<const Program>> Program::Compile(
-    std::span<const NodePtr> roots) {
+    std::span<const NodePtr> roots, const Conventions& conventions) {
+  const auto shared = std::make_shared<const Conventions>(conventions);
   auto program = std::make_shared<Program>();
   absl::flat_hash_map<std::string_view, size_t> places;
   for (const NodePtr& node : InOrder(roots)) {
     Step step = {node};
     if (node->role == Role::kInput) {
-      program->inputs_.push_back({node->name, *node->type});
+      Field input = {.name = node->name,
+                     .type = *node->type,
+                     .internal_conventions = shared};
+      if (InputRule rule(input, conventions); !rule.idle())
+        program->rules_.push_back({program->inputs_.size(), std::move(rule)});
+      program->inputs_.push_back(std::move(input));
     } else if (node->role == Role::kMapper) {
-      KernelCall call = {.type = *node->type, .parameters = node->parameters};
+      KernelCall call = {.type = *node->type,
+                         .parameters = node->parameters,
+                         .version = conventions.version};
       for (const NodePtr& input : node->inputs) {
         step.operands.push_back(places.at(input->digest));
         const Step& operand = program->steps_[step.operands.back()];
@@ -59,7 +67,8 @@ absl::StatusOr<std::shared_ptr<const Program>> Program::Compile(
 Workspace::Workspace(std::shared_ptr<const Program> program)
     : program_(std::move(program)),
       buffers_(program_->steps_.size()),
-      inputs_(program_->inputs_.size()) {
+      inputs_(program_->inputs_.size()),
+      ruled_(program_->rules_.size()) {
   std::vector<const Cells*> columns;
   const Cells* next_input = inputs_.data();
   for (const Program::Step& step : program_->steps_) {
@@ -91,6 +100,10 @@ void Workspace::RepeatConstants(size_t rows) {
 absl::Status Workspace::Run(const Batch& batch) {
   if (batch.rows != rows_) RepeatConstants(batch.rows);
   std::ranges::copy(batch.columns, inputs_.begin());
+  for (size_t i = 0; i < ruled_.size(); ++i) {
+    const auto& [input, rule] = program_->rules_[i];
+    rule.Apply(batch, inputs_[input], ruled_[i]);
+  }
   for (const Call& call : calls_) {
     const absl::Status status = call.step->kernel.run(call.in, *call.out);
     if (!status.ok()) [[unlikely]]

@@ -10,7 +10,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/evaluation/input_rule.h"
 #include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/kernel.h"
 #include "penstock/runtime/analysis/graph/node.h"
 #include "penstock/runtime/analysis/types.h"
@@ -21,9 +23,9 @@ namespace penstock::analysis::internal {
 class Program {
  public:
   // `roots` are the columns to compute. They may need only inputs, constants
-  // and mappers.
+  // and mappers. The inputs are read by `conventions`.
   static absl::StatusOr<std::shared_ptr<const Program>> Compile(
-      std::span<const NodePtr> roots);
+      std::span<const NodePtr> roots, const Conventions& conventions = {});
 
   // The columns that each batch must have, in this order.
   std::span<const Field> inputs() const { return inputs_; }
@@ -40,7 +42,13 @@ class Program {
     Kernel kernel;
   };
 
+  struct RuledInput {
+    size_t input;
+    InputRule rule;
+  };
+
   std::vector<Step> steps_;
+  std::vector<RuledInput> rules_;
   std::vector<Field> inputs_;
   std::vector<size_t> roots_;
 };
@@ -71,6 +79,8 @@ class Workspace {
   std::shared_ptr<const Program> program_;
   std::vector<Buffer> buffers_;
   std::vector<Cells> inputs_;
+  // There is one of these for each of the program's rules.
+  std::vector<Buffer> ruled_;
   std::vector<Call> calls_;
   std::vector<const Cells*> results_;
   // Constants are repeated for each row of a batch. These say for how many rows

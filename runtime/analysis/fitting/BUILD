@@ -25,6 +25,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//runtime/analysis/evaluation",
+        "//runtime/analysis/kernels",
         "//sdk/base",
         "//sdk/base:digest",
         "//sdk/base:threads",

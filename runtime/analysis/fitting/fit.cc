@@ -8,6 +8,7 @@
 #include "penstock/runtime/analysis/fitting/cache.h"
 #include "penstock/runtime/analysis/fitting/fitting.h"
 #include "penstock/runtime/analysis/fitting/reduce.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
 
@@ -31,12 +32,20 @@ absl::StatusOr<FittedTransform> Fit(const Plan& plan,
                                     const std::vector<Dataset>& datasets,
                                     const FitOptions& options) {
   PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Fitting::Start(plan));
-  if (fitting.done()) return fitting.Transform();
+  if (fitting.done()) {
+    // A function with no analyzers needs no data, so the files need not exist.
+    return fitting.Transform(
+        internal::TakeConventions(datasets, options.threads)
+            .value_or(internal::Conventions()));
+  }
   PENSTOCK_ASSIGN_OR_RETURN(const auto data,
                             internal::TakeSnapshots(datasets, options));
   while (!fitting.done())
     PENSTOCK_RETURN_IF_ERROR(RunPhase(fitting, data, options));
-  return fitting.Transform();
+  PENSTOCK_ASSIGN_OR_RETURN(
+      internal::Conventions conventions,
+      internal::TakeConventions(datasets, options.threads));
+  return fitting.Transform(std::move(conventions));
 }
 
 absl::StatusOr<FittedTransform> Fit(const Function& function,

@@ -1,5 +1,6 @@
 #include "penstock/runtime/analysis/fitting/fitting.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -13,7 +14,9 @@
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/fitting/tracing.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/kernels/scalers.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
@@ -41,13 +44,23 @@ absl::StatusOr<NodePtr> ConstantFor(const Node& node,
 }
 
 // The value of a mapper of constants.
-absl::StatusOr<NodePtr> Fold(const NodePtr& mapper) {
-  PENSTOCK_ASSIGN_OR_RETURN(auto program, Program::Compile({&mapper, 1}));
+absl::StatusOr<NodePtr> Fold(const NodePtr& mapper, uint32_t version) {
+  PENSTOCK_ASSIGN_OR_RETURN(
+      auto program, Program::Compile({&mapper, 1}, {.version = version}));
   Workspace workspace(std::move(program));
   PENSTOCK_RETURN_IF_ERROR(workspace.Run({.rows = 1}));
   Frame frame = {Array("value", *mapper->type)};
   Append(*workspace.results()[0], frame[0]);
   return MakeConstant(mapper->type, std::move(frame));
+}
+
+// Whether version 1 may have given other values for `columns`. Its cache
+// entries for all other columns are still right.
+bool ChangedSinceVersion1(const std::vector<NodePtr>& columns) {
+  return std::ranges::any_of(InOrder(columns), [](const NodePtr& node) {
+    return node->role == Role::kInput ? node->type->kind == Kind::kText
+                                      : IsScaler(node->name);
+  });
 }
 
 struct Extracted {
@@ -57,8 +70,8 @@ struct Extracted {
 
 }  // namespace
 
-absl::StatusOr<Fitting> Fitting::Start(Plan plan) {
-  Fitting fitting(std::move(plan));
+absl::StatusOr<Fitting> Fitting::Start(Plan plan, uint32_t version) {
+  Fitting fitting(std::move(plan), version);
   PENSTOCK_RETURN_IF_ERROR(fitting.BeginPhase());
   return fitting;
 }
@@ -84,10 +97,11 @@ void Fitting::Save(Encoder& out) const {
   for (const std::string& warning : warnings_) out.Put(warning);
 }
 
-absl::StatusOr<Fitting> Fitting::Resume(Plan plan, Decoder& in) {
+absl::StatusOr<Fitting> Fitting::Resume(Plan plan, uint32_t version,
+                                        Decoder& in) {
   const absl::Status foreign =
       absl::InvalidArgumentError("it holds the results of another function");
-  PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Start(std::move(plan)));
+  PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Start(std::move(plan), version));
   for (auto left = in.Get<uint64_t>(); left > 0; --left) {
     if (fitting.done()) return foreign;
     for (const Node* analyzer : fitting.AnalyzersOf(fitting.phase_)) {
@@ -114,7 +128,7 @@ std::vector<NodePtr> Fitting::ResolvedInputs(const Node& node) const {
 absl::StatusOr<NodePtr> Fitting::Resolve(const NodePtr& node) const {
   if (node->role == Role::kMapper) {
     NodePtr mapper = WithInputs(*node, ResolvedInputs(*node));
-    return node->varies ? mapper : Fold(mapper);
+    return node->varies ? mapper : Fold(mapper, version_);
   }
   if (node->role != Role::kDerived) return node;
   std::vector<const Frame*> frames;
@@ -135,6 +149,8 @@ absl::Status Fitting::BeginPhase() {
       Job job = {Encode(node->reduction.name, node->reduction.parameters),
                  ResolvedInputs(*node)};
       for (const NodePtr& input : job.inputs) job.key += input->digest;
+      if (version_ > 1 && ChangedSinceVersion1(job.inputs))
+        job.key += Encode(version_);
       job.key = Digest(job.key);
       const auto [place, added] = places.emplace(job.key, jobs_.size());
       if (added) jobs_.push_back(std::move(job));
@@ -172,13 +188,20 @@ absl::Status Fitting::FinishPhase(Accumulators totals, int threads) {
   return BeginPhase();
 }
 
-absl::StatusOr<FittedTransform> Fitting::Transform() const {
+absl::StatusOr<FittedTransform> Fitting::Transform(
+    Conventions conventions) const {
   Fitted fitted = {plan_.internal_graph().columns, plan_.internal_graph().kept,
                    warnings_};
   for (Named& named : fitted.columns)
     named.node = resolved_.at(named.node->digest);
   for (Named& named : fitted.kept)
     named.node = resolved_.at(named.node->digest);
+  if (conventions.nulls_differ) {
+    fitted.warnings.emplace_back(
+        "the files have different null markers, so the transform keeps none; "
+        "give them with the data that it is applied to");
+  }
+  fitted.conventions = std::move(conventions);
   return Complete(std::move(fitted));
 }
 

@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_FITTING_FITTING_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_FITTING_FITTING_H_
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/graph/accumulator.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/graph/node.h"
 #include "penstock/runtime/analysis/plan.h"
@@ -41,13 +43,17 @@ using Accumulators = std::vector<std::unique_ptr<Accumulator>>;
 
 class Fitting {
  public:
-  static absl::StatusOr<Fitting> Start(Plan plan);
+  // `version` is an earlier one only to finish what an earlier release began.
+  static absl::StatusOr<Fitting> Start(Plan plan,
+                                       uint32_t version = kFitVersion);
 
   // Goes on from what Save() wrote for the same plan.
-  static absl::StatusOr<Fitting> Resume(Plan plan, Decoder& in);
+  static absl::StatusOr<Fitting> Resume(Plan plan, uint32_t version,
+                                        Decoder& in);
   // Writes the results of the finished phases.
   void Save(Encoder& out) const;
 
+  uint32_t version() const { return version_; }
   int phase() const { return phase_; }
   int phases() const { return static_cast<int>(plan_.phases().size()); }
   bool done() const { return phase_ == phases(); }
@@ -58,10 +64,12 @@ class Fitting {
   absl::Status FinishPhase(Accumulators totals, int threads);
 
   // Returns the fitted transform. All phases must be finished.
-  absl::StatusOr<FittedTransform> Transform() const;
+  // `conventions` are those of all the data.
+  absl::StatusOr<FittedTransform> Transform(Conventions conventions) const;
 
  private:
-  explicit Fitting(Plan plan) : plan_(std::move(plan)) {}
+  Fitting(Plan plan, uint32_t version)
+      : plan_(std::move(plan)), version_(version) {}
 
   absl::Status BeginPhase();
   std::vector<const Node*> AnalyzersOf(int phase) const;
@@ -69,6 +77,7 @@ class Fitting {
   std::vector<NodePtr> ResolvedInputs(const Node& node) const;
 
   Plan plan_;
+  uint32_t version_;
   int phase_ = 0;
   std::vector<Job> jobs_;
   // By digest, each node up to this level, with what is the same in every row

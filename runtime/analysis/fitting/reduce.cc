@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/fitting/cache.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
 
@@ -104,7 +105,8 @@ class Pass {
     }
     if (part.missing.empty()) return absl::OkStatus();
     if (part.missing != program_jobs_) {
-      PENSTOCK_ASSIGN_OR_RETURN(program_, Program::Compile(roots));
+      PENSTOCK_ASSIGN_OR_RETURN(
+          program_, Program::Compile(roots, {.version = fitting_.version()}));
       program_jobs_ = part.missing;
     }
     part.program = program_;
@@ -260,6 +262,20 @@ absl::StatusOr<std::vector<Snapshot>> TakeSnapshots(
   });
   for (const absl::Status& status : statuses) PENSTOCK_RETURN_IF_ERROR(status);
   return snapshots;
+}
+
+absl::StatusOr<Conventions> TakeConventions(std::span<const Dataset> datasets,
+                                            int threads) {
+  std::vector<absl::StatusOr<Conventions>> each(datasets.size());
+  ForEach(datasets.size(), ThreadCount(threads), [&](size_t i) {
+    each[i] = datasets[i].internal_source().TakeConventions();
+  });
+  Conventions all;
+  for (size_t i = 0; i < each.size(); ++i) {
+    PENSTOCK_RETURN_IF_ERROR(At(datasets[i].name(), each[i].status()));
+    all.Merge(*each[i]);
+  }
+  return all;
 }
 
 absl::StatusOr<Accumulators> Reduce(const Fitting& fitting,

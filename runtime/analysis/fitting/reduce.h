@@ -11,6 +11,7 @@
 #include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/fit.h"
 #include "penstock/runtime/analysis/fitting/fitting.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/source.h"
 
 namespace penstock::analysis::internal {
@@ -35,6 +36,10 @@ absl::StatusOr<Accumulators> Reduce(const Fitting& fitting,
 // Merges `later` into `total`. Either may be null.
 absl::Status MergeInto(const Job& job, std::unique_ptr<Accumulator>& total,
                        std::unique_ptr<Accumulator> later);
+
+// Returns the merged conventions of all the datasets.
+absl::StatusOr<Conventions> TakeConventions(std::span<const Dataset> datasets,
+                                            int threads);
 
 }  // namespace penstock::analysis::internal
 

@@ -25,6 +25,7 @@ penstock_cc_library(
         "csv/source.cc",
         "files.cc",
         "listing.cc",
+        "number_text.cc",
         "parquet/column.cc",
         "parquet/hybrid_decoder.cc",
         "parquet/sink.cc",
@@ -43,6 +44,7 @@ penstock_cc_library(
         "csv/rows.h",
         "files.h",
         "listing.h",
+        "number_text.h",
         "parquet/column.h",
         "parquet/hybrid_decoder.h",
         "place.h",
@@ -67,6 +69,22 @@ penstock_cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@arrow",
+    ],
+)
+
+penstock_cc_test(
+    name = "conventions_test",
+    srcs = ["conventions_test.cc"],
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:headers",
+        "//runtime/analysis:io",
+        "//runtime/analysis:row",
+        "//runtime/analysis/evaluation",
+        "//runtime/analysis/graph",
+        "//runtime/analysis/testing:frames",
+        "@arrow",
+        "@arrow//:parquet",
     ],
 )
 

@@ -15,6 +15,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/analysis/formats/number_text.h"
 #include "penstock/sdk/base/quoting.h"
 
 namespace penstock::analysis::internal {
@@ -141,7 +142,8 @@ std::optional<Misfit> ParseTo(const Cells& in, char mark,
 }  // namespace
 
 template <typename T>
-std::optional<Misfit> CastNumbers(const Cells& in, Kind kind, Buffer& out) {
+std::optional<Misfit> CastNumbers(const Cells& in, Kind kind, uint32_t version,
+                                  Buffer& out) {
   switch (kind) {
     case Kind::kNumber:
       return CastTo<double, T>(
@@ -153,6 +155,12 @@ std::optional<Misfit> CastNumbers(const Cells& in, Kind kind, Buffer& out) {
     case Kind::kText:
       break;
   }
+  if constexpr (std::is_floating_point_v<T>) {
+    if (version > 1) {
+      FloatsToText<T>(in, out);
+      return std::nullopt;
+    }
+  }
   out.text.Clear();
   auto* texts = out.Like<std::string_view>(in);
   Digits digits;
@@ -162,13 +170,15 @@ std::optional<Misfit> CastNumbers(const Cells& in, Kind kind, Buffer& out) {
 }
 
 template std::optional<Misfit> CastNumbers<int32_t>(const Cells&, Kind,
-                                                    Buffer&);
+                                                    uint32_t, Buffer&);
 template std::optional<Misfit> CastNumbers<int64_t>(const Cells&, Kind,
-                                                    Buffer&);
+                                                    uint32_t, Buffer&);
 template std::optional<Misfit> CastNumbers<uint64_t>(const Cells&, Kind,
-                                                     Buffer&);
-template std::optional<Misfit> CastNumbers<float>(const Cells&, Kind, Buffer&);
-template std::optional<Misfit> CastNumbers<double>(const Cells&, Kind, Buffer&);
+                                                     uint32_t, Buffer&);
+template std::optional<Misfit> CastNumbers<float>(const Cells&, Kind, uint32_t,
+                                                  Buffer&);
+template std::optional<Misfit> CastNumbers<double>(const Cells&, Kind, uint32_t,
+                                                   Buffer&);
 
 void CastBooleans(const Cells& in, Kind kind, Buffer& out) {
   const auto* values = in.values<uint8_t>();

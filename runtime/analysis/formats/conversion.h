@@ -5,6 +5,7 @@
 #define PENSTOCK_RUNTIME_ANALYSIS_FORMATS_CONVERSION_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -22,9 +23,10 @@ struct Misfit {
 
 // Converts `in`, whose values are of the C++ integer or floating type T, to
 // `kind`. `out.cells` gets the same rows, lists and nulls, and may point into
-// `in`.
+// `in`. `version` is that of the fit, which decides the text of a float.
 template <typename T>
-std::optional<Misfit> CastNumbers(const Cells& in, Kind kind, Buffer& out);
+std::optional<Misfit> CastNumbers(const Cells& in, Kind kind, uint32_t version,
+                                  Buffer& out);
 
 // These convert Booleans and text in the same way. Spaces around a number are
 // ignored.

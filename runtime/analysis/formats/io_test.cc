@@ -291,12 +291,12 @@ TEST(CsvFileTest, ReadsFilesAsPeopleSaveThem) {
     std::string_view content;
     CsvOptions options;
   } cases[] = {
-      {"city,size\né,1.5\nNA,\n"},
+      {"city,size\né,1.5\n,\n"},
       {"\xEF\xBB\xBF"
        "city,size\r\né,1.5\r\n,NA"},
-      {"\ncity,size\ré, +1.5 \r\r  \rnull,N/A\r\r"},
+      {"\ncity,size\ré, +1.5 \r\r  \r,N/A\r\r"},
       {",Size ,CITY\n0,15e-1,é\n1,,\n"},
-      {"\"city\",\"size\"\n\"é\",\"1.5\"\n\"NA\",\"\"\n"},
+      {"\"city\",\"size\"\n\"é\",\"1.5\"\n\"\",\"NA\"\n"},
       {"A \"title\r\n\r\ncity;size\n\xE9;1,5\n;\n",
        {.separator = ';',
         .decimal_mark = ',',

@@ -13,6 +13,7 @@ penstock_cc_library(
     name = "graph",
     srcs = [
         "cells.cc",
+        "conventions.cc",
         "encoding.cc",
         "frame.cc",
         "node.cc",
@@ -21,6 +22,7 @@ penstock_cc_library(
     hdrs = [
         "accumulator.h",
         "cells.h",
+        "conventions.h",
         "encoding.h",
         "kernel.h",
         "node.h",

@@ -131,6 +131,8 @@ struct Buffer {
 struct Batch {
   size_t rows = 0;
   std::span<const Cells> columns;
+  // Whether the reader has turned null markers into nulls, as that of CSV does.
+  bool markers_applied = false;
 };
 
 // Fills `out` with rows of `array`: `rows` of them from `first`, at steps of

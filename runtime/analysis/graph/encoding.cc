@@ -107,6 +107,10 @@ std::string Seal(const Format& format, std::string_view content) {
                                 Encode(Checksum({file.data(), end}))));
 }
 
+uint32_t SealedVersion(const Format& format, std::string_view file) {
+  return Decoder(file.substr(format.magic.size())).Get<uint32_t>();
+}
+
 absl::StatusOr<std::string_view> Unseal(const Format& format,
                                         std::string_view file) {
   if (!file.starts_with(format.magic)) {
@@ -122,9 +126,8 @@ absl::StatusOr<std::string_view> Unseal(const Format& format,
         absl::StrCat("the ", format.what,
                      " is damaged or cut short: its checksum is wrong"));
   }
-  const auto version =
-      Decoder(file.substr(format.magic.size())).Get<uint32_t>();
-  if (version != format.version) {
+  const uint32_t version = SealedVersion(format, file);
+  if (version < format.oldest || version > format.version) {
     return absl::FailedPreconditionError(absl::StrCat(
         "the ", format.what, " has format version ", version,
         ", and this release of Penstock reads version ", format.version));

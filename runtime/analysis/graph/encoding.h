@@ -86,6 +86,7 @@ class Decoder {
   Type GetType();
   Frame GetFrame();
 
+  void SkipRest() { rest_ = {}; }
   void Fail() {
     ok_ = false;
     rest_ = {};
@@ -112,12 +113,16 @@ struct Format {
   uint32_t version;
   // What messages call such a file, such as "fitted transform".
   std::string_view what;
+  // The earliest version that is still read.
+  uint32_t oldest = version;
 };
 
 std::string Seal(const Format& format, std::string_view content);
 // The content, or why `file` is not a whole file of this format.
 absl::StatusOr<std::string_view> Unseal(const Format& format,
                                         std::string_view file);
+// The version of a file that Unseal() has accepted.
+uint32_t SealedVersion(const Format& format, std::string_view file);
 
 }  // namespace penstock::analysis::internal
 

@@ -4,6 +4,7 @@
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_GRAPH_KERNEL_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_GRAPH_KERNEL_H_
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -18,6 +19,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
@@ -38,6 +40,8 @@ struct KernelCall {
   Type type;
   std::vector<Operand> operands;
   std::string_view parameters;
+  // The version of the fit that the call belongs to.
+  uint32_t version = kFitVersion;
 };
 
 struct Kernel {
@@ -53,7 +57,7 @@ struct Kernel {
 using KernelFactory = std::function<absl::StatusOr<Kernel>(const KernelCall&)>;
 
 // Stored transforms hold a mapper's name and parameters, so neither changes
-// its meaning once released.
+// its meaning within a version.
 using KernelRegistry = absl::flat_hash_map<std::string, KernelFactory>;
 const KernelRegistry& AllKernels();
 

@@ -14,6 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
@@ -63,6 +64,10 @@ class DataSource {
   // Lists the columns that can be read, each with the type that suits it best.
   virtual absl::StatusOr<std::vector<Field>> Columns() const {
     return absl::UnimplementedError("it does not list its columns");
+  }
+  // Tells how the data is read, for a fitted transform to keep.
+  virtual absl::StatusOr<Conventions> TakeConventions() const {
+    return Conventions{.typed = true};
   }
 
   // A Digest() of the content and of all options that affect how it is read.

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,6 +15,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/kernels/table_index.h"
@@ -60,6 +62,10 @@ struct Range {
   double width;
 };
 
+// A spread of up to this share of the values' size is taken for rounding. It is
+// 16 to 32 steps of a float64, which leaves room for a few operations.
+constexpr double kRoundingShare = 16 * std::numeric_limits<double>::epsilon();
+
 // Makes rules of a scaler's statistics.
 struct Rules {
   absl::StatusOr<Rule> Empty() const {
@@ -79,7 +85,8 @@ struct Rules {
       return absl::InvalidArgumentError(
           "the spread of the values is not finite; Clip() can bound them");
     }
-    if (spread != 0) return Rule{Action::kShift, offset, spread};
+    if (spread > rounding * std::fabs(offset))
+      return Rule{Action::kShift, offset, spread};
     if (scaling.constant.action == Action::kShift)
       return Rule{Action::kShift, offset};
     if (scaling.constant.action != Action::kError)
@@ -93,6 +100,8 @@ struct Rules {
   Scaling scaling;
   const Array& first;
   const Array& second;
+  // The share of the offset up to which a spread counts as none.
+  double rounding;
 };
 
 // Checks all but the key and the form of the statistics.
@@ -113,7 +122,9 @@ absl::StatusOr<Rules> RulesOf(Method method, const KernelCall& call,
   if (!x || !HoldsNumbers(*x) || call.type != Type{Kind::kNumber, x->list} ||
       !first || first->empty() || !second || second->empty())
     return BadCall();
-  const Rules rules = {method, scaling, first->back(), second->back()};
+  const bool exact = x->kind == Kind::kInteger || call.version == 1;
+  const Rules rules = {method, scaling, first->back(), second->back(),
+                       exact ? 0 : kRoundingShare};
   if (!HoldsNumbers(rules.first.type()) ||
       rules.first.type() != rules.second.type() ||
       rules.first.size() != rules.second.size())
@@ -283,6 +294,11 @@ std::string_view Scaling::Fault() const {
 std::string Scaling::ToBytes() const {
   return Encode(low, high, constant.action, constant.value, empty.action,
                 empty.value, unseen.action, unseen.value);
+}
+
+bool IsScaler(std::string_view mapper) {
+  return absl::StrContains(mapper, "ZScore") ||
+         absl::StrContains(mapper, "ScaleByMinMax");
 }
 
 void AddScalerKernels(KernelRegistry& kernels) {

@@ -25,6 +25,9 @@ struct Scaling {
   Fallback unseen;
 };
 
+// Whether `mapper` is the name of a scaler.
+bool IsScaler(std::string_view mapper);
+
 void AddScalerKernels(KernelRegistry& kernels);
 
 }  // namespace penstock::analysis::internal

@@ -24,6 +24,7 @@
 #include "arrow/util/bit_util.h"
 #include "arrow/util/decimal.h"
 #include "arrow/util/float16.h"
+#include "penstock/runtime/analysis/formats/number_text.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -221,7 +222,7 @@ std::optional<Misfit> ArrowColumn::ReadNumbers(const ArrayData& array) {
   const T* values = array.GetValues<T>(1);
   const Cells& cells =
       Gather<Wide>([&](int64_t pick) { return Wide{values[pick]}; });
-  return CastNumbers<Wide>(cells, wanted_.kind, result_);
+  return CastNumbers<Wide>(cells, wanted_.kind, version_, result_);
 }
 
 // Decimals are converted through text, so that they give what they would in a
@@ -233,6 +234,9 @@ std::optional<Misfit> ArrowColumn::ReadDecimals(const ArrayData& array) {
   const Cells& cells = Gather<std::string_view>([&](int64_t pick) {
     const Decimal value(
         reinterpret_cast<const uint8_t*>(TextAt(array, type, pick).data()));
+    if (wanted_.kind == Kind::kText && version_ > 1)
+      return stored_.text.Copy(
+          DecimalText(value.ToIntegerString(), type.scale()));
     // Zero would come out as "0E-10".
     return stored_.text.Copy(value == Decimal() ? "0"
                                                 : value.ToString(type.scale()));
@@ -264,7 +268,7 @@ std::optional<Misfit> ArrowColumn::ReadValues(const ArrayData& array) {
                                              array.GetValues<uint16_t>(1)[pick])
                                       .ToFloat();
                                 }),
-                                wanted_.kind, result_);
+                                wanted_.kind, version_, result_);
     case Id::DECIMAL32:
       return ReadDecimals<arrow::Decimal32>(array);
     case Id::DECIMAL64:
@@ -305,7 +309,7 @@ std::optional<Misfit> ArrowColumn::Read(const ArrayData& array, int64_t first,
 BatchReader::BatchReader(std::span<const Field> fields,
                          std::span<const size_t> places)
     : fields_(fields), places_(places) {
-  for (const Field& field : fields) columns_.emplace_back(field.type);
+  for (const Field& field : fields) columns_.emplace_back(field);
 }
 
 absl::Status BatchReader::Read(

@@ -16,6 +16,7 @@
 #include "arrow/type_fwd.h"
 #include "penstock/runtime/analysis/formats/conversion.h"
 #include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
@@ -28,7 +29,8 @@ absl::Status RowError(const Field& field, int64_t rows_before,
 // One thread's memory for reading a column, batch after batch.
 class ArrowColumn {
  public:
-  explicit ArrowColumn(Type wanted) : wanted_(wanted) {}
+  explicit ArrowColumn(const Field& wanted)
+      : wanted_(wanted.type), version_(ConventionsOf(wanted).version) {}
 
   // Converts rows of `array`, starting at `first`, into cells(). Bind() must
   // have accepted the array's type. A misfit's index counts rows from `first`.
@@ -52,6 +54,7 @@ class ArrowColumn {
   std::optional<Misfit> ReadDecimals(const arrow::ArrayData& array);
 
   Type wanted_;
+  uint32_t version_;
   // Where the batch's values are in the array at hand. -1 is a null.
   std::vector<int64_t> picks_;
   std::vector<int64_t> items_;

@@ -135,6 +135,10 @@ class BatchesSource : public DataSource {
     return schema_ ? FieldsOf(*schema_) : std::vector<Field>();
   }
 
+  absl::StatusOr<Conventions> TakeConventions() const override {
+    return schema_ ? ConventionsOf(*schema_) : Conventions();
+  }
+
   absl::StatusOr<std::string> Fingerprint() const override {
     PENSTOCK_RETURN_IF_ERROR(status_);
     if (!schema_) return Digest("");

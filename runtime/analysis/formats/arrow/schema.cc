@@ -113,6 +113,20 @@ std::vector<Field> FieldsOf(const arrow::Schema& schema) {
   return fields;
 }
 
+Conventions ConventionsOf(const arrow::Schema& schema) {
+  Conventions conventions = {.typed = true};
+  for (const auto& field : schema.fields()) {
+    const std::optional<Type> type = TypeOf(*field->type());
+    if (!type) continue;
+    const arrow::DataType& stored = Stored(*field->type());
+    const arrow::DataType& item =
+        type->list ? *stored.field(0)->type() : stored;
+    if (Stored(item).id() == arrow::Type::FLOAT)
+      conventions.float32.insert(field->name());
+  }
+  return conventions;
+}
+
 absl::StatusOr<std::vector<size_t>> Bind(const arrow::Schema& schema,
                                          std::span<const Field> wanted) {
   PENSTOCK_ASSIGN_OR_RETURN(

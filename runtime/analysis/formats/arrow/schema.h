@@ -9,12 +9,16 @@
 
 #include "absl/status/statusor.h"
 #include "arrow/type_fwd.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
 
 // Returns those columns of `schema` whose types Penstock can read.
 std::vector<Field> FieldsOf(const arrow::Schema& schema);
+
+// Returns the conventions of data that has `schema`.
+Conventions ConventionsOf(const arrow::Schema& schema);
 
 // Returns the index in `schema` of each of `wanted`. It fails if a column is
 // missing, or has a type of which no value could convert to the wanted one.

@@ -186,12 +186,15 @@ void CsvRows::Text(size_t column, Kind wanted, Buffer& out) {
   uint8_t* present = out.Present();
   size_t row = 0;
   bool any_null = false;
+  const bool only_empty = wanted == Kind::kText && options_.nulls.IsDefault();
   std::ignore = parser_.VisitColumn(
       static_cast<int32_t>(column),
       [&](const uint8_t* data, uint32_t size, bool quoted) {
         texts[row] = AsText(data, size);
-        const bool null = IsNull(texts[row]) && (wanted != Kind::kText ||
-                                                 !quoted || IsAllQuoted(row));
+        const bool null =
+            (only_empty ? absl::StripAsciiWhitespace(texts[row]).empty()
+                        : IsNull(texts[row])) &&
+            (wanted != Kind::kText || !quoted || IsAllQuoted(row));
         present[row++] = !null;
         any_null |= null;
         return arrow::Status::OK();

@@ -106,8 +106,9 @@ class CsvPiece : public Piece {
  private:
   void Append(const Cells& cells, Type type, size_t row) {
     if (!cells.HasRow(row)) {
-      // Readers skip an empty line.
-      if (output_.fields.size() == 1) text_ += "NA";
+      // Readers skip an empty line, and NA is no null in text.
+      if (output_.fields.size() == 1)
+        text_ += type == Type{Kind::kText} ? " " : "NA";
     } else if (type.list) {
       list_.clear();
       AppendList(cells, type.kind, row, list_);

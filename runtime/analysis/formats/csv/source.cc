@@ -23,6 +23,7 @@
 #include "penstock/runtime/analysis/formats/csv/json_lists.h"
 #include "penstock/runtime/analysis/formats/csv/rows.h"
 #include "penstock/runtime/analysis/formats/files.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/sdk/base/quoting.h"
@@ -96,7 +97,8 @@ class CsvChunk : public Chunk {
         }
         cells[i] = columns[i].result.cells;
       }
-      PENSTOCK_RETURN_IF_ERROR(consume({count, cells}));
+      PENSTOCK_RETURN_IF_ERROR(
+          consume({.rows = count, .columns = cells, .markers_applied = true}));
     }
   }
 
@@ -177,7 +179,19 @@ std::string Describe(const CsvOptions& options) {
       Encode(std::string_view("csv"), *options.separator, options.decimal_mark,
              options.encoding, options.skip_rows);
   for (const std::string& null : options.nulls) reading += Encode(null);
+  if (!options.nulls.IsDefault()) reading += "given";
   return reading;
+}
+
+// Fills in what `options` leaves open from how the training data was read.
+void Follow(const Conventions& fit, CsvOptions& options) {
+  if (!options.nulls.IsDefault()) return;
+  if (fit.nulls) {
+    options.nulls = std::vector(fit.nulls->begin(), fit.nulls->end());
+  } else if (fit.version == 1) {
+    // The usual markers count as given, and so apply to text too.
+    options.nulls = std::vector(options.nulls.begin(), options.nulls.end());
+  }
 }
 
 class CsvSource : public FileSource {
@@ -189,6 +203,7 @@ class CsvSource : public FileSource {
   absl::StatusOr<std::unique_ptr<Scan>> Open(
       std::span<const Field> columns) const override {
     PENSTOCK_ASSIGN_OR_RETURN(CsvTable table, OpenTable());
+    if (!columns.empty()) Follow(ConventionsOf(columns[0]), table.options);
     auto places = FindColumns(table.header.names, columns, Spelling::kTyped);
     if (absl::IsNotFound(places.status())) {
       PENSTOCK_RETURN_IF_ERROR(CheckForOtherHeader(
@@ -213,6 +228,13 @@ class CsvSource : public FileSource {
       table.fields[i].blank = guesses[i].blank();
     }
     return std::move(table.fields);
+  }
+
+  absl::StatusOr<Conventions> TakeConventions() const override {
+    Conventions conventions = {.csv = true};
+    if (!options_.nulls.IsDefault())
+      conventions.nulls.emplace(options_.nulls.begin(), options_.nulls.end());
+    return conventions;
   }
 
  private:

@@ -22,6 +22,7 @@
 #include "penstock/runtime/analysis/formats/arrow/column.h"
 #include "penstock/runtime/analysis/formats/conversion.h"
 #include "penstock/runtime/analysis/formats/parquet/hybrid_decoder.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/sdk/base/quoting.h"
 
 namespace penstock::analysis::internal {
@@ -100,6 +101,7 @@ class PagedColumn : public ParquetColumn {
   virtual void LeavePage(size_t /*values*/) {}
   // Adds the values to `cells`.
   virtual std::optional<Misfit> Finish(Kind kind, Cells& cells) = 0;
+  uint32_t version() const { return ConventionsOf(field_).version; }
 
   bool PageIsCoded() const { return !decoder_; }
   bool ReadCodes(uint32_t* codes, size_t count) {
@@ -216,7 +218,8 @@ class NumberColumn final : public PagedColumn<Physical> {
       Spread(dense_.data(), cells.present, cells.rows, spread_.data());
       cells.data = spread_.data();
     }
-    std::optional<Misfit> misfit = CastNumbers<T>(cells, kind, result_);
+    std::optional<Misfit> misfit =
+        CastNumbers<T>(cells, kind, this->version(), result_);
     cells = result_.cells;
     return misfit;
   }

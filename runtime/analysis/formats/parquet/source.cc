@@ -44,7 +44,7 @@ class OtherColumn : public ParquetColumn {
  public:
   OtherColumn(const Field& field,
               std::unique_ptr<arrow::RecordBatchReader> batches)
-      : field_(field), batches_(std::move(batches)), column_(field.type) {}
+      : field_(field), batches_(std::move(batches)), column_(field) {}
 
   absl::Status Read(size_t rows, int64_t rows_before, Cells& cells) override {
     arrow::Status status = batches_->ReadNext(&batch_);
@@ -183,6 +183,12 @@ class ParquetSource : public FileSource {
     std::unique_ptr<FileReader> reader;
     PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(reader));
     return FieldsOf(*schema);
+  }
+
+  absl::StatusOr<Conventions> TakeConventions() const override {
+    std::unique_ptr<FileReader> reader;
+    PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(reader));
+    return ConventionsOf(*schema);
   }
 
  private:
