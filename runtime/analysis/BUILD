@@ -141,6 +141,17 @@ penstock_cc_test(
 )
 
 penstock_cc_test(
+    name = "cache_test",
+    srcs = ["cache_test.cc"],
+    deps = [
+        ":analysis",
+        ":headers",
+        "//runtime/analysis/testing:frames",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_test(
     name = "mappers_test",
     srcs = ["mappers_test.cc"],
     deps = [

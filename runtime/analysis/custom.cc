@@ -68,8 +68,9 @@ class CustomAccumulator final : public Accumulator {
 
 }  // namespace
 
-NodePtr MakeCustom(const std::string& name, const std::string& parameters,
-                   Type type, std::vector<NodePtr> inputs,
+NodePtr MakeCustom(ClassIdentity identity, const std::string& name,
+                   const std::string& parameters, Type type,
+                   std::vector<NodePtr> inputs,
                    std::shared_ptr<const Custom> empty) {
   if (name.empty())
     return MakeMistake("Analyze", type, std::move(inputs),
@@ -79,10 +80,11 @@ NodePtr MakeCustom(const std::string& name, const std::string& parameters,
   return MakeAnalyzer(
       name, type, std::move(inputs),
       // The prefix keeps it apart from Penstock's own of the same name.
-      {"Custom " + name, Encode(type, parameters),
+      {"Custom " + name, Encode(type, parameters, identity.name),
        [empty = std::move(empty), no_rows] {
          return std::make_unique<CustomAccumulator>(empty->Clone(), no_rows);
-       }},
+       },
+       identity.address},
       [type](Accumulator& total, std::vector<std::string>& warnings) {
         Frame frame = {Array("value", type)};
         static_cast<CustomAccumulator&>(total).custom().Result(frame[0]);

@@ -28,6 +28,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <source_location>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -130,8 +131,23 @@ class CustomOf final : public Custom {
   A analyzer_;
 };
 
-NodePtr MakeCustom(const std::string& name, const std::string& parameters,
-                   Type type, std::vector<NodePtr> inputs,
+// Tells one class from another. The name is the same in every program that is
+// built from the same code, as the tasks of a sharded fit need, but local
+// classes can share it. The address is unique, but only within one process.
+struct ClassIdentity {
+  std::string_view name;
+  const void* address;
+};
+
+template <typename A>
+ClassIdentity IdentityOf() {
+  static char tag;
+  return {std::source_location::current().function_name(), &tag};
+}
+
+NodePtr MakeCustom(ClassIdentity identity, const std::string& name,
+                   const std::string& parameters, Type type,
+                   std::vector<NodePtr> inputs,
                    std::shared_ptr<const Custom> empty);
 
 }  // namespace internal::analyzers
@@ -142,9 +158,9 @@ concept CustomAnalyzer =
     std::copy_constructible<A> &&
     requires(A analyzer, const A& other, std::string_view bytes,
              typename internal::analyzers::Argument<T>::Type... values) {
-      // These two stand for the class in cache keys, and analyzers that agree
-      // in both are taken to be the same. So the parameters have every setting,
-      // and the name changes when the code's meaning does.
+      // The name appears in plans and messages. Analyzers of one class that
+      // agree in both are taken to be the same, so the parameters must have
+      // every setting.
       { other.Name() } -> std::convertible_to<std::string>;
       { other.Parameters() } -> std::convertible_to<std::string>;
       // Takes a row, unless it has a null or NaN anywhere. Text comes as a
@@ -152,8 +168,8 @@ concept CustomAnalyzer =
       analyzer.Add(values...);
       // Takes in the rows that come next.
       analyzer.Merge(other);
-      // Load() is called on an empty analyzer. If it gives false, the cache
-      // entry is computed again.
+      // These carry a partial result between the tasks of a sharded fit. Load()
+      // is called on an empty analyzer, and gives false for bad bytes.
       { other.Save() } -> std::convertible_to<std::string>;
       { analyzer.Load(bytes) } -> std::same_as<bool>;
       // The result is a std::optional of any column type. An empty one gives
@@ -170,8 +186,8 @@ template <typename A, typename... T>
 auto Analyze(const A& empty, const Column<T>&... columns) {
   namespace a = internal::analyzers;
   return Column<a::ResultOf<A>>(a::MakeCustom(
-      empty.Name(), empty.Parameters(), internal::kTypeOf<a::ResultOf<A>>,
-      {columns.internal_node()...},
+      a::IdentityOf<A>(), empty.Name(), empty.Parameters(),
+      internal::kTypeOf<a::ResultOf<A>>, {columns.internal_node()...},
       std::make_shared<a::CustomOf<A, T...>>(empty)));
 }
 

@@ -47,6 +47,9 @@ struct FitOptions {
   std::function<void(const Progress&)> progress;
   // A request ends the fit with a Cancelled error.
   std::stop_token stop;
+  // When a fit ends, the cache drops the entries that were used least recently
+  // until it takes no more than this.
+  uint64_t max_cache_bytes = uint64_t{4} << 30;
 };
 
 absl::StatusOr<FittedTransform> Fit(const Plan& plan,

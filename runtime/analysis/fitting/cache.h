@@ -4,6 +4,7 @@
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_FITTING_CACHE_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_FITTING_CACHE_H_
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,11 +29,17 @@ class Cache {
   absl::StatusOr<std::string> Fingerprint(const DataSource& source,
                                           const Stamp& stamp) const;
 
-  // Returns the stored accumulator of a dataset, or null if there is none.
+  // Returns the stored accumulator of a dataset, or null if there is none. A
+  // job that is not cacheable is neither found nor stored.
   std::unique_ptr<Accumulator> Find(std::string_view fingerprint,
                                     const Job& job) const;
   absl::Status Store(std::string_view fingerprint, const Job& job,
                      Accumulator& accumulator) const;
+
+  // Deletes entries, the least recently used first, until the rest take at most
+  // `max_bytes`. It leaves alone all that Write() did not make, and all that it
+  // may not delete.
+  void Trim(uint64_t max_bytes) const;
 
  private:
   std::optional<std::string> Read(const std::string& entry) const;

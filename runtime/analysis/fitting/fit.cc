@@ -40,8 +40,13 @@ absl::StatusOr<FittedTransform> Fit(const Plan& plan,
   }
   PENSTOCK_ASSIGN_OR_RETURN(const auto data,
                             internal::TakeSnapshots(datasets, options));
-  while (!fitting.done())
-    PENSTOCK_RETURN_IF_ERROR(RunPhase(fitting, data, options));
+  absl::Status status;
+  while (status.ok() && !fitting.done())
+    status = RunPhase(fitting, data, options);
+  // A fit that fails may have added entries too.
+  if (!options.cache.empty())
+    internal::Cache(options.cache).Trim(options.max_cache_bytes);
+  PENSTOCK_RETURN_IF_ERROR(status);
   PENSTOCK_ASSIGN_OR_RETURN(
       internal::Conventions conventions,
       internal::TakeConventions(datasets, options.threads));

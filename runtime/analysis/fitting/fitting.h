@@ -33,6 +33,7 @@ struct Job {
   // The analyzers that take their results from this job's accumulator.
   std::vector<NodePtr> analyzers;
 
+  bool IsCacheable() const { return !analyzers[0]->reduction.custom_class; }
   std::unique_ptr<Accumulator> Make() const {
     return analyzers[0]->reduction.make();
   }

@@ -55,14 +55,25 @@ class Checker {
 
  private:
   void Visit(const std::string& place, const Node& node) {
-    if (!seen_.insert(node.digest).second) return;
+    if (!visited_.insert(&node).second) return;
     for (const NodePtr& input : node.inputs) Visit(place, *input);
+    const auto [first, is_new] =
+        classes_.emplace(node.digest, node.reduction.custom_class);
+    if (first->second != node.reduction.custom_class) {
+      mistakes.push_back(
+          absl::StrCat(place, Describe(node),
+                       ": another analyzer has the same Name() and a different "
+                       "class of the same name; change one Name()"));
+    }
+    if (!is_new) return;
     if (const std::string fault = Fault(node); !fault.empty()) {
       mistakes.push_back(absl::StrCat(place, Describe(node), ": ", fault));
     }
   }
 
-  absl::flat_hash_set<std::string_view> seen_;
+  absl::flat_hash_set<const Node*> visited_;
+  // By digest, the custom class of the first node that had it, or null.
+  absl::flat_hash_map<std::string_view, const void*> classes_;
 };
 
 absl::Status Check(const Graph& graph) {

@@ -48,6 +48,9 @@ struct Reduction {
   std::string name;
   std::string parameters;
   std::function<std::unique_ptr<Accumulator>()> make;
+  // For a user's analyzer, an address that only its class has. The name and the
+  // parameters do not cover a user's code, so the cache keeps no such result.
+  const void* custom_class = nullptr;
 };
 
 // Gives a result from the accumulator of all data. Several may run on it, one
