@@ -24,6 +24,8 @@
 #include "arrow/util/bit_util.h"
 #include "arrow/util/decimal.h"
 #include "arrow/util/float16.h"
+#include "penstock/runtime/analysis/formats/arrow/schema.h"
+#include "penstock/runtime/analysis/formats/arrow/value_text.h"
 #include "penstock/runtime/analysis/formats/number_text.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
@@ -113,6 +115,15 @@ std::string_view TextAt(const ArrayData& array, const arrow::DataType& type,
   return {array.GetValues<char>(2, 0) + start, static_cast<size_t>(length)};
 }
 
+// Returns the text of a time or a UUID.
+std::string SpelledAt(const ArrayData& array, const arrow::DataType& type,
+                      int64_t index) {
+  if (!IsTime(type)) return UuidText(TextAt(array, type, index));
+  return TimeText(type, type.bit_width() == 32
+                            ? array.GetValues<int32_t>(1)[index]
+                            : array.GetValues<int64_t>(1)[index]);
+}
+
 // Returns the array's bitmap of present values, or null if all are present.
 const uint8_t* Validity(const ArrayData& array) {
   return array.MayHaveNulls() ? array.buffers[0]->data() : nullptr;
@@ -172,6 +183,22 @@ const ArrayData& ArrowColumn::EnterLists(const ArrayData& lists) {
   form_.offsets = offsets;
   form_.list_present = present;
   return type.id() == Id::NA ? lists : *lists.child_data[0];
+}
+
+// Moves the picks down through structs until a list or the values come, and
+// returns that array. It removes from `members` those that it has taken.
+const ArrayData& ArrowColumn::EnterStructs(const ArrayData& array,
+                                           std::span<const int>& members) {
+  if (members.empty() || IsList(*array.type)) return array;
+  if (Layout(array).id() == Id::DICTIONARY)
+    return EnterStructs(Unwrap(array), members);
+  DropNulls(array);
+  for (int64_t& pick : picks_) {
+    if (pick != kNull) pick += array.offset;
+  }
+  const ArrayData& member = *array.child_data[members.front()];
+  members = members.subspan(1);
+  return EnterStructs(member, members);
 }
 
 void ArrowColumn::Flag() {
@@ -257,6 +284,14 @@ std::optional<Misfit> ArrowColumn::ReadValues(const ArrayData& array) {
           array);
     });
   }
+  // A transform of version 1 was fitted on the bare bytes of UUIDs.
+  if (IsTime(type) || (IsUuid(*array.type) && version_ > 1)) {
+    stored_.text.Clear();
+    return CastText(Gather<std::string_view>([&](int64_t pick) {
+                      return stored_.text.Copy(SpelledAt(array, type, pick));
+                    }),
+                    wanted_.kind, '.', result_);
+  }
   switch (type.id()) {
     case Id::DOUBLE:
       return ReadNumbers<double>(array);
@@ -292,22 +327,24 @@ std::optional<Misfit> ArrowColumn::ReadValues(const ArrayData& array) {
   }
 }
 
-std::optional<Misfit> ArrowColumn::Read(const ArrayData& array, int64_t first,
-                                        size_t rows) {
+std::optional<Misfit> ArrowColumn::Read(const ArrayData& array,
+                                        std::span<const int> members,
+                                        int64_t first, size_t rows) {
   form_ = {rows, rows};
   picks_.resize(rows);
   std::iota(picks_.begin(), picks_.end(), first);
-  if (!wanted_.list) return ReadValues(array);
-  const ArrayData* lists = &array;
+  const ArrayData& column = EnterStructs(array, members);
+  if (!wanted_.list) return ReadValues(column);
+  const ArrayData* lists = &column;
   while (Layout(*lists).id() == Id::DICTIONARY) lists = &Unwrap(*lists);
-  const ArrayData& items = EnterLists(*lists);
+  const ArrayData& items = EnterStructs(EnterLists(*lists), members);
   if (form_.size > std::numeric_limits<uint32_t>::max())
     return Misfit{0, "the lists from here on have too many items"};
   return InRow(form_, ReadValues(items));
 }
 
 BatchReader::BatchReader(std::span<const Field> fields,
-                         std::span<const size_t> places)
+                         std::span<const ColumnPath> places)
     : fields_(fields), places_(places) {
   for (const Field& field : fields) columns_.emplace_back(field);
 }
@@ -319,8 +356,9 @@ absl::Status BatchReader::Read(
   for (int64_t first = 0; first < batch.num_rows(); first += kBatchRows) {
     const size_t rows = std::min<size_t>(kBatchRows, batch.num_rows() - first);
     for (size_t i = 0; i < columns_.size(); ++i) {
-      if (const auto misfit =
-              columns_[i].Read(*batch.column_data()[places_[i]], first, rows))
+      const std::span<const int> path = places_[i];
+      if (const auto misfit = columns_[i].Read(
+              *batch.column_data()[path.front()], path.subspan(1), first, rows))
         return RowError(fields_[i], rows_before + first, *misfit);
       cells[i] = columns_[i].cells();
     }

@@ -14,6 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "arrow/type_fwd.h"
+#include "penstock/runtime/analysis/formats/arrow/schema.h"
 #include "penstock/runtime/analysis/formats/conversion.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
@@ -34,7 +35,9 @@ class ArrowColumn {
 
   // Converts rows of `array`, starting at `first`, into cells(). Bind() must
   // have accepted the array's type. A misfit's index counts rows from `first`.
-  std::optional<Misfit> Read(const arrow::ArrayData& array, int64_t first,
+  // `members` has the field to take of each struct on the way to the values.
+  std::optional<Misfit> Read(const arrow::ArrayData& array,
+                             std::span<const int> members, int64_t first,
                              size_t rows);
   // The result of the last Read(), which may point into its array.
   const Cells& cells() const { return result_.cells; }
@@ -43,6 +46,8 @@ class ArrowColumn {
   void DropNulls(const arrow::ArrayData& array);
   const arrow::ArrayData& Unwrap(const arrow::ArrayData& array);
   const arrow::ArrayData& EnterLists(const arrow::ArrayData& lists);
+  const arrow::ArrayData& EnterStructs(const arrow::ArrayData& array,
+                                       std::span<const int>& members);
   void Flag();
   bool ReadCodes(const arrow::ArrayData& array);
   std::optional<Misfit> ReadValues(const arrow::ArrayData& array);
@@ -71,14 +76,15 @@ class ArrowColumn {
 class BatchReader {
  public:
   // `places` is what Bind() gave for `fields`. Both outlive the reader.
-  BatchReader(std::span<const Field> fields, std::span<const size_t> places);
+  BatchReader(std::span<const Field> fields,
+              std::span<const ColumnPath> places);
 
   absl::Status Read(const arrow::RecordBatch& batch, int64_t rows_before,
                     absl::FunctionRef<absl::Status(const Batch&)> consume);
 
  private:
   std::span<const Field> fields_;
-  std::span<const size_t> places_;
+  std::span<const ColumnPath> places_;
   std::vector<ArrowColumn> columns_;
 };
 

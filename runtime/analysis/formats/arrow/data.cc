@@ -63,7 +63,7 @@ class BatchesChunk : public Chunk {
 class BatchesScan : public Scan {
  public:
   BatchesScan(Batches batches, std::span<const Field> fields,
-              std::vector<size_t> places)
+              std::vector<ColumnPath> places)
       : waiting_(batches),
         fields_(fields.begin(), fields.end()),
         places_(std::move(places)) {
@@ -86,7 +86,7 @@ class BatchesScan : public Scan {
  private:
   Batches waiting_;
   std::vector<Field> fields_;
-  std::vector<size_t> places_;
+  std::vector<ColumnPath> places_;
   int64_t rows_ = 0;
   int64_t total_rows_ = 0;
 };
@@ -123,7 +123,7 @@ class BatchesSource : public DataSource {
   absl::StatusOr<std::unique_ptr<Scan>> Open(
       std::span<const Field> columns) const override {
     PENSTOCK_RETURN_IF_ERROR(status_);
-    std::vector<size_t> places;
+    std::vector<ColumnPath> places;
     if (schema_) {
       PENSTOCK_ASSIGN_OR_RETURN(places, Bind(*schema_, columns));
     }

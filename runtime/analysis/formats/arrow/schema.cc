@@ -17,6 +17,7 @@
 #include "arrow/type.h"
 #include "arrow/type_traits.h"
 #include "arrow/util/key_value_metadata.h"
+#include "penstock/runtime/analysis/formats/arrow/value_text.h"
 #include "penstock/runtime/analysis/formats/column_names.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/sdk/base/quoting.h"
@@ -37,20 +38,66 @@ std::optional<Kind> KindOf(const arrow::DataType& type) {
     return Kind::kNumber;
   if (id == arrow::Type::BOOL) return Kind::kBoolean;
   if (arrow::is_base_binary_like(id) || arrow::is_binary_view_like(id) ||
-      id == arrow::Type::FIXED_SIZE_BINARY) {
+      id == arrow::Type::FIXED_SIZE_BINARY ||
+      internal::IsTime(internal::Stored(type))) {
     return Kind::kText;
   }
   return std::nullopt;
 }
 
+// Returns the type of a list's items, and any other type as it is.
+const arrow::DataType& ItemType(const arrow::DataType& type) {
+  return internal::IsList(type) ? *internal::Stored(type).field(0)->type()
+                                : type;
+}
+
 std::optional<Type> TypeOf(const arrow::DataType& type) {
-  const arrow::DataType& stored = internal::Stored(type);
-  const bool list =
-      arrow::is_list(stored.id()) || arrow::is_list_view(stored.id());
-  const std::optional<Kind> kind =
-      KindOf(list ? *stored.field(0)->type() : stored);
+  const std::optional<Kind> kind = KindOf(ItemType(type));
   if (!kind) return std::nullopt;
-  return Type{*kind, list};
+  return Type{*kind, internal::IsList(type)};
+}
+
+bool CanRead(const arrow::DataType& given, Type wanted) {
+  if (internal::Stored(given).id() == arrow::Type::NA) return true;
+  const std::optional<Type> type = TypeOf(given);
+  if (!type || type->list != wanted.list) return false;
+  return wanted.kind == Kind::kText ||
+         !internal::IsTime(internal::Stored(ItemType(given)));
+}
+
+struct SchemaColumn {
+  // It has the dotted name, and is a list if a list lies on the path.
+  std::shared_ptr<arrow::Field> field;
+  internal::ColumnPath path;
+};
+
+// Adds `column` and, if it holds structs, all fields below it.
+void AddColumn(const SchemaColumn& column, const arrow::Schema& schema,
+               std::vector<SchemaColumn>& columns) {
+  columns.push_back(column);
+  const arrow::DataType& type = *column.field->type();
+  const arrow::DataType& item = internal::Stored(ItemType(type));
+  if (item.id() != arrow::Type::STRUCT) return;
+  for (int i = 0; i < item.num_fields(); ++i) {
+    const arrow::Field& member = *item.field(i);
+    const std::string name =
+        absl::StrCat(column.field->name(), ".", member.name());
+    // A column whose own name has the dot takes precedence.
+    if (!schema.GetAllFieldIndices(name).empty()) continue;
+    SchemaColumn below = {internal::IsList(type)
+                              ? arrow::field(name, arrow::list(member.type()))
+                              : member.WithName(name),
+                          column.path};
+    below.path.push_back(i);
+    AddColumn(below, schema, columns);
+  }
+}
+
+std::vector<SchemaColumn> AllColumns(const arrow::Schema& schema) {
+  std::vector<SchemaColumn> columns;
+  for (int i = 0; i < schema.num_fields(); ++i)
+    AddColumn({schema.field(i), {i}}, schema, columns);
+  return columns;
 }
 
 Shape ShapeOf(const arrow::Field& field) {
@@ -103,9 +150,20 @@ const arrow::DataType& Stored(const arrow::DataType& type) {
   return type;
 }
 
+bool IsList(const arrow::DataType& type) {
+  const arrow::Type::type id = Stored(type).id();
+  return arrow::is_list(id) || arrow::is_list_view(id);
+}
+
+bool IsUuid(const arrow::DataType& type) {
+  return type.id() == arrow::Type::EXTENSION &&
+         static_cast<const arrow::ExtensionType&>(type).extension_name() ==
+             "arrow.uuid";
+}
+
 std::vector<Field> FieldsOf(const arrow::Schema& schema) {
   std::vector<Field> fields;
-  for (const auto& field : schema.fields()) {
+  for (const auto& [field, path] : AllColumns(schema)) {
     if (const std::optional<Type> type = TypeOf(*field->type()))
       fields.push_back({field->name(), *type, ShapeOf(*field),
                         Stored(*field->type()).id() == arrow::Type::NA});
@@ -115,35 +173,33 @@ std::vector<Field> FieldsOf(const arrow::Schema& schema) {
 
 Conventions ConventionsOf(const arrow::Schema& schema) {
   Conventions conventions = {.typed = true};
-  for (const auto& field : schema.fields()) {
-    const std::optional<Type> type = TypeOf(*field->type());
-    if (!type) continue;
-    const arrow::DataType& stored = Stored(*field->type());
-    const arrow::DataType& item =
-        type->list ? *stored.field(0)->type() : stored;
-    if (Stored(item).id() == arrow::Type::FLOAT)
+  for (const auto& [field, path] : AllColumns(schema)) {
+    if (Stored(ItemType(*field->type())).id() == arrow::Type::FLOAT)
       conventions.float32.insert(field->name());
   }
   return conventions;
 }
 
-absl::StatusOr<std::vector<size_t>> Bind(const arrow::Schema& schema,
-                                         std::span<const Field> wanted) {
-  PENSTOCK_ASSIGN_OR_RETURN(
-      std::vector<size_t> places,
-      FindColumns(schema.field_names(), wanted, Spelling::kExact));
+absl::StatusOr<std::vector<ColumnPath>> Bind(const arrow::Schema& schema,
+                                             std::span<const Field> wanted) {
+  const std::vector<SchemaColumn> columns = AllColumns(schema);
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const SchemaColumn& column : columns)
+    names.push_back(column.field->name());
+  PENSTOCK_ASSIGN_OR_RETURN(const std::vector<size_t> places,
+                            FindColumns(names, wanted, Spelling::kExact));
+  std::vector<ColumnPath> paths;
   for (size_t i = 0; i < wanted.size(); ++i) {
-    const arrow::DataType& given = *schema.fields()[places[i]]->type();
-    const std::optional<Type> type = TypeOf(given);
-    if (Stored(given).id() == arrow::Type::NA ||
-        (type && type->list == wanted[i].type.list)) {
-      continue;
+    const arrow::DataType& given = *columns[places[i]].field->type();
+    if (!CanRead(given, wanted[i].type)) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "column ", Quoted(wanted[i].name), " is of type ", given.ToString(),
+          ", which cannot be read as ", ToString(wanted[i].type)));
     }
-    return absl::InvalidArgumentError(absl::StrCat(
-        "column ", Quoted(wanted[i].name), " is of type ", given.ToString(),
-        ", which cannot be read as ", ToString(wanted[i].type)));
+    paths.push_back(columns[places[i]].path);
   }
-  return places;
+  return paths;
 }
 
 }  // namespace internal

@@ -74,7 +74,7 @@ class BatchTransform {
   absl::StatusOr<std::shared_ptr<arrow::RecordBatch>> Apply(
       const arrow::RecordBatch& batch) {
     PENSTOCK_RETURN_IF_ERROR(FromArrow(batch.Validate()));
-    PENSTOCK_ASSIGN_OR_RETURN(const std::vector<size_t> places,
+    PENSTOCK_ASSIGN_OR_RETURN(const std::vector<ColumnPath> places,
                               Bind(*batch.schema(), fitted_.inputs()));
     std::vector<std::unique_ptr<arrow::ArrayBuilder>> builders;
     for (const auto& field : schema_->fields()) {

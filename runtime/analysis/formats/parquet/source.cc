@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -39,12 +40,16 @@ namespace {
 using parquet::arrow::FileReader;
 using parquet::arrow::SchemaField;
 
-// Any column that FlatColumn() does not take, through Arrow's arrays.
+// Any column that FlatColumn() does not take, through Arrow's arrays. It lies
+// within `structs` structs, of which `batches` has only the wanted field.
 class OtherColumn : public ParquetColumn {
  public:
-  OtherColumn(const Field& field,
+  OtherColumn(const Field& field, size_t structs,
               std::unique_ptr<arrow::RecordBatchReader> batches)
-      : field_(field), batches_(std::move(batches)), column_(field) {}
+      : field_(field),
+        members_(structs, 0),
+        batches_(std::move(batches)),
+        column_(field) {}
 
   absl::Status Read(size_t rows, int64_t rows_before, Cells& cells) override {
     arrow::Status status = batches_->ReadNext(&batch_);
@@ -53,7 +58,8 @@ class OtherColumn : public ParquetColumn {
       return At(Damaged(field_, rows_before).message(), FromArrow(status));
     if (!batch_ || std::cmp_not_equal(batch_->num_rows(), rows))
       return Damaged(field_, rows_before);
-    if (const auto misfit = column_.Read(*batch_->column_data(0), 0, rows))
+    if (const auto misfit =
+            column_.Read(*batch_->column_data(0), members_, 0, rows))
       return RowError(field_, rows_before, *misfit);
     cells = column_.cells();
     return absl::OkStatus();
@@ -61,6 +67,7 @@ class OtherColumn : public ParquetColumn {
 
  private:
   const Field& field_;
+  std::vector<int> members_;
   std::unique_ptr<arrow::RecordBatchReader> batches_;
   std::shared_ptr<arrow::RecordBatch> batch_;
   ArrowColumn column_;
@@ -83,7 +90,7 @@ bool IsFlatText(const SchemaField& stored) {
 struct Wanted {
   std::unique_ptr<FileReader> file;
   std::vector<Field> fields;
-  std::vector<size_t> places;
+  std::vector<ColumnPath> places;
 };
 
 class RowGroup : public Chunk {
@@ -117,8 +124,8 @@ class RowGroup : public Chunk {
   absl::StatusOr<std::unique_ptr<ParquetColumn>> Open(size_t column) const {
     FileReader& file = *wanted_.file;
     const Field& field = wanted_.fields[column];
-    const SchemaField* stored =
-        &file.manifest().schema_fields[wanted_.places[column]];
+    const ColumnPath& path = wanted_.places[column];
+    const SchemaField* stored = &file.manifest().schema_fields[path.front()];
     if (IsFlat(*stored) ||
         (IsFlatText(*stored) && field.type.kind == Kind::kText)) {
       const int leaf = stored->column_index;
@@ -126,11 +133,16 @@ class RowGroup : public Chunk {
           field, *file.manifest().descr->Column(leaf),
           file.parquet_reader()->RowGroup(index_)->GetColumnPageReader(leaf));
     }
+    for (const int member : std::span(path).subspan(1)) {
+      if (IsList(*stored->field->type())) stored = &stored->children.at(0);
+      stored = &stored->children.at(member);
+    }
     while (!stored->is_leaf()) stored = &stored->children.at(0);
     PENSTOCK_ASSIGN_OR_RETURN(
         auto batches,
         FromArrow(file.GetRecordBatchReader({index_}, {stored->column_index})));
-    return std::make_unique<OtherColumn>(field, std::move(batches));
+    return std::make_unique<OtherColumn>(field, path.size() - 1,
+                                         std::move(batches));
   }
 
   const Wanted& wanted_;
@@ -148,16 +160,22 @@ class ParquetScan : public Scan {
   absl::StatusOr<std::unique_ptr<Chunk>> Next() override {
     return Catching([&]() -> absl::StatusOr<std::unique_ptr<Chunk>> {
       const bool done = next_ == metadata_->num_row_groups();
-      const int64_t left = metadata_->num_rows() - rows_;
+      const int64_t left =
+          this->rows().value_or(std::numeric_limits<int64_t>::max()) - rows_;
       const int64_t rows = done ? 0 : metadata_->RowGroup(next_)->num_rows();
-      if (rows < 0 || rows > left || (done && left > 0))
+      if (rows < 0 || rows > left || (done && left > 0 && this->rows()))
         return absl::DataLossError("its row groups do not add up to its rows");
       if (done) return nullptr;
       rows_ += rows;
       return std::make_unique<RowGroup>(wanted_, next_++, rows_ - rows, rows_);
     });
   }
-  std::optional<int64_t> rows() const override { return metadata_->num_rows(); }
+  // Some old writers leave the file's count at 0, and count only in row groups.
+  std::optional<int64_t> rows() const override {
+    if (metadata_->num_rows() == 0 && metadata_->num_row_groups() > 0)
+      return std::nullopt;
+    return metadata_->num_rows();
+  }
 
  private:
   Wanted wanted_;
@@ -202,6 +220,11 @@ class ParquetSource : public FileSource {
     parquet::ArrowReaderProperties arrays(/*use_threads=*/false);
     arrays.set_pre_buffer(false);
     arrays.set_batch_size(kBatchRows);
+    // This tells a UUID from any other 16 bytes.
+    arrays.set_arrow_extensions_enabled(true);
+    // Spark's timestamps of 96 bits would wrap around after the year 2262 if
+    // they were read as nanoseconds.
+    arrays.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
 
     std::shared_ptr<arrow::Schema> schema;
     const absl::Status status = Catching([&] {
