@@ -21,7 +21,6 @@ penstock_cc_library(
     hdrs = ["steps/files.h"],
     copts = UNOPTIMIZED,
     implementation_deps = [
-        "//runtime/analysis/formats",
         "//sdk/base",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
@@ -29,6 +28,7 @@ penstock_cc_library(
     visibility = ["//visibility:private"],
     deps = [
         "//runtime/analysis:io",
+        "//runtime/analysis/formats",
         "//runtime/component",
         "@abseil-cpp//absl/status:statusor",
     ],
@@ -41,6 +41,7 @@ penstock_cc_library(
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//runtime/analysis:io",
+        "//runtime/analysis/formats",
         "//sdk/base",
         "@abseil-cpp//absl/strings",
     ],
@@ -112,6 +113,7 @@ penstock_cc_library(
     implementation_deps = [
         "//runtime/analysis:io",
         "//runtime/analysis/fitting",
+        "//runtime/analysis/formats",
         "//runtime/analysis/graph",
         "//sdk/base",
         "//sdk/base:threads",
@@ -169,6 +171,7 @@ penstock_cc_test(
         ":shard",
         ":transform_body",
         "//runtime/analysis",
+        "//runtime/analysis/formats",
         "//runtime/component",
         "//sdk/base",
         "//tests/integration/program",

@@ -13,6 +13,7 @@
 #include "penstock/components/analysis/steps/analyze.h"
 #include "penstock/components/analysis/steps/shard.h"
 #include "penstock/runtime/analysis/analysis.h"
+#include "penstock/runtime/analysis/formats/widening.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/tests/integration/program/program.h"
@@ -128,6 +129,14 @@ TEST_F(RoundsTest, RefuseAFileThatChangedSinceTheListing) {
   EXPECT_THAT(ScanShard({TwoPhases}, shard, Path("part")).message(),
               HasSubstr("a.csv: it changed after"));
   EXPECT_FALSE(std::filesystem::exists(Path("part")));
+}
+
+TEST_F(RoundsTest, ReadColumnsFromTheNamesOfFolders) {
+  std::filesystem::create_directories(Path("data/word=folded"));
+  std::ofstream(Path("data/word=folded/d.csv")) << "x,empty\n3,\n";
+  ASSERT_EQ(FitInShards(TwoPhases, 2), absl::OkStatus());
+  EXPECT_EQ(test::Contents(Path("merged-0")), FitAtOnce(TwoPhases));
+  EXPECT_THAT(test::Contents(Path("merged-0")), HasSubstr("folded"));
 }
 
 TEST(WidenTest, IgnoresColumnsWithNoValuesAndKeepsOnlyACommonShape) {

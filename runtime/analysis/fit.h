@@ -59,8 +59,9 @@ absl::StatusOr<FittedTransform> Fit(const Function& function,
                                     const std::vector<Dataset>& datasets,
                                     const FitOptions& options = {});
 
-// The datasets that Fit() would scan. If a phase is not wholly cached, the keys
-// of the phases after it are unknown, and they count as scanning all.
+// The datasets that Fit() would scan, with a folder or a pattern replaced by
+// its files. If a phase is not wholly cached, the keys of the phases after it
+// are unknown, and they count as scanning all.
 absl::StatusOr<std::vector<Dataset>> DatasetsToRead(
     const Plan& plan, const std::vector<Dataset>& datasets,
     const FitOptions& options);

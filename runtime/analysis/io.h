@@ -68,14 +68,25 @@ struct CsvOptions {
   NullMarkers nulls = NullMarkers::Default();
 };
 
-// A path may be a URI of one of Arrow's file systems. The file is first opened
-// when it is needed.
-Dataset ParquetFile(std::string path);
+struct FileOptions {
+  // Whether a column that a file lacks is null in its rows, and not an error.
+  bool missing_as_null = false;
+};
+
+// A path may be a URI of one of Arrow's file systems. It names a file, a folder
+// or a pattern such as "logs/*/part-*.parquet", which is listed anew whenever
+// it is needed. A fit caches each file by itself. Folders named "key=value"
+// below the path give columns, and names that start with '.' or '_' are
+// skipped.
+Dataset ParquetFile(std::string path, FileOptions files = {});
 // Its first row names the columns, and a list is a cell of JSON. A file that
 // ends in ".gz", ".bz2" or ".zst" is decompressed.
-Dataset CsvFile(std::string path, CsvOptions options = {});
-// Parquet if the name ends in ".parquet" or ".pq", and otherwise CSV.
-Dataset DataFile(std::string path, CsvOptions options = {});
+Dataset CsvFile(std::string path, CsvOptions options = {},
+                FileOptions files = {});
+// A file is Parquet if it begins as Parquet does or its name ends in ".parquet"
+// or ".pq", and otherwise CSV.
+Dataset DataFile(std::string path, CsvOptions options = {},
+                 FileOptions files = {});
 
 // These share the data, which must not change. `name` is for messages.
 Dataset ArrowData(const arrow::Table& table, std::string name = "table");

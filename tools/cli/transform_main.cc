@@ -36,6 +36,7 @@ struct TransformFlags {
   std::string decimal_mark = ".";
   std::vector<std::string> nulls;
   analysis::CsvOptions csv;
+  analysis::FileOptions files;
   int jobs = 0;
 };
 
@@ -56,9 +57,10 @@ analysis::Dataset Input(const TransformFlags& flags) {
   csv.decimal_mark = flags.decimal_mark[0];
   if (!flags.nulls.empty()) csv.nulls = flags.nulls;
   if (flags.input_format == "parquet")
-    return analysis::ParquetFile(flags.input);
-  if (flags.input_format == "csv") return analysis::CsvFile(flags.input, csv);
-  return analysis::DataFile(flags.input, csv);
+    return analysis::ParquetFile(flags.input, flags.files);
+  if (flags.input_format == "csv")
+    return analysis::CsvFile(flags.input, csv, flags.files);
+  return analysis::DataFile(flags.input, csv, flags.files);
 }
 
 std::optional<FileFormat> FormatNamed(const std::string& name) {
@@ -113,43 +115,45 @@ Verb TransformVerb() {
   return {
       .name = "penstock transform",
       .help = "Apply a fitted transform to a CSV or Parquet file",
-      .flags = {{"FITTED", "", "The file that a fit saved", &flags->fitted,
-                 true},
-                {"INPUT", "", "A path or URI", &flags->input, true},
-                {"-o,--output", "OUTPUT", "A .csv, .tsv or .parquet file",
-                 &flags->output, true},
-                {"--format",
-                 "FORMAT",
-                 "If the name of INPUT does not tell",
-                 &flags->input_format,
-                 false,
-                 {"csv", "parquet"}},
-                {"--output-format",
-                 "FORMAT",
-                 "If the name of OUTPUT does not tell",
-                 &flags->output_format,
-                 false,
-                 {"csv", "tsv", "parquet"}},
-                {"--separator", "CHAR",
-                 "Between the cells of INPUT, such as ';' or tab",
-                 &flags->separator},
-                {"--decimal-mark",
-                 "CHAR",
-                 "In the numbers of INPUT",
-                 &flags->decimal_mark,
-                 false,
-                 {".", ","}},
-                {"--encoding", "NAME",
-                 "Of INPUT, such as UTF-16 or windows-1252",
-                 &flags->csv.encoding},
-                {"--skip-rows", "N", "The number of lines above the header",
-                 &flags->csv.skip_rows},
-                {"--null", "TEXT",
-                 "A cell that means null, in place of NA, null and the like",
-                 &flags->nulls},
-                {"--jobs", "N",
-                 "How many threads work; by default one for each core",
-                 &flags->jobs}},
+      .flags =
+          {{"FITTED", "", "The file that a fit saved", &flags->fitted, true},
+           {"INPUT", "", "A file, a folder or a pattern, as a path or URI",
+            &flags->input, true},
+           {"-o,--output", "OUTPUT", "A .csv, .tsv or .parquet file",
+            &flags->output, true},
+           {"--format",
+            "FORMAT",
+            "If the name of INPUT does not tell",
+            &flags->input_format,
+            false,
+            {"csv", "parquet"}},
+           {"--output-format",
+            "FORMAT",
+            "If the name of OUTPUT does not tell",
+            &flags->output_format,
+            false,
+            {"csv", "tsv", "parquet"}},
+           {"--separator", "CHAR",
+            "Between the cells of INPUT, such as ';' or tab",
+            &flags->separator},
+           {"--decimal-mark",
+            "CHAR",
+            "In the numbers of INPUT",
+            &flags->decimal_mark,
+            false,
+            {".", ","}},
+           {"--encoding", "NAME", "Of INPUT, such as UTF-16 or windows-1252",
+            &flags->csv.encoding},
+           {"--skip-rows", "N", "The number of lines above the header",
+            &flags->csv.skip_rows},
+           {"--null", "TEXT",
+            "A cell that means null, in place of NA, null and the like",
+            &flags->nulls},
+           {"--missing-as-null", "", "Read a column that a file lacks as null",
+            &flags->files.missing_as_null},
+           {"--jobs", "N",
+            "How many threads work; by default one for each core",
+            &flags->jobs}},
       .run = [flags] { return Run(*flags); }};
 }
 

@@ -1,6 +1,5 @@
 #include "penstock/components/analysis/steps/analyze.h"
 
-#include <algorithm>
 #include <iostream>
 #include <string>
 #include <variant>
@@ -15,6 +14,7 @@
 #include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/fit.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/formats/widening.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/analysis/plan.h"
 #include "penstock/runtime/analysis/types.h"
@@ -26,34 +26,7 @@ namespace {
 
 using ::penstock::internal::At;
 
-bool Covers(Type wide, Type narrow) {
-  return wide == narrow || (wide == Type{Kind::kText} && !narrow.list) ||
-         (wide == Type{Kind::kNumber, narrow.list} &&
-          narrow.kind == Kind::kInteger);
-}
-
 }  // namespace
-
-absl::Status Widen(std::vector<Field>& columns,
-                   const std::vector<Field>& others) {
-  for (Field& column : columns) {
-    const auto other = std::ranges::find(others, column.name, &Field::name);
-    if (other == others.end() || other->blank) continue;
-    if (column.blank) column = *other;
-    for (const auto member : {&Shape::width, &Shape::min_id, &Shape::max_id}) {
-      if (column.shape.*member != other->shape.*member)
-        (column.shape.*member).reset();
-    }
-    if (Covers(column.type, other->type)) continue;
-    if (!Covers(other->type, column.type)) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "the column '", column.name, "' has the type ", ToString(other->type),
-          ", but in earlier files ", ToString(column.type)));
-    }
-    column.type = other->type;
-  }
-  return absl::OkStatus();
-}
 
 void Log(const Progress& progress) {
   if (!progress.done) return;

@@ -25,10 +25,6 @@ inline bool Adapts(UserFunction function) {
   return std::holds_alternative<AdaptiveFunction>(function);
 }
 
-// Gives each of `columns` a type that also fits its namesake in `others`.
-absl::Status Widen(std::vector<Field>& columns,
-                   const std::vector<Field>& others);
-
 absl::StatusOr<Plan> PlanFor(UserFunction function, const Context& context);
 // Only an adaptive function makes it read the datasets.
 absl::StatusOr<Plan> PlanFor(UserFunction function,

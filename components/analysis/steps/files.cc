@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/formats/added_columns.h"
 #include "penstock/runtime/analysis/formats/listing.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/component/ports.h"
@@ -45,7 +46,7 @@ absl::StatusOr<CsvOptions> CsvOptionsOf(const Reading& reading) {
 }  // namespace
 
 absl::StatusOr<std::vector<Dataset>> DatasetsOf(
-    const std::vector<std::string>& files, const Reading& reading) {
+    const std::vector<ListedFile>& files, const Reading& reading) {
   PENSTOCK_ASSIGN_OR_RETURN(CsvOptions csv, CsvOptionsOf(reading));
   const std::string format = absl::AsciiStrToLower(reading.format);
   if (!format.empty() && format != "csv" && format != "tsv" &&
@@ -57,10 +58,13 @@ absl::StatusOr<std::vector<Dataset>> DatasetsOf(
 
   std::vector<Dataset> datasets;
   datasets.reserve(files.size());
-  for (const std::string& file : files) {
-    datasets.push_back(format.empty()        ? DataFile(file, csv)
-                       : format == "parquet" ? ParquetFile(file)
-                                             : CsvFile(file, csv));
+  for (const ListedFile& listed : files) {
+    const std::string& file = listed.path;
+    datasets.push_back(WithAddedColumns(format.empty() ? DataFile(file, csv)
+                                        : format == "parquet"
+                                            ? ParquetFile(file)
+                                            : CsvFile(file, csv),
+                                        PartitionsOf(listed), {}));
   }
   return datasets;
 }
@@ -69,8 +73,9 @@ absl::StatusOr<std::vector<Dataset>> DatasetsOf(const InputArtifact& artifact,
                                                 Reading reading) {
   if (reading.format.empty())
     reading.format = artifact.metadata.Text("format").value_or("");
-  PENSTOCK_ASSIGN_OR_RETURN(const auto files, FilesAt(artifact.path));
-  return DatasetsOf(files, reading);
+  const auto files = FilesAt(artifact.path);
+  if (!files.ok()) return penstock::internal::At(artifact.path, files.status());
+  return DatasetsOf(*files, reading);
 }
 
 absl::StatusOr<FileFormat> OutputFormatNamed(const std::string& name) {

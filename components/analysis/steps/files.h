@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/formats/listing.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/component/ports.h"
 
@@ -31,9 +32,9 @@ struct Reading {
   std::optional<std::vector<std::string>> nulls;
 };
 
-// Each is named by its path.
+// Each is named by its path, and has the columns that its folders give.
 absl::StatusOr<std::vector<Dataset>> DatasetsOf(
-    const std::vector<std::string>& files, const Reading& reading);
+    const std::vector<ListedFile>& files, const Reading& reading);
 // Those of FilesAt(artifact.path).
 absl::StatusOr<std::vector<Dataset>> DatasetsOf(const InputArtifact& artifact,
                                                 Reading reading);

@@ -22,6 +22,7 @@
 #include "penstock/components/analysis/steps/shard.h"
 #include "penstock/runtime/analysis/fitting/fitting.h"
 #include "penstock/runtime/analysis/fitting/reduce.h"
+#include "penstock/runtime/analysis/formats/widening.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/io.h"

@@ -12,6 +12,7 @@
 #include "nlohmann/json.hpp"
 #include "penstock/components/analysis/steps/files.h"
 #include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/formats/added_columns.h"
 #include "penstock/runtime/analysis/formats/listing.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/utf8.h"
@@ -24,11 +25,11 @@ using Json = nlohmann::json;
 // A cluster gives a task all its parameters as one argument of under 128 KiB.
 constexpr size_t kMaxShardBytes = size_t{100} << 10;
 
-absl::StatusOr<std::vector<std::string>> AllFiles(
+absl::StatusOr<std::vector<ListedFile>> AllFiles(
     const std::vector<std::string>& locations) {
   if (locations.empty())
     return absl::InvalidArgumentError("'locations' is empty");
-  std::vector<std::string> all;
+  std::vector<ListedFile> all;
   for (const std::string& location : locations) {
     if (!location.starts_with('/') && !IsUri(location)) {
       return absl::InvalidArgumentError(
@@ -36,13 +37,14 @@ absl::StatusOr<std::vector<std::string>> AllFiles(
                        "' must be an absolute path or a URI, since each task "
                        "has a folder of its own"));
     }
-    PENSTOCK_ASSIGN_OR_RETURN(const auto files, FilesAt(location));
-    all.insert(all.end(), files.begin(), files.end());
+    const auto files = FilesAt(location);
+    if (!files.ok()) return penstock::internal::At(location, files.status());
+    all.insert(all.end(), files->begin(), files->end());
   }
   PENSTOCK_RETURN_IF_ERROR(CheckDistinct(all));
-  for (const std::string& file : all) {
-    if (!penstock::internal::IsUtf8(file)) {
-      return absl::InvalidArgumentError(file + ": its name is not UTF-8");
+  for (const ListedFile& file : all) {
+    if (!penstock::internal::IsUtf8(file.path)) {
+      return absl::InvalidArgumentError(file.path + ": its name is not UTF-8");
     }
   }
   return all;
@@ -68,9 +70,14 @@ absl::StatusOr<Json> MakeShards(const std::vector<std::string>& locations,
   if (reading.nulls) empty["nulls"] = *reading.nulls;
   Json shards(std::min(files.size(), static_cast<size_t>(max_shards)), empty);
   for (size_t i = 0; i < files.size(); ++i) {
-    PENSTOCK_ASSIGN_OR_RETURN(const std::string version, VersionOf(files[i]));
+    PENSTOCK_ASSIGN_OR_RETURN(const std::string version,
+                              VersionOf(files[i].path));
     Json& shard = shards[i * shards.size() / files.size()];
-    shard["files"].push_back(files[i]);
+    shard["files"].push_back(files[i].path);
+    // Only a file whose folders give columns needs its depth. Its key is its
+    // index.
+    if (!PartitionsOf(files[i]).empty())
+      shard["depths"][absl::StrCat(shard["files"].size() - 1)] = files[i].depth;
     shard["versions"].push_back(version);
   }
   for (const Json& shard : shards) {
@@ -88,7 +95,12 @@ absl::StatusOr<std::vector<Dataset>> OpenShard(const Json& shard) {
                      shard.at("skip_rows")};
   if (shard.contains("nulls"))
     reading.nulls = shard["nulls"].get<std::vector<std::string>>();
-  return DatasetsOf(shard.at("files").get<std::vector<std::string>>(), reading);
+  const Json depths = shard.value("depths", Json::object());
+  std::vector<ListedFile> files;
+  for (const Json& path : shard.at("files"))
+    files.push_back(
+        {path.get<std::string>(), depths.value(absl::StrCat(files.size()), 0)});
+  return DatasetsOf(files, reading);
 }
 
 absl::Status CheckAsListed(const Json& shard) {

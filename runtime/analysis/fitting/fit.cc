@@ -26,6 +26,13 @@ absl::Status RunPhase(Fitting& fitting, const std::vector<Snapshot>& data,
                              penstock::internal::ThreadCount(options.threads));
 }
 
+std::vector<Dataset> DatasetsOf(const std::vector<Snapshot>& data) {
+  std::vector<Dataset> datasets;
+  datasets.reserve(data.size());
+  for (const Snapshot& snapshot : data) datasets.push_back(snapshot.dataset);
+  return datasets;
+}
+
 }  // namespace
 
 absl::StatusOr<FittedTransform> Fit(const Plan& plan,
@@ -65,10 +72,10 @@ absl::StatusOr<std::vector<Dataset>> DatasetsToRead(
     const FitOptions& options) {
   std::vector<Dataset> missing;
   if (plan.phases().empty()) return missing;
-  if (options.cache.empty()) return datasets;
   PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Fitting::Start(plan));
   PENSTOCK_ASSIGN_OR_RETURN(const auto data,
                             internal::TakeSnapshots(datasets, options));
+  if (options.cache.empty()) return DatasetsOf(data);
   const internal::Cache cache(options.cache);
   while (true) {
     for (const Snapshot& snapshot : data) {
@@ -79,7 +86,7 @@ absl::StatusOr<std::vector<Dataset>> DatasetsToRead(
         missing.push_back(snapshot.dataset);
     }
     if (fitting.phase() + 1 == fitting.phases()) return missing;
-    if (!missing.empty()) return datasets;
+    if (!missing.empty()) return DatasetsOf(data);
     PENSTOCK_RETURN_IF_ERROR(RunPhase(fitting, data,
                                       {.threads = options.threads,
                                        .cache = options.cache,

@@ -255,10 +255,17 @@ absl::Status MergeInto(const Job& job, std::unique_ptr<Accumulator>& total,
 absl::StatusOr<std::vector<Snapshot>> TakeSnapshots(
     std::span<const Dataset> datasets, const FitOptions& options) {
   std::vector<Snapshot> snapshots;
-  for (const Dataset& dataset : datasets) snapshots.push_back({dataset});
-  std::vector<absl::Status> statuses(datasets.size());
-  ForEach(datasets.size(), ThreadCount(options.threads), [&](size_t i) {
-    statuses[i] = At(datasets[i].name(), Take(snapshots[i], options));
+  std::vector<absl::StatusOr<std::vector<Dataset>>> parts(datasets.size());
+  ForEach(datasets.size(), ThreadCount(options.threads),
+          [&](size_t i) { parts[i] = datasets[i].internal_source().Parts(); });
+  for (size_t i = 0; i < datasets.size(); ++i) {
+    PENSTOCK_RETURN_IF_ERROR(At(datasets[i].name(), parts[i].status()));
+    if (parts[i]->empty()) snapshots.push_back({datasets[i]});
+    for (const Dataset& part : *parts[i]) snapshots.push_back({part});
+  }
+  std::vector<absl::Status> statuses(snapshots.size());
+  ForEach(snapshots.size(), ThreadCount(options.threads), [&](size_t i) {
+    statuses[i] = At(snapshots[i].dataset.name(), Take(snapshots[i], options));
   });
   for (const absl::Status& status : statuses) PENSTOCK_RETURN_IF_ERROR(status);
   return snapshots;

@@ -12,6 +12,7 @@ package(default_visibility = [
 penstock_cc_library(
     name = "formats",
     srcs = [
+        "added_columns.cc",
         "arrow/column.cc",
         "arrow/data.cc",
         "arrow/schema.cc",
@@ -31,10 +32,13 @@ penstock_cc_library(
         "parquet/hybrid_decoder.cc",
         "parquet/sink.cc",
         "parquet/source.cc",
+        "paths.cc",
         "place.cc",
         "transform_file.cc",
+        "widening.cc",
     ],
     hdrs = [
+        "added_columns.h",
         "arrow/column.h",
         "arrow/schema.h",
         "arrow/status.h",
@@ -47,10 +51,12 @@ penstock_cc_library(
         "files.h",
         "listing.h",
         "number_text.h",
+        "one_file.h",
         "parquet/column.h",
         "parquet/hybrid_decoder.h",
         "place.h",
         "sink.h",
+        "widening.h",
     ],
     implementation_deps = [
         "//compiler/diagnostics",
@@ -119,5 +125,17 @@ penstock_cc_test(
         "@abseil-cpp//absl/strings",
         "@arrow",
         "@arrow//:parquet",
+    ],
+)
+
+penstock_cc_test(
+    name = "paths_test",
+    srcs = ["paths_test.cc"],
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:headers",
+        "//runtime/analysis:io",
+        "//runtime/analysis:read_frame",
+        "@abseil-cpp//absl/strings",
     ],
 )

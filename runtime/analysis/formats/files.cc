@@ -50,6 +50,13 @@ absl::StatusOr<struct stat> Examine(const Place& local) {
   return facts;
 }
 
+absl::StatusOr<std::shared_ptr<arrow::io::RandomAccessFile>> OpenRegularFile(
+    const std::string& path) {
+  PENSTOCK_ASSIGN_OR_RETURN(const Place place, Locate(path));
+  if (place.IsLocal()) PENSTOCK_RETURN_IF_ERROR(Examine(place).status());
+  return FromArrow(place.system->OpenInputFile(place.path));
+}
+
 // Returns the compression that the ending of `path` names, and removes that
 // ending.
 arrow::Compression::type ConsumeCompression(std::string_view& path) {
@@ -114,6 +121,16 @@ bool IsParquetName(std::string_view path) {
          absl::EndsWithIgnoreCase(path, ".pq");
 }
 
+absl::StatusOr<bool> HasParquetMagic(const std::string& path) {
+  // The last byte opens a page's header or the footer. It keeps out a CSV file
+  // whose first column is named PAR1.
+  constexpr std::string_view kStart = "PAR1\x15";
+  PENSTOCK_ASSIGN_OR_RETURN(const auto file, OpenRegularFile(path));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto start,
+                            FromArrow(file->Read(kStart.size())));
+  return std::string_view(*start) == kStart;
+}
+
 bool IsTsvName(std::string_view path) {
   path = WithoutQuery(path);
   ConsumeCompression(path);
@@ -158,9 +175,7 @@ absl::StatusOr<Stamp> FileSource::TakeStamp() const {
 
 absl::StatusOr<std::shared_ptr<arrow::io::RandomAccessFile>>
 FileSource::OpenFile() const {
-  PENSTOCK_ASSIGN_OR_RETURN(const Place place, Locate(path_));
-  if (place.IsLocal()) PENSTOCK_RETURN_IF_ERROR(Examine(place).status());
-  return FromArrow(place.system->OpenInputFile(place.path));
+  return OpenRegularFile(path_);
 }
 
 absl::StatusOr<std::shared_ptr<arrow::io::InputStream>> FileSource::OpenStream()

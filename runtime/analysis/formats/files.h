@@ -17,6 +17,8 @@
 namespace penstock::analysis::internal {
 
 bool IsParquetName(std::string_view path);
+// Whether the file begins as a Parquet file does.
+absl::StatusOr<bool> HasParquetMagic(const std::string& path);
 // Whether `path` ends in ".tsv", apart from an ending such as ".gz".
 bool IsTsvName(std::string_view path);
 

@@ -356,7 +356,8 @@ TEST(CsvFileTest, NamesTheCause) {
     EXPECT_THAT(ReadCsv(content, CityAndSize()), HasSubstr(message));
   EXPECT_THAT(ReadCsv("", CityAndSize(), {.encoding = "x"}),
               HasSubstr("there is no encoding 'x'"));
-  EXPECT_THAT(Read(CsvFile(Folder()), CityAndSize()), HasSubstr("not a file"));
+  EXPECT_THAT(Read(CsvFile("/dev/null"), CityAndSize()),
+              HasSubstr("not a file"));
   EXPECT_THAT(Read(CsvFile(Folder() + "none"), CityAndSize()),
               HasSubstr("No such file"));
 }

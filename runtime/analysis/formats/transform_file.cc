@@ -200,6 +200,13 @@ absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
       options.format ? *options.format : internal::FormatOf(output));
 
   const internal::DataSource& source = input.internal_source();
+  const auto parts = source.Parts();
+  PENSTOCK_RETURN_IF_ERROR(At(input.name(), parts.status()));
+  for (const Dataset& part : *parts) {
+    if (internal::IsSameFile(part.name(), output))
+      return At(output, absl::InvalidArgumentError(
+                            "it would replace a file of the input"));
+  }
   const auto before = source.TakeStamp();
   PENSTOCK_RETURN_IF_ERROR(At(input.name(), before.status()));
   const auto scan = source.Open(fitted.inputs());

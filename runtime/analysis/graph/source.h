@@ -13,6 +13,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/dataset.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/types.h"
@@ -52,7 +53,9 @@ struct Stamp {
 };
 
 // The data behind a Dataset, such as a file. It is thread-safe. Its errors give
-// the place and the cause, and callers add the dataset's name.
+// the place and the cause, and callers add the dataset's name. The sources in
+// formats/paths.cc and formats/added_columns.cc wrap others, and must pass on
+// every method.
 class DataSource {
  public:
   virtual ~DataSource() = default;
@@ -68,6 +71,12 @@ class DataSource {
   // Tells how the data is read, for a fitted transform to keep.
   virtual absl::StatusOr<Conventions> TakeConventions() const {
     return Conventions{.typed = true};
+  }
+
+  // Returns the datasets that a path stands for at this moment, one for each
+  // file. A source that is not made of others returns none.
+  virtual absl::StatusOr<std::vector<Dataset>> Parts() const {
+    return std::vector<Dataset>();
   }
 
   // A Digest() of the content and of all options that affect how it is read.

@@ -23,6 +23,7 @@
 #include "penstock/runtime/analysis/formats/csv/json_lists.h"
 #include "penstock/runtime/analysis/formats/csv/rows.h"
 #include "penstock/runtime/analysis/formats/files.h"
+#include "penstock/runtime/analysis/formats/one_file.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/io.h"
@@ -298,7 +299,7 @@ class CsvSource : public FileSource {
 }  // namespace
 }  // namespace internal
 
-Dataset CsvFile(std::string path, CsvOptions options) {
+Dataset internal::OneCsvFile(std::string path, CsvOptions options) {
   if (!options.separator)
     options.separator = internal::IsTsvName(path) ? '\t' : ',';
   auto source = std::make_shared<internal::CsvSource>(path, std::move(options));

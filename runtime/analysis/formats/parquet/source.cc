@@ -26,8 +26,8 @@
 #include "penstock/runtime/analysis/formats/arrow/schema.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
 #include "penstock/runtime/analysis/formats/files.h"
+#include "penstock/runtime/analysis/formats/one_file.h"
 #include "penstock/runtime/analysis/formats/parquet/column.h"
-#include "penstock/runtime/analysis/io.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis {
@@ -240,17 +240,11 @@ class ParquetSource : public FileSource {
 };
 
 }  // namespace
-}  // namespace internal
 
-Dataset ParquetFile(std::string path) {
-  auto source = std::make_shared<internal::ParquetSource>(path);
+Dataset OneParquetFile(std::string path) {
+  auto source = std::make_shared<ParquetSource>(path);
   return Dataset(std::move(path), std::move(source));
 }
 
-Dataset DataFile(std::string path, CsvOptions options) {
-  return internal::IsParquetName(path)
-             ? ParquetFile(std::move(path))
-             : CsvFile(std::move(path), std::move(options));
-}
-
+}  // namespace internal
 }  // namespace penstock::analysis
