@@ -58,6 +58,17 @@ TEST(QuickstartTest, LearnsFromTextAloneBesideColumnsThatSayNothing) {
   EXPECT_EQ(std::stod(Printed(run.out, "accuracy")), 1);
 }
 
+TEST(QuickstartTest, LearnsFromYesAndNoBetweenSemicolons) {
+  std::ofstream csv(testing::TempDir() + "barks.csv");
+  csv << "Pets\nbarks;weight;kind\n";
+  for (int i = 0; i < 20; ++i) csv << "yes;4,5;dog\nno;4,5;cat\n";
+  csv.close();
+  const Outcome run =
+      Quickstart({"run", "--param", "data=barks.csv", "--param", "label=kind"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(std::stod(Printed(run.out, "accuracy")), 1);
+}
+
 TEST(QuickstartTest, PlansTwoPhasesOfAnalysis) {
   std::ofstream(testing::TempDir() + "few.csv") << "size;kind\n1;small\n";
   const std::string program =

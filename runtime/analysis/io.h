@@ -55,17 +55,29 @@ class NullMarkers : public std::vector<std::string> {
   bool from_default_ = false;
 };
 
+// An unset separator, decimal mark or number of rows to skip is worked out from
+// the start of the file. If several readings fit, that is an error.
 struct CsvOptions {
-  // By default a comma, or a tab if the file's name ends in ".tsv".
+  static constexpr char kNoQuote = '\0';
+
   std::optional<char> separator;
-  char decimal_mark = '.';
-  // A name that iconv knows, such as "UTF-16" or "windows-1252".
+  std::optional<char> decimal_mark;
+  // A name that iconv knows, such as "windows-1252". The default gives way to
+  // the byte-order mark of UTF-16 or UTF-32.
   std::string encoding = "UTF-8";
   // The number of lines above the header.
-  int skip_rows = 0;
+  std::optional<int> skip_rows;
   // Markers that you give apply to every column. If you give none, a fitted
   // transform takes those of its fit.
   NullMarkers nulls = NullMarkers::Default();
+  // What may enclose a cell: '"' by default, or kNoQuote if quotes are text.
+  std::optional<char> quote;
+  // What makes the next character text, such as a backslash.
+  std::optional<char> escape;
+  // Gets each note and warning about the file once, as a line of text. By
+  // default they go to standard error. It is called on any thread, one call at
+  // a time for each dataset.
+  std::function<void(const std::string& line)> report;
 };
 
 struct FileOptions {
@@ -95,7 +107,7 @@ Dataset ArrowData(std::vector<std::shared_ptr<arrow::RecordBatch>> batches,
 
 // The columns that a function can read, for one that adapts to any table. It
 // reads all of a CSV file, and gives each column the first type that fits all
-// its cells: integer, number, Boolean, a list, text.
+// its cells and loses nothing: integer, number, Boolean, a list, text.
 absl::StatusOr<std::vector<Field>> ColumnsOf(const Dataset& dataset);
 
 // Of float64, int64, bool, utf8 and lists of them. A field's metadata has what

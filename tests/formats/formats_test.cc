@@ -301,7 +301,7 @@ TEST_P(AnalysisFormatsTest, AppliesAFittedTransform) {
   EXPECT_THAT(rows, HasSubstr("kept mean: [4]\nkept variance: [7.5]\n"));
 }
 
-TEST_F(FormatsTest, FitsFromAnAnalysisCacheButCountsTextAgain) {
+TEST_F(FormatsTest, FitsBesideAnAnalysisCacheButReadsCsvAgain) {
   Copy("v1", ".");
   std::vector<bool> cached;
   const auto note = [&](const Progress& progress) {
@@ -310,12 +310,12 @@ TEST_F(FormatsTest, FitsFromAnAnalysisCacheButCountsTextAgain) {
   const auto fitted =
       Fit(Preprocess, Data(), {.cache = "cache", .progress = note});
   ASSERT_TRUE(fitted.ok()) << fitted.status();
-  // Both phases have statistics of text, which version 1 read by other rules.
+  // Version 1 read CSV by other rules, and got some files wrong.
   EXPECT_THAT(cached, ElementsAre(false, false, false, false));
   EXPECT_EQ(Describe(*fitted), test::Contents("rows.txt"));
 }
 
-TEST_F(FormatsTest, NeedsNoScanForCachedStatisticsOfNumbers) {
+TEST_F(FormatsTest, ReusesNoStatisticsOfNumbersFromCsvOfVersion1) {
   Copy("v1", ".");
   const auto numbers = [](Inputs& in, Outputs& out) {
     out.Add("x", ZScore(in.Number("x")));
@@ -324,7 +324,7 @@ TEST_F(FormatsTest, NeedsNoScanForCachedStatisticsOfNumbers) {
   EXPECT_THAT(
       DatasetsToRead(Plan::Of(numbers).value(), Data(), {.cache = "cache"})
           .value(),
-      ::testing::IsEmpty());
+      ::testing::SizeIs(2));
 }
 
 TEST_P(AnalysisFormatsTest, FinishesAShardedFitFromEachRound) {

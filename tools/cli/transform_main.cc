@@ -33,7 +33,11 @@ struct TransformFlags {
   std::string input_format;
   std::string output_format;
   std::string separator;
-  std::string decimal_mark = ".";
+  std::string decimal_mark;
+  std::string quote;
+  std::string escape;
+  // It stays negative unless the flag is given.
+  int skip_rows = -1;
   std::vector<std::string> nulls;
   analysis::CsvOptions csv;
   analysis::FileOptions files;
@@ -54,7 +58,13 @@ analysis::Dataset Input(const TransformFlags& flags) {
   analysis::CsvOptions csv = flags.csv;
   if (!flags.separator.empty())
     csv.separator = flags.separator == "tab" ? '\t' : flags.separator[0];
-  csv.decimal_mark = flags.decimal_mark[0];
+  if (!flags.decimal_mark.empty()) csv.decimal_mark = flags.decimal_mark[0];
+  if (!flags.quote.empty()) {
+    csv.quote =
+        flags.quote == "none" ? analysis::CsvOptions::kNoQuote : flags.quote[0];
+  }
+  if (!flags.escape.empty()) csv.escape = flags.escape[0];
+  if (flags.skip_rows >= 0) csv.skip_rows = flags.skip_rows;
   if (!flags.nulls.empty()) csv.nulls = flags.nulls;
   if (flags.input_format == "parquet")
     return analysis::ParquetFile(flags.input, flags.files);
@@ -73,6 +83,14 @@ std::optional<FileFormat> FormatNamed(const std::string& name) {
 int Run(const TransformFlags& flags) {
   if (flags.separator.size() > 1 && flags.separator != "tab") {
     std::cerr << "error: --separator takes one ASCII character, or 'tab'\n";
+    return kExitBadUsage;
+  }
+  if (flags.quote.size() > 1 && flags.quote != "none") {
+    std::cerr << "error: --quote takes one ASCII character, or 'none'\n";
+    return kExitBadUsage;
+  }
+  if (flags.escape.size() > 1) {
+    std::cerr << "error: --escape takes one ASCII character\n";
     return kExitBadUsage;
   }
   if (const absl::Status status =
@@ -145,7 +163,11 @@ Verb TransformVerb() {
            {"--encoding", "NAME", "Of INPUT, such as UTF-16 or windows-1252",
             &flags->csv.encoding},
            {"--skip-rows", "N", "The number of lines above the header",
-            &flags->csv.skip_rows},
+            &flags->skip_rows},
+           {"--quote", "CHAR",
+            "Around cells of INPUT, or none if quotes are text", &flags->quote},
+           {"--escape", "CHAR", "Makes the next character of INPUT text",
+            &flags->escape},
            {"--null", "TEXT",
             "A cell that means null, in place of NA, null and the like",
             &flags->nulls},

@@ -1,5 +1,7 @@
 #include "penstock/components/analysis/steps/files.h"
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,7 +20,10 @@
 namespace penstock::analysis::internal {
 namespace {
 
-absl::StatusOr<char> OneCharacter(const char* input, const std::string& text) {
+// Empty text leaves the option unset.
+absl::StatusOr<std::optional<char>> OneCharacter(const char* input,
+                                                 const std::string& text) {
+  if (text.empty()) return std::nullopt;
   if (text.size() == 1) return text.front();
   return absl::InvalidArgumentError(absl::StrCat(
       "'", input, "' must be one ASCII character, not '", text, "'"));
@@ -28,17 +33,27 @@ absl::StatusOr<CsvOptions> CsvOptionsOf(const Reading& reading) {
   CsvOptions options = {.encoding = reading.encoding};
   if (reading.separator == "tab") {
     options.separator = '\t';
-  } else if (!reading.separator.empty()) {
+  } else {
     PENSTOCK_ASSIGN_OR_RETURN(options.separator,
                               OneCharacter("separator", reading.separator));
   }
+  if (reading.quote == "none") {
+    options.quote = CsvOptions::kNoQuote;
+  } else {
+    PENSTOCK_ASSIGN_OR_RETURN(options.quote,
+                              OneCharacter("quote", reading.quote));
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(options.escape,
+                            OneCharacter("escape", reading.escape));
   PENSTOCK_ASSIGN_OR_RETURN(options.decimal_mark,
                             OneCharacter("decimal_mark", reading.decimal_mark));
-  if (reading.skip_rows < 0 || !std::in_range<int>(reading.skip_rows)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "'skip_rows' must be from 0 to 2^31 - 1, not ", reading.skip_rows));
+  if (const std::optional<int64_t> rows = reading.skip_rows) {
+    if (*rows < 0 || !std::in_range<int>(*rows)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("'skip_rows' must be from 0 to 2^31 - 1, not ", *rows));
+    }
+    options.skip_rows = static_cast<int>(*rows);
   }
-  options.skip_rows = static_cast<int>(reading.skip_rows);
   if (reading.nulls) options.nulls = *reading.nulls;
   return options;
 }

@@ -20,16 +20,18 @@ namespace penstock::analysis::internal {
 struct Reading {
   template <typename Args>
   static Reading Of(const Args& in) {
-    return {in.format,   in.separator, in.decimal_mark,
-            in.encoding, in.skip_rows, in.nulls};
+    return {in.format,    in.separator, in.decimal_mark, in.encoding,
+            in.skip_rows, in.nulls,     in.quote,        in.escape};
   }
 
   std::string format;
   std::string separator;
-  std::string decimal_mark = ".";
+  std::string decimal_mark;
   std::string encoding = "UTF-8";
-  int64_t skip_rows = 0;
+  std::optional<int64_t> skip_rows;
   std::optional<std::vector<std::string>> nulls;
+  std::string quote;
+  std::string escape;
 };
 
 // Each is named by its path, and has the columns that its folders give.

@@ -84,6 +84,8 @@ int main(int argc, char** argv) {
   app.add_option("--decimal-mark", request.reading.decimal_mark);
   app.add_option("--encoding", request.reading.encoding);
   app.add_option("--skip-rows", request.reading.skip_rows);
+  app.add_option("--quote", request.reading.quote);
+  app.add_option("--escape", request.reading.escape);
   app.add_option("--null", request.reading.nulls)->allow_extra_args(false);
   try {
     app.parse(argc, argv);

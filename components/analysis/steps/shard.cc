@@ -66,7 +66,9 @@ absl::StatusOr<Json> MakeShards(const std::vector<std::string>& locations,
                 {"separator", reading.separator},
                 {"decimal_mark", reading.decimal_mark},
                 {"encoding", reading.encoding},
-                {"skip_rows", reading.skip_rows}};
+                {"quote", reading.quote},
+                {"escape", reading.escape}};
+  if (reading.skip_rows) empty["skip_rows"] = *reading.skip_rows;
   if (reading.nulls) empty["nulls"] = *reading.nulls;
   Json shards(std::min(files.size(), static_cast<size_t>(max_shards)), empty);
   for (size_t i = 0; i < files.size(); ++i) {
@@ -91,8 +93,11 @@ absl::StatusOr<Json> MakeShards(const std::vector<std::string>& locations,
 
 absl::StatusOr<std::vector<Dataset>> OpenShard(const Json& shard) {
   Reading reading = {shard.at("format"), shard.at("separator"),
-                     shard.at("decimal_mark"), shard.at("encoding"),
-                     shard.at("skip_rows")};
+                     shard.at("decimal_mark"), shard.at("encoding")};
+  reading.quote = shard.value("quote", "");
+  reading.escape = shard.value("escape", "");
+  if (shard.contains("skip_rows"))
+    reading.skip_rows = shard["skip_rows"].get<int64_t>();
   if (shard.contains("nulls"))
     reading.nulls = shard["nulls"].get<std::vector<std::string>>();
   const Json depths = shard.value("depths", Json::object());

@@ -82,6 +82,18 @@ TEST(SplitTest, LeavesOutSavedRowNumbersAndEmptyColumns) {
             Shown(Clean()));
 }
 
+TEST(SplitTest, ReadsASpreadsheetsTitleSemicolonsAndDecimalCommas) {
+  EXPECT_EQ(
+      Shown("Title;;\nx;colour;y\n1.000,5;red;a\n2;red;a\n;;\n3;blue;b\n4;red;"
+            "b\n5;red;b\n"),
+      Shown("x,colour,y\n1000.5,red,a\n2,red,a\n3,blue,b\n4,red,b\n5,red,b\n"));
+}
+
+TEST(SplitTest, KeepsCodesAsText) {
+  const Split split = Read(Clean() + "02134,red,a\n").value();
+  EXPECT_EQ(split.train[1].type().kind, penstock::analysis::Kind::kText);
+}
+
 TEST(SplitTest, ListsTheColumnsForAWrongLabel) {
   EXPECT_EQ(Refusal(Clean(), "z"),
             Scratch() +
@@ -91,13 +103,10 @@ TEST(SplitTest, ListsTheColumnsForAWrongLabel) {
 }
 
 TEST(SplitTest, NamesTheCauseOfARefusal) {
-  EXPECT_THAT(Refusal("x;y\n1;a\n"), HasSubstr("comma-separated"));
-  EXPECT_THAT(Refusal("Title\n" + Clean()), HasSubstr("in its first line"));
-  EXPECT_THAT(Refusal("Title,,\n" + Clean()), HasSubstr("in its first line"));
   EXPECT_THAT(Refusal(Clean() + "1,red\n"), HasSubstr("line 7 has 2 cells"));
   EXPECT_THAT(Refusal(Clean() + "1,red,\xe9\n"), HasSubstr("not UTF-8"));
-  EXPECT_THAT(Refusal(Clean() + "\"1,5\",red,a\n"),
-              HasSubstr("line 7, column 'x': '1,5' is not a number"));
+  EXPECT_THAT(Refusal(Clean() + "\"1,500\",red,a\n"),
+              HasSubstr("line 7, column 'x': '1,500' is 1500 if"));
   EXPECT_THAT(Refusal(Clean() + "1,red,a\n?,red,a\n"),
               HasSubstr("'x' holds numbers, but data row 7 has '?'"));
   EXPECT_THAT(Refusal(""), HasSubstr("no header"));

@@ -1,6 +1,8 @@
 #include "penstock/examples/quickstart/ml/split.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -39,9 +41,6 @@ using analysis::Kind;
 constexpr uintmax_t kMaxBytes = uintmax_t{1} << 30;
 constexpr size_t kMaxClasses = 100;
 constexpr size_t kMinRows = 5;
-constexpr char kCsvForm[] =
-    "\n  note: the file must be UTF-8 and comma-separated, with the names of "
-    "the columns in its first line";
 
 template <typename... Parts>
 absl::Status Invalid(const Parts&... parts) {
@@ -65,13 +64,41 @@ bool IsMissing(std::string_view cell, Kind kind) {
           std::ranges::find(markers, cell) != markers.end());
 }
 
-absl::StatusOr<Frame> ReadAsText(const std::string& path) {
+// Writes numbers as 1234.5, whatever the file's decimal mark and grouping.
+Array AsPlainText(const Array& numbers) {
+  Array text(numbers.name(), {Kind::kText});
+  for (size_t row = 0; row < numbers.rows(); ++row) {
+    if (numbers.IsNull(row)) {
+      text.AddNull();
+    } else if (numbers.type().kind == Kind::kInteger) {
+      text.AddText(absl::StrCat(numbers.integers()[row]));
+    } else {
+      std::array<char, 32> digits;
+      text.AddText({digits.begin(), std::to_chars(digits.begin(), digits.end(),
+                                                  numbers.numbers()[row])
+                                        .ptr});
+    }
+  }
+  return text;
+}
+
+absl::StatusOr<Frame> ReadAsText(const std::string& path,
+                                 std::string_view label) {
   const analysis::Dataset csv = analysis::CsvFile(path);
   auto columns = analysis::ColumnsOf(csv);
   if (!columns.ok()) return columns.status();
-  for (analysis::Field& column : *columns)
-    column = {column.name, {Kind::kText}};
-  return analysis::ReadFrame(csv, *columns);
+  for (analysis::Field& column : *columns) {
+    if (column.type.list || column.type.kind == Kind::kBoolean ||
+        absl::EqualsIgnoreCase(column.name, label)) {
+      column.type = {Kind::kText};
+    }
+  }
+  absl::StatusOr<Frame> frame = analysis::ReadFrame(csv, *columns);
+  if (!frame.ok()) return frame;
+  for (Array& column : *frame) {
+    if (column.type().kind != Kind::kText) column = AsPlainText(column);
+  }
+  return frame;
 }
 
 absl::StatusOr<const Array*> FindLabel(const Frame& columns,
@@ -84,8 +111,7 @@ absl::StatusOr<const Array*> FindLabel(const Frame& columns,
   }
   if (found.size() == 1) return found.front();
   return Invalid(found.empty() ? "no" : "more than one", " column is named '",
-                 label, "'; the columns are ", absl::StrJoin(names, ", "),
-                 columns.size() == 1 ? kCsvForm : "");
+                 label, "'; the columns are ", absl::StrJoin(names, ", "));
 }
 
 std::optional<double> ToNumber(std::string_view cell) {
@@ -101,6 +127,12 @@ bool IsDressedNumber(std::string_view cell) {
          cell.find_first_not_of("0123456789.+-, $%") == cell.npos;
 }
 
+// Such as 02134, or more digits than a number keeps.
+bool IsCode(std::string_view cell) {
+  return std::ranges::all_of(cell, absl::ascii_isdigit) &&
+         (cell.size() > 15 || (cell.size() > 1 && cell.front() == '0'));
+}
+
 // A column that is meant as numbers must not be learnt from as text. Nothing
 // if it has no values.
 absl::StatusOr<std::optional<Kind>> KindOf(const Array& column,
@@ -111,6 +143,7 @@ absl::StatusOr<std::optional<Kind>> KindOf(const Array& column,
   for (const size_t row : rows) {
     const std::string_view cell = Cell(column, row);
     if (IsMissing(cell, Kind::kNumber)) continue;
+    if (IsCode(cell)) return Kind::kText;
     const bool readable = ToNumber(cell).has_value();
     ++(readable || IsDressedNumber(cell) ? numeric : text);
     if (!readable && !first_unreadable) first_unreadable = row;
@@ -216,11 +249,8 @@ absl::StatusOr<Split> SplitCsv(const std::string& path,
   if (std::filesystem::file_size(path, unreadable) > kMaxBytes && !unreadable) {
     return Invalid(path, ": it is over 1 GiB");
   }
-  const absl::StatusOr<Frame> columns = ReadAsText(path);
-  if (!columns.ok()) {
-    return Invalid(columns.status().message(),
-                   absl::IsInvalidArgument(columns.status()) ? kCsvForm : "");
-  }
+  const absl::StatusOr<Frame> columns = ReadAsText(path, label);
+  if (!columns.ok()) return Invalid(columns.status().message());
   absl::StatusOr<Split> split = SplitColumns(*columns, label);
   if (!split.ok()) return Invalid(path, ": ", split.status().message());
   return split;

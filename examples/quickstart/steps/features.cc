@@ -17,7 +17,8 @@ absl::Status Features(const analysis::Context& context, analysis::Inputs& in,
   for (const analysis::Field& column : context.columns) {
     const std::string& name = column.name;
     if (name == context.setting) continue;
-    if (column.type.kind == analysis::Kind::kText) {
+    if (column.type.kind == analysis::Kind::kText ||
+        column.type.kind == analysis::Kind::kBoolean) {
       out.Add(name, OneHot(FillNull(in.Text(name), ""), {.top_k = 20}));
       continue;
     }

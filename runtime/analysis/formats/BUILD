@@ -21,10 +21,14 @@ penstock_cc_library(
         "column_names.cc",
         "conversion.cc",
         "csv/blocks.cc",
+        "csv/column.cc",
         "csv/json_lists.cc",
+        "csv/layout.cc",
+        "csv/numbers.cc",
         "csv/rows.cc",
         "csv/sink.cc",
         "csv/source.cc",
+        "csv/tidying.cc",
         "files.cc",
         "listing.cc",
         "number_text.cc",
@@ -46,8 +50,12 @@ penstock_cc_library(
         "column_names.h",
         "conversion.h",
         "csv/blocks.h",
+        "csv/column.h",
         "csv/json_lists.h",
+        "csv/layout.h",
+        "csv/numbers.h",
         "csv/rows.h",
+        "csv/tidying.h",
         "files.h",
         "listing.h",
         "number_text.h",
@@ -95,6 +103,19 @@ penstock_cc_test(
         "//runtime/analysis/testing:frames",
         "@arrow",
         "@arrow//:parquet",
+    ],
+)
+
+penstock_cc_test(
+    name = "csv_test",
+    srcs = ["csv/csv_test.cc"],
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:headers",
+        "//runtime/analysis:io",
+        "//runtime/analysis/graph",
+        "//runtime/analysis/testing:frames",
+        "@abseil-cpp//absl/strings",
     ],
 )
 

@@ -17,7 +17,7 @@ namespace penstock::analysis::internal {
 namespace {
 
 std::string Loose(std::string_view name) {
-  return absl::AsciiStrToLower(absl::StripTrailingAsciiWhitespace(name));
+  return absl::AsciiStrToLower(absl::StripAsciiWhitespace(name));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace penstock::analysis::internal {
 
 enum class Spelling {
   kExact,
-  // Failing an exact match, letter case and spaces at the end are ignored.
+  // Failing an exact match, letter case and spaces at the ends are ignored.
   kTyped
 };
 

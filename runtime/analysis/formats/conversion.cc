@@ -60,7 +60,8 @@ bool Fits(From value) {
 }
 
 constexpr std::string_view kNoInteger = " is not an integer of 64 bits";
-constexpr std::string_view kNoBoolean = " is none of true, false, 1 and 0";
+constexpr std::string_view kNoBoolean =
+    " is none of true, false, yes, no, 1 and 0";
 
 template <typename To, typename From>
 std::optional<Misfit> CastTo(const Cells& in, std::string_view otherwise,
@@ -118,8 +119,11 @@ bool Parse(std::string_view text, char mark, int64_t& value) {
 
 bool Parse(std::string_view text, char /*mark*/, uint8_t& value) {
   text = absl::StripAsciiWhitespace(text);
-  value = text == "1" || absl::EqualsIgnoreCase(text, "true");
-  return value || text == "0" || absl::EqualsIgnoreCase(text, "false");
+  const auto is = [&](std::string_view word) {
+    return absl::EqualsIgnoreCase(text, word);
+  };
+  value = text == "1" || is("true") || is("yes");
+  return value || text == "0" || is("false") || is("no");
 }
 
 template <typename To>

@@ -159,7 +159,7 @@ TEST(ArrowDataTest, ConvertsWhatIsExactInMemoryAndInParquet) {
       {arrow::int64(), "[-7, null]", kText, R"(["-7", null])"},
       {arrow::int32(), "[1, 0]", kBoolean, "[true, false]"},
       {arrow::int32(), "[1, 2]", kBoolean,
-       "row 2, column 'x': 2 is none of true, false, 1 and 0"},
+       "row 2, column 'x': 2 is none of true, false, yes, no, 1 and 0"},
       {arrow::int64(), "[null, 9007199254740993]", kNumber,
        "row 2, column 'x': 9007199254740993 has no exact float64; read the "
        "column as integer or text"},
@@ -291,13 +291,13 @@ TEST(CsvFileTest, ReadsFilesAsPeopleSaveThem) {
     std::string_view content;
     CsvOptions options;
   } cases[] = {
-      {"city,size\né,1.5\n,\n"},
+      {"city,size\né,1.5\n, \n"},
       {"\xEF\xBB\xBF"
        "city,size\r\né,1.5\r\n,NA"},
       {"\ncity,size\ré, +1.5 \r\r  \r,N/A\r\r"},
       {",Size ,CITY\n0,15e-1,é\n1,,\n"},
       {"\"city\",\"size\"\n\"é\",\"1.5\"\n\"\",\"NA\"\n"},
-      {"A \"title\r\n\r\ncity;size\n\xE9;1,5\n;\n",
+      {"A \"title\r\n\r\ncity;size\n\xE9;1,5\n;NA\n",
        {.separator = ';',
         .decimal_mark = ',',
         .encoding = "windows-1252",
@@ -305,7 +305,7 @@ TEST(CsvFileTest, ReadsFilesAsPeopleSaveThem) {
       {"\xFF\xFE"
        "c\0i\0t\0y\0,\0s\0i\0z\0e\0\n\0\xE9\0,\0"
        "1\0.\0"
-       "5\0\n\0,\0"sv,
+       "5\0\n\0,\0 \0"sv,
        {.encoding = "UTF-16"}},
       {"city,size\né,1.5\n?,?\n", {.nulls = {"?"}}},
   };
@@ -335,10 +335,7 @@ TEST(CsvFileTest, NamesTheCause) {
       {"", "it has no header"},
       {"city,sise\n", "it has no column 'size'; did you mean 'sise'?"},
       {"city,size,size\n", "columns 2 and 3 are both named 'size'"},
-      {"city;size\na;1\n", "set the separator to ';'"},
-      {"Cities\n\ncity,size\n", "on line 3; set the rows to skip to 2"},
-      {"Cities\ncity\tsize\n", "skip to 1 and the separator to a tab"},
-      {"city,size\n\"a\nb\",1\n\nc,\"1,5\"\n",
+      {"city,size\n\"a\nb\",1.5\n\nc,\"1,5\"\n",
        "line 5, column 'size': '1,5' is not a number, unless the decimal mark "
        "is ','"},
       {"city,size\r\na,1\r\nb\r\n",
@@ -347,9 +344,7 @@ TEST(CsvFileTest, NamesTheCause) {
        "line 3 has a quote that is never closed"},
       {"city,size\n\xE9,1\n",
        "line 2 is not UTF-8 text; set the file's encoding"},
-      {"\xFF\xFE"
-       "c\0i\0"sv,
-       "encoding, such as UTF-16"},
+      {"c\0i\0"sv, "encoding, such as UTF-16"},
       {"PAR1\x15", "it is Parquet"},
   };
   for (const auto& [content, message] : cases)
@@ -386,13 +381,7 @@ TEST(ColumnsOfTest, InfersTypesOrSaysWhyNot) {
                 ",a,b,c,d,e,f\n0,1,1,true,1,[1],\n1,NA,2.5,0,x,[0.5],\n"))),
             "a: integer, b: number, c: Boolean, d: text, e: list of numbers, "
             "f: number");
-  EXPECT_THAT(Inferred(CsvFile(File("a;b\n1;2\n"))),
-              HasSubstr("separator to ';'"));
-  EXPECT_THAT(Inferred(CsvFile(File("a;b\n1,5;2\n"), {.separator = ';'})),
-              HasSubstr("decimal mark"));
-  EXPECT_THAT(Inferred(CsvFile(File("Title\na,b\n1,2\n"))),
-              HasSubstr("rows to skip"));
-  EXPECT_THAT(Inferred(CsvFile(File("Title,,\na,b,c\n"))),
+  EXPECT_THAT(Inferred(CsvFile(File("Title,,\n1,2,3\n"))),
               HasSubstr("rows to skip"));
   EXPECT_EQ(
       Inferred(DataFile(Parquet(Batch(arrow::list(arrow::uint8()), "[]")))),
@@ -415,6 +404,11 @@ TEST(FingerprintTest, CoversContentAndOptionsButNotTheName) {
                                {.decimal_mark = ','},
                                {.encoding = "latin1"},
                                {.skip_rows = 1},
+                               {.skip_rows = 0},
+                               {.separator = ','},
+                               {.decimal_mark = '.'},
+                               {.quote = '"'},
+                               {.escape = '\\'},
                                {.nulls = {}}}) {
     EXPECT_NE(of(CsvFile(path, options)), original);
     EXPECT_NE(stamp(options), stamp({}));

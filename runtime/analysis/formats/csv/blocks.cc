@@ -44,10 +44,26 @@ absl::Status TooLong(int64_t line) {
       kMaxRowBytes >> 20, " MiB, or has a quote that is never closed"));
 }
 
+// Returns the encoding whose byte-order mark begins `bytes`, or else UTF-8.
+std::string DeclaredEncoding(std::string_view bytes) {
+  using std::string_view_literals::operator""sv;
+  if (bytes.starts_with("\xFF\xFE\0\0"sv) ||
+      bytes.starts_with("\0\0\xFE\xFF"sv))
+    return "UTF-32";
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    return "UTF-16";
+  return "UTF-8";
+}
+
 }  // namespace
 
-arrow::csv::ParseOptions Dialect(char separator) {
-  return {.delimiter = separator, .newlines_in_values = true};
+arrow::csv::ParseOptions Dialect(const CsvOptions& options) {
+  return {.delimiter = *options.separator,
+          .quoting = options.quote != CsvOptions::kNoQuote,
+          .quote_char = options.quote.value_or('"'),
+          .escaping = options.escape.has_value(),
+          .escape_char = options.escape.value_or('\\'),
+          .newlines_in_values = true};
 }
 
 int64_t CsvBlock::Line(size_t offset) const {
@@ -73,20 +89,24 @@ absl::Status CsvBlock::CheckEncoding() const {
 }
 
 absl::StatusOr<CsvBlocks> CsvBlocks::Open(
-    std::shared_ptr<arrow::io::InputStream> stream, const CsvOptions& options) {
+    std::shared_ptr<arrow::io::InputStream> stream, std::string encoding) {
   CsvBlocks blocks;
+  PENSTOCK_ASSIGN_OR_RETURN(const auto bytes,
+                            FromArrow(stream->Read(kBlockBytes)));
+  if (absl::EqualsIgnoreCase(encoding, "UTF-8"))
+    encoding = DeclaredEncoding(std::string_view(*bytes));
   blocks.stream_ = std::move(stream);
-  blocks.options_ = options;
-  if (!absl::EqualsIgnoreCase(options.encoding, "UTF-8")) {
-    iconv_t decoder = iconv_open("UTF-8", options.encoding.c_str());
+  blocks.encoding_ = encoding;
+  if (!absl::EqualsIgnoreCase(encoding, "UTF-8")) {
+    iconv_t decoder = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<intptr_t>(decoder) == -1) {
       return absl::InvalidArgumentError(
-          absl::StrCat("there is no encoding ", Quoted(options.encoding),
+          absl::StrCat("there is no encoding ", Quoted(encoding),
                        "; `iconv --list` names them"));
     }
     blocks.decoder_.reset(decoder);
   }
-  PENSTOCK_RETURN_IF_ERROR(blocks.ReadMore());
+  PENSTOCK_RETURN_IF_ERROR(blocks.Append(std::string_view(*bytes)));
   std::string& text = blocks.pending_.text;
   const std::string_view start = std::string_view(text).substr(0, 256);
   if (start.starts_with("PAR1\x15")) {
@@ -94,9 +114,8 @@ absl::StatusOr<CsvBlocks> CsvBlocks::Open(
         "it is Parquet, not CSV; its name should end in .parquet");
   }
   if (absl::StrContains(start.substr(0, start.find('\n')), '\0'))
-    return WrongEncoding(1, options.encoding, "UTF-16");
+    return WrongEncoding(1, encoding, "UTF-16");
   if (start.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  PENSTOCK_RETURN_IF_ERROR(blocks.SkipLines(options.skip_rows));
   return blocks;
 }
 
@@ -118,23 +137,35 @@ absl::Status CsvBlocks::Decode(std::string_view bytes) {
   undecoded_.erase(0, undecoded_.size() - in_left);
   // EINVAL is for a character that goes on in the next bytes.
   if (error == 0 || (error == EINVAL && !ended_)) return absl::OkStatus();
-  return WrongEncoding(pending_.Line(pending_.text.size()), options_.encoding,
-                       "UTF-8");
+  return WrongEncoding(pending_.Line(pending_.text.size()), encoding_, "UTF-8");
 }
 
 absl::Status CsvBlocks::ReadMore() {
-  std::string& text = pending_.text;
-  if (text.size() > kMaxRowBytes) return TooLong(pending_.first_line);
+  if (pending_.text.size() > kMaxRowBytes) return TooLong(pending_.first_line);
   PENSTOCK_ASSIGN_OR_RETURN(const auto bytes,
                             FromArrow(stream_->Read(kBlockBytes)));
-  ended_ = std::cmp_less(bytes->size(), kBlockBytes);
+  return Append(std::string_view(*bytes));
+}
+
+absl::Status CsvBlocks::Append(std::string_view bytes) {
+  std::string& text = pending_.text;
+  ended_ = bytes.size() < kBlockBytes;
   if (decoder_) {
-    PENSTOCK_RETURN_IF_ERROR(Decode(std::string_view(*bytes)));
+    PENSTOCK_RETURN_IF_ERROR(Decode(bytes));
   } else {
-    text += std::string_view(*bytes);
+    text += bytes;
   }
-  if (ended_) text += '\n';
+  if (ended_ && !text.empty() && !text.ends_with('\n')) text += '\n';
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::string_view> CsvBlocks::Peek() {
+  constexpr size_t kPeekBytes = 1 << 20;
+  if (!ended_ && pending_.text.size() < kPeekBytes)
+    PENSTOCK_RETURN_IF_ERROR(ReadMore());
+  const std::string_view text =
+      std::string_view(pending_.text).substr(0, kPeekBytes);
+  return text.substr(0, text.find_last_of("\r\n") + 1);
 }
 
 // This counts lines and not rows, since a title may have a stray quote.
@@ -156,8 +187,8 @@ absl::Status CsvBlocks::SkipLines(int count) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<CsvBlock> CsvBlocks::Next() {
-  const auto chunker = arrow::csv::MakeChunker(Dialect(*options_.separator));
+absl::StatusOr<CsvBlock> CsvBlocks::Next(const CsvOptions& options) {
+  const auto chunker = arrow::csv::MakeChunker(Dialect(options));
   while (!ended_ || !pending_.text.empty()) {
     // The end of a row that is too long stays out of sight.
     std::string_view text =
@@ -177,7 +208,8 @@ absl::StatusOr<CsvBlock> CsvBlocks::Next() {
     if (ended_ && pending_.text.size() <= kMaxRowBytes) {
       return absl::InvalidArgumentError(
           absl::StrCat("the row on line ", pending_.first_line,
-                       " has a quote that is never closed"));
+                       " has a quote that is never closed; set the quote to "
+                       "none if quotes are text"));
     }
     PENSTOCK_RETURN_IF_ERROR(ReadMore());
   }

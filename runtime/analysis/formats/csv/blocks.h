@@ -19,7 +19,8 @@
 
 namespace penstock::analysis::internal {
 
-arrow::csv::ParseOptions Dialect(char separator);
+// `options.separator` must be set.
+arrow::csv::ParseOptions Dialect(const CsvOptions& options);
 
 struct CsvBlock {
   // The rows. The text ends with a line break, and is empty only after the last
@@ -35,12 +36,15 @@ struct CsvBlock {
 
 class CsvBlocks {
  public:
-  // `options.separator` must be set.
   static absl::StatusOr<CsvBlocks> Open(
-      std::shared_ptr<arrow::io::InputStream> stream,
-      const CsvOptions& options);
+      std::shared_ptr<arrow::io::InputStream> stream, std::string encoding);
 
-  absl::StatusOr<CsvBlock> Next();
+  // Returns the next whole lines, up to 1 MiB of them, and does not take them.
+  // They are valid until the next call.
+  absl::StatusOr<std::string_view> Peek();
+  // Moves on to the line after line `count` of the file.
+  absl::Status SkipLines(int count);
+  absl::StatusOr<CsvBlock> Next(const CsvOptions& options);
 
  private:
   struct Closer {
@@ -50,11 +54,11 @@ class CsvBlocks {
   CsvBlocks() = default;
 
   absl::Status ReadMore();
+  absl::Status Append(std::string_view bytes);
   absl::Status Decode(std::string_view bytes);
-  absl::Status SkipLines(int count);
 
   std::shared_ptr<arrow::io::InputStream> stream_;
-  CsvOptions options_;
+  std::string encoding_;
   // Converts the file's encoding to UTF-8. It is null if that is not needed.
   std::unique_ptr<void, Closer> decoder_;
   std::string undecoded_;

@@ -3,21 +3,19 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
-#include "penstock/runtime/analysis/formats/column_names.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
@@ -28,7 +26,6 @@ using arrow::csv::InvalidRowResult;
 
 // Arrow's parser takes 2 KiB for each column.
 constexpr size_t kMaxColumns = 100'000;
-constexpr std::string_view kSeparators = ",;\t|";
 
 std::string_view AsText(const uint8_t* data, uint32_t size) {
   return {reinterpret_cast<const char*>(data), size};
@@ -41,24 +38,24 @@ size_t SkipBlankLines(std::string_view text, size_t offset) {
   return std::max(offset, text.find_last_of("\r\n", filled) + 1);
 }
 
-bool CouldBeHeader(std::string_view line, char separator,
-                   std::span<const Field> wanted) {
-  std::vector<std::string> names;
-  for (std::string_view name : absl::StrSplit(line, separator)) {
-    if (names.size() == kMaxColumns) return false;
-    names.emplace_back(absl::StripSuffix(absl::StripPrefix(name, "\""), "\""));
+void StripNames(std::vector<std::string>& names) {
+  absl::flat_hash_map<std::string, int> uses;
+  for (const std::string& name : names)
+    ++uses[absl::StripAsciiWhitespace(name)];
+  for (std::string& name : names) {
+    const std::string_view bare = absl::StripAsciiWhitespace(name);
+    if (bare.empty() || uses[bare] == 1) absl::StripAsciiWhitespace(&name);
   }
-  if (wanted.empty()) return names.size() > 1;
-  return FindColumns(names, wanted, Spelling::kTyped).ok();
 }
 
 }  // namespace
 
-absl::StatusOr<CsvHeader> ConsumeHeader(CsvBlock& block, char separator) {
+absl::StatusOr<CsvHeader> ConsumeHeader(CsvBlock& block,
+                                        const CsvOptions& options) {
   const size_t begin = SkipBlankLines(block.text, 0);
   if (begin == block.text.size())
     return absl::InvalidArgumentError("it has no header, and no rows");
-  BlockParser parser(Dialect(separator), /*num_cols=*/-1, /*first_row=*/-1,
+  BlockParser parser(Dialect(options), /*num_cols=*/-1, /*first_row=*/-1,
                      /*max_num_rows=*/1);
   uint32_t size = 0;
   PENSTOCK_RETURN_IF_ERROR(FromArrow(
@@ -74,45 +71,13 @@ absl::StatusOr<CsvHeader> ConsumeHeader(CsvBlock& block, char separator) {
         header.all_quoted &= quoted;
         return arrow::Status::OK();
       })));
+  header.spaced = std::all_of(
+      header.names.begin() + 1, header.names.end(),
+      [](const std::string& name) { return name.starts_with(' '); });
+  StripNames(header.names);
   block.first_line = block.Line(begin + size);
   block.text.erase(0, begin + size);
   return header;
-}
-
-absl::Status CheckForOtherHeader(const CsvBlock& block, const CsvHeader& header,
-                                 char separator,
-                                 std::span<const Field> wanted) {
-  constexpr int kLines = 50;
-  const std::string_view text = block.text;
-  const std::string separators =
-      absl::StrCat(std::string(1, separator), kSeparators);
-  size_t begin = 0;
-  for (int i = 0; i < (wanted.empty() ? 1 : kLines); ++i) {
-    begin = SkipBlankLines(text, begin);
-    const std::string_view line =
-        text.substr(begin, text.find_first_of("\r\n", begin) - begin);
-    for (const char other : separators) {
-      if ((i == 0 && other == separator) || !CouldBeHeader(line, other, wanted))
-        continue;
-      const int64_t number = block.Line(begin);
-      std::string advice;
-      if (number != header.line) {
-        advice = absl::StrCat("its header seems to be on line ", number,
-                              "; set the rows to skip to ", number - 1);
-      }
-      if (other != separator) {
-        const std::string name =
-            other == '\t' ? "a tab" : std::string{'\'', other, '\''};
-        absl::StrAppend(
-            &advice,
-            advice.empty() ? "its cells are split in another way; set" : " and",
-            " the separator to ", name);
-      }
-      return absl::InvalidArgumentError(advice);
-    }
-    begin += line.size();
-  }
-  return absl::OkStatus();
 }
 
 CsvRows::CsvRows(const CsvBlock& block, const CsvHeader& header,
@@ -124,7 +89,9 @@ CsvRows::CsvRows(const CsvBlock& block, const CsvHeader& header,
               /*first_row=*/-1, kBatchRows) {}
 
 arrow::csv::ParseOptions CsvRows::Parsing() {
-  arrow::csv::ParseOptions parsing = Dialect(*options_.separator);
+  arrow::csv::ParseOptions parsing = Dialect(options_);
+  // In a table of one column, a blank line is how a null is written.
+  parsing.ignore_empty_lines = header_.names.size() > 1;
   parsing.invalid_row_handler = [this](const arrow::csv::InvalidRow& row) {
     if (absl::StripAsciiWhitespace(row.text).empty())
       return InvalidRowResult::Skip;
@@ -132,9 +99,11 @@ arrow::csv::ParseOptions CsvRows::Parsing() {
         "line ", block_.Line(row.text.data() - block_.text.data()), " has ",
         row.actual_columns, row.actual_columns == 1 ? " cell" : " cells",
         ", but the header on line ", header_.line, " has ",
-        row.expected_columns,
-        row.expected_columns == 1 ? "; if that is a title, set the rows to skip"
-                                  : ""));
+        row.expected_columns - (header_.padded ? 1 : 0),
+        header_.padded ? ", and other rows end in a separator" : "",
+        row.expected_columns == 1
+            ? "; if that is wrong, set the rows to skip or the separator"
+            : ""));
     return InvalidRowResult::Error;
   };
   return parsing;
@@ -154,12 +123,28 @@ absl::StatusOr<size_t> CsvRows::Next() {
     return absl::InvalidArgumentError(
         absl::StrCat("line ", block_.Line(end_), " is not CSV"));
   }
+  if (header_.padded) PENSTOCK_RETURN_IF_ERROR(CheckPadding());
   return parser_.num_rows();
+}
+
+absl::Status CsvRows::CheckPadding() {
+  Buffer last;
+  Text(header_.names.size() - 1, Kind::kNumber, last);
+  for (size_t row = 0; row < last.cells.size; ++row) {
+    if (!last.cells.Has(row)) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("line ", Line(row), " has ", header_.names.size(),
+                     " cells, but the header on line ", header_.line, " has ",
+                     header_.names.size() - 1));
+  }
+  return absl::OkStatus();
 }
 
 bool CsvRows::IsNull(std::string_view cell) const {
   cell = absl::StripAsciiWhitespace(cell);
-  return cell.empty() ||
+  // Python prints None. It is no default marker, as version 1 applies those to
+  // text.
+  return cell.empty() || (cell == "None" && options_.nulls.IsDefault()) ||
          std::ranges::find(options_.nulls, cell) != options_.nulls.end();
 }
 
@@ -186,11 +171,13 @@ void CsvRows::Text(size_t column, Kind wanted, Buffer& out) {
   uint8_t* present = out.Present();
   size_t row = 0;
   bool any_null = false;
+  const bool spaced = header_.spaced && column > 0;
   const bool only_empty = wanted == Kind::kText && options_.nulls.IsDefault();
   std::ignore = parser_.VisitColumn(
       static_cast<int32_t>(column),
       [&](const uint8_t* data, uint32_t size, bool quoted) {
         texts[row] = AsText(data, size);
+        if (spaced) absl::ConsumePrefix(&texts[row], " ");
         const bool null =
             (only_empty ? absl::StripAsciiWhitespace(texts[row]).empty()
                         : IsNull(texts[row])) &&
@@ -209,6 +196,7 @@ int64_t CsvRows::Line(size_t row) {
   // These rows were parsed once already, so this cannot fail.
   std::ignore =
       before.Parse(std::string_view(block_.text).substr(begin_), &size);
+  if (header_.names.size() == 1) return block_.Line(begin_ + size);
   return block_.Line(SkipBlankLines(block_.text, begin_ + size));
 }
 

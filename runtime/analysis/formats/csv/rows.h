@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,16 +24,17 @@ struct CsvHeader {
   std::vector<std::string> names;
   int64_t line = 0;
   bool all_quoted = true;
+  // Whether the rows end in a separator that the header lacks. The last name
+  // then stands for the empty cell after it.
+  bool padded = false;
+  // Whether a space follows each separator, and so is no part of a cell.
+  bool spaced = false;
 };
 
-// Takes the first row off `block`.
-absl::StatusOr<CsvHeader> ConsumeHeader(CsvBlock& block, char separator);
-
-// Helps to explain a missing column. If another separator or a later line would
-// give a header with all of `wanted`, it returns an error that says so. `block`
-// must still have its header.
-absl::Status CheckForOtherHeader(const CsvBlock& block, const CsvHeader& header,
-                                 char separator, std::span<const Field> wanted);
+// Takes the first row off `block`. The names lose the spaces around them,
+// unless that would make two of them equal.
+absl::StatusOr<CsvHeader> ConsumeHeader(CsvBlock& block,
+                                        const CsvOptions& options);
 
 // The rows of a block, a batch at a time. The arguments outlive it.
 class CsvRows {
@@ -54,6 +54,7 @@ class CsvRows {
 
  private:
   arrow::csv::ParseOptions Parsing();
+  absl::Status CheckPadding();
   bool IsNull(std::string_view cell) const;
   bool IsAllQuoted(size_t row);
 

@@ -93,8 +93,15 @@ class CsvPiece : public Piece {
 
   absl::Status Add(std::span<const Cells* const> columns) override {
     for (size_t row = 0; row < columns[0]->rows; ++row) {
+      const bool all_null = std::ranges::none_of(
+          columns, [&](const Cells* cells) { return cells->HasRow(row); });
       for (size_t i = 0; i < columns.size(); ++i) {
-        Append(*columns[i], output_.fields[i].type, row);
+        if (!all_null) {
+          Append(*columns[i], output_.fields[i].type, row);
+        } else if (i == 0) {
+          // Readers skip a row that is empty. Quotes would be an empty text.
+          text_ += output_.fields[0].type == Type{Kind::kText} ? " " : "NA";
+        }
         text_ += i + 1 < columns.size() ? output_.separator : '\n';
       }
     }
@@ -105,11 +112,8 @@ class CsvPiece : public Piece {
 
  private:
   void Append(const Cells& cells, Type type, size_t row) {
-    if (!cells.HasRow(row)) {
-      // Readers skip an empty line, and NA is no null in text.
-      if (output_.fields.size() == 1)
-        text_ += type == Type{Kind::kText} ? " " : "NA";
-    } else if (type.list) {
+    if (!cells.HasRow(row)) return;
+    if (type.list) {
       list_.clear();
       AppendList(cells, type.kind, row, list_);
       AppendCell(list_, output_.separator, text_);

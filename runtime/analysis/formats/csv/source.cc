@@ -2,10 +2,14 @@
 
 #include "penstock/runtime/analysis/graph/source.h"
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <iostream>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,59 +22,69 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/formats/column_names.h"
-#include "penstock/runtime/analysis/formats/conversion.h"
 #include "penstock/runtime/analysis/formats/csv/blocks.h"
-#include "penstock/runtime/analysis/formats/csv/json_lists.h"
+#include "penstock/runtime/analysis/formats/csv/column.h"
+#include "penstock/runtime/analysis/formats/csv/layout.h"
+#include "penstock/runtime/analysis/formats/csv/numbers.h"
 #include "penstock/runtime/analysis/formats/csv/rows.h"
+#include "penstock/runtime/analysis/formats/csv/tidying.h"
 #include "penstock/runtime/analysis/formats/files.h"
 #include "penstock/runtime/analysis/formats/one_file.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/io.h"
-#include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis {
 namespace internal {
 namespace {
 
-// One thread's memory for reading a column.
-struct CsvColumn {
-  // A misfit's index is a row.
-  std::optional<Misfit> Read(CsvRows& rows, size_t place, Type type,
-                             char decimal_mark) {
-    rows.Text(place, type.list ? Kind::kNumber : type.kind, text);
-    if (!type.list)
-      return CastText(text.cells, type.kind, decimal_mark, result);
-    if (auto misfit = SplitJsonLists(text.cells, items)) return misfit;
-    return InRow(items.cells, CastText(items.cells, type.kind, '.', result));
+// Says each thing about a file once, however often the file is read.
+class CsvNotes {
+ public:
+  CsvNotes(std::string path, std::function<void(const std::string&)> report)
+      : path_(std::move(path)), report_(std::move(report)) {}
+
+  void Say(std::string_view severity, std::string_view text) {
+    const std::string line = absl::StrCat(severity, ": ", path_, ": ", text);
+    const std::lock_guard lock(mutex_);
+    if (!said_.insert(line).second) return;
+    if (report_) {
+      report_(line);
+    } else {
+      std::cerr << line + '\n';
+    }
   }
 
-  Buffer text;
-  Buffer items;
-  Buffer result;
+ private:
+  std::string path_;
+  std::function<void(const std::string&)> report_;
+  std::mutex mutex_;
+  std::set<std::string> said_;
 };
-
-absl::Status CellError(CsvRows& rows, std::string_view column,
-                       const Misfit& misfit) {
-  return absl::InvalidArgumentError(
-      absl::StrCat("line ", rows.Line(misfit.index), ", column ",
-                   Quoted(column), ": ", misfit.why));
-}
 
 // A file whose header was read.
 struct CsvTable {
   absl::StatusOr<CsvBlock> NextBlock() {
-    if (first.text.empty()) return blocks.Next();
+    if (first.text.empty()) return blocks.Next(options);
     return std::exchange(first, {});
   }
 
+  absl::Status Tidy(CsvBlock& block) const {
+    PENSTOCK_ASSIGN_OR_RETURN(const bool emptied,
+                              TidyBlock(block, options, header.names.size()));
+    if (emptied && header.names.size() > 1)
+      notes->Say("note", "rows of only separators are skipped");
+    return absl::OkStatus();
+  }
+
   CsvBlocks blocks;
+  // The separator is set.
   CsvOptions options;
+  std::shared_ptr<CsvNotes> notes;
+  NumberStyle style;
   CsvHeader header;
   CsvBlock first;
-  // The start of the file, header and all.
-  CsvBlock sample;
   std::vector<Field> fields;
   std::vector<size_t> places;
 };
@@ -82,7 +96,7 @@ class CsvChunk : public Chunk {
 
   absl::Status Read(
       absl::FunctionRef<absl::Status(const Batch&)> consume) override {
-    PENSTOCK_RETURN_IF_ERROR(block_.CheckEncoding());
+    PENSTOCK_RETURN_IF_ERROR(table_.Tidy(block_));
     CsvRows rows(block_, table_.header, table_.options);
     std::vector<CsvColumn> columns(table_.fields.size());
     std::vector<Cells> cells(columns.size());
@@ -91,9 +105,8 @@ class CsvChunk : public Chunk {
       if (count == 0) return absl::OkStatus();
       for (size_t i = 0; i < columns.size(); ++i) {
         const Field& field = table_.fields[i];
-        if (const auto misfit =
-                columns[i].Read(rows, table_.places[i], field.type,
-                                table_.options.decimal_mark)) {
+        if (const auto misfit = columns[i].Read(rows, table_.places[i],
+                                                field.type, table_.style)) {
           return CellError(rows, field.name, *misfit);
         }
         cells[i] = columns[i].result.cells;
@@ -122,63 +135,42 @@ class CsvScan : public Scan {
   CsvTable table_;
 };
 
-// Narrows down the type of one column.
-class Guess {
- public:
-  void See(CsvRows& rows, size_t place, std::string_view name, char mark,
-           CsvColumn& column) {
-    std::erase_if(types_, [&](Type type) {
-      const auto misfit = column.Read(rows, place, type, mark);
-      if (misfit && type == Type{Kind::kNumber})
-        no_number_ = CellError(rows, name, *misfit);
-      return misfit.has_value();
-    });
-    other_mark_fits_ =
-        other_mark_fits_ &&
-        !column.Read(rows, place, {Kind::kNumber}, mark == '.' ? ',' : '.');
-  }
-
-  bool blank() const { return types_.size() == kCandidates.size(); }
-
-  // Numbers with the wrong decimal mark must not pass for text.
-  absl::StatusOr<Type> type() const {
-    if (other_mark_fits_ && !no_number_.ok()) return no_number_;
-    if (blank()) return Type{Kind::kNumber};
-    return types_.empty() ? Type{Kind::kText} : types_.front();
-  }
-
- private:
-  static constexpr std::array<Type, 7> kCandidates = {{{Kind::kInteger},
-                                                       {Kind::kNumber},
-                                                       {Kind::kBoolean},
-                                                       {Kind::kInteger, true},
-                                                       {Kind::kNumber, true},
-                                                       {Kind::kBoolean, true},
-                                                       {Kind::kText, true}}};
-
-  std::vector<Type> types_ = {kCandidates.begin(), kCandidates.end()};
-  absl::Status no_number_;
-  bool other_mark_fits_ = true;
-};
-
 absl::Status Check(const CsvOptions& options) {
-  const char separator = *options.separator;
-  if (absl::StrContains("\"\r\n", separator) ||
-      !absl::ascii_isascii(separator)) {
-    return absl::InvalidArgumentError(
-        "the separator must be ASCII, and no quote or line break");
+  std::string taken = "\r\n";
+  for (const std::optional<char> c :
+       {std::optional(options.quote.value_or('"')), options.separator,
+        options.escape}) {
+    if (!c) continue;
+    if (absl::StrContains(taken, *c) || !absl::ascii_isascii(*c)) {
+      return absl::InvalidArgumentError(
+          "the separator, the quote and the escape must be different ASCII "
+          "characters, and no line breaks");
+    }
+    taken += *c;
   }
-  if (options.decimal_mark != '.' && options.decimal_mark != ',')
+  if (!absl::StrContains(".,", options.decimal_mark.value_or('.')))
     return absl::InvalidArgumentError("the decimal mark must be '.' or ','");
-  if (options.skip_rows < 0)
+  if (options.skip_rows.value_or(0) < 0)
     return absl::InvalidArgumentError("the rows to skip must not be negative");
   return absl::OkStatus();
 }
 
-std::string Describe(const CsvOptions& options) {
+char UsualSeparator(std::string_view path) {
+  return IsTsvName(path) ? '\t' : ',';
+}
+
+// Encodes all that decides a reading, apart from the file's content.
+std::string Describe(const CsvOptions& options, char usual_separator) {
+  // Raise this when the rules change, so that no cache gives an old reading.
+  constexpr int kRules = 2;
   std::string reading =
-      Encode(std::string_view("csv"), *options.separator, options.decimal_mark,
-             options.encoding, options.skip_rows);
+      Encode(std::string_view("csv"), kRules, options.encoding,
+             options.separator.value_or(usual_separator),
+             options.skip_rows.value_or(-1));
+  for (const std::optional<char> c : {options.separator, options.decimal_mark,
+                                      options.quote, options.escape}) {
+    reading += Encode(c ? std::string(1, *c) : std::string());
+  }
   for (const std::string& null : options.nulls) reading += Encode(null);
   if (!options.nulls.IsDefault()) reading += "given";
   return reading;
@@ -197,36 +189,39 @@ void Follow(const Conventions& fit, CsvOptions& options) {
 
 class CsvSource : public FileSource {
  public:
-  CsvSource(std::string path, CsvOptions options)
-      : FileSource(std::move(path), Describe(options)),
-        options_(std::move(options)) {}
+  CsvSource(const std::string& path, CsvOptions options)
+      : FileSource(path, Describe(options, UsualSeparator(path))),
+        options_(std::move(options)),
+        usual_separator_(UsualSeparator(path)),
+        notes_(std::make_shared<CsvNotes>(path, options_.report)) {}
 
   absl::StatusOr<std::unique_ptr<Scan>> Open(
       std::span<const Field> columns) const override {
-    PENSTOCK_ASSIGN_OR_RETURN(CsvTable table, OpenTable());
-    if (!columns.empty()) Follow(ConventionsOf(columns[0]), table.options);
-    auto places = FindColumns(table.header.names, columns, Spelling::kTyped);
-    if (absl::IsNotFound(places.status())) {
-      PENSTOCK_RETURN_IF_ERROR(CheckForOtherHeader(
-          table.sample, table.header, *options_.separator, columns));
-    }
-    PENSTOCK_ASSIGN_OR_RETURN(table.places, std::move(places));
+    PENSTOCK_ASSIGN_OR_RETURN(CsvTable table, OpenTable(columns, notes_));
+    PENSTOCK_ASSIGN_OR_RETURN(
+        table.places,
+        FindColumns(table.header.names, columns, Spelling::kTyped));
+    // A function that spells a name with its space also expects it in cells.
+    for (const Field& field : columns)
+      table.header.spaced &= !field.name.starts_with(' ');
     table.fields.assign(columns.begin(), columns.end());
     return std::make_unique<CsvScan>(std::move(table));
   }
 
   absl::StatusOr<std::vector<Field>> Columns() const override {
-    PENSTOCK_ASSIGN_OR_RETURN(CsvTable table, OpenTable());
+    PENSTOCK_ASSIGN_OR_RETURN(CsvTable table, OpenTable({}, notes_));
     PENSTOCK_RETURN_IF_ERROR(NameAllColumns(table));
-    std::vector<Guess> guesses(table.fields.size());
+    std::vector<TypeGuess> guesses(table.fields.size());
     while (true) {
-      PENSTOCK_ASSIGN_OR_RETURN(const CsvBlock block, table.NextBlock());
+      PENSTOCK_ASSIGN_OR_RETURN(CsvBlock block, table.NextBlock());
       if (block.text.empty()) break;
       PENSTOCK_RETURN_IF_ERROR(See(table, block, guesses));
     }
     for (size_t i = 0; i < guesses.size(); ++i) {
       PENSTOCK_ASSIGN_OR_RETURN(table.fields[i].type, guesses[i].type());
       table.fields[i].blank = guesses[i].blank();
+      if (const auto warning = guesses[i].Warning(table.fields[i].name))
+        notes_->Say("warning", *warning);
     }
     return std::move(table.fields);
   }
@@ -235,33 +230,83 @@ class CsvSource : public FileSource {
     Conventions conventions = {.csv = true};
     if (!options_.nulls.IsDefault())
       conventions.nulls.emplace(options_.nulls.begin(), options_.nulls.end());
+    std::optional<char> mark = options_.decimal_mark;
+    if (!mark) {
+      // Notes and faults are left to a scan, which knows the wanted columns.
+      const auto table = OpenTable(
+          {}, std::make_shared<CsvNotes>("", [](const std::string&) {}));
+      if (table.ok()) mark = table->style.mark;
+    }
+    if (mark) conventions.decimal_marks.insert(*mark);
     return conventions;
   }
 
  private:
-  absl::StatusOr<CsvTable> OpenTable() const {
-    constexpr size_t kSampleBytes = 1 << 20;
+  absl::StatusOr<CsvTable> OpenTable(std::span<const Field> wanted,
+                                     std::shared_ptr<CsvNotes> notes) const {
     PENSTOCK_RETURN_IF_ERROR(Check(options_));
     PENSTOCK_ASSIGN_OR_RETURN(auto stream, OpenStream());
-    PENSTOCK_ASSIGN_OR_RETURN(CsvBlocks blocks,
-                              CsvBlocks::Open(std::move(stream), options_));
-    CsvTable table = {std::move(blocks), options_};
-    PENSTOCK_ASSIGN_OR_RETURN(table.first, table.blocks.Next());
-    PENSTOCK_RETURN_IF_ERROR(table.first.CheckEncoding());
-    table.sample = {table.first.text.substr(0, kSampleBytes),
-                    table.first.first_line};
-    PENSTOCK_ASSIGN_OR_RETURN(table.header,
-                              ConsumeHeader(table.first, *options_.separator));
+    PENSTOCK_ASSIGN_OR_RETURN(
+        CsvBlocks blocks,
+        CsvBlocks::Open(std::move(stream), options_.encoding));
+    CsvTable table = {std::move(blocks), options_, std::move(notes)};
+    if (!wanted.empty()) Follow(ConventionsOf(wanted[0]), table.options);
+    PENSTOCK_ASSIGN_OR_RETURN(const CsvLayout layout,
+                              GoToHeader(table, wanted));
+    PENSTOCK_RETURN_IF_ERROR(ReadHeader(table, layout.extra_cells));
+    table.style = {options_.decimal_mark};
+    if (table.style.mark) return table;
+
+    CsvBlock sample = table.first;
+    PENSTOCK_RETURN_IF_ERROR(table.Tidy(sample));
+    CsvRows rows(sample, table.header, table.options);
+    table.style =
+        FindNumberStyle(rows, table.header.names.size(), layout.separator,
+                        options_.separator.has_value());
+    if (table.style.mark == ',')
+      table.notes->Say("note", "read with the decimal mark ','");
     return table;
   }
 
+  // Also sets the table's separator.
+  absl::StatusOr<CsvLayout> GoToHeader(CsvTable& table,
+                                       std::span<const Field> wanted) const {
+    std::optional<char>& separator = table.options.separator;
+    PENSTOCK_ASSIGN_OR_RETURN(std::string_view sample, table.blocks.Peek());
+    const std::optional<char> declared = DeclaredSeparator(sample);
+    if (!separator) separator = declared;
+    const int above =
+        std::max(options_.skip_rows.value_or(0), declared ? 1 : 0);
+    PENSTOCK_RETURN_IF_ERROR(table.blocks.SkipLines(above));
+    PENSTOCK_ASSIGN_OR_RETURN(sample, table.blocks.Peek());
+    PENSTOCK_ASSIGN_OR_RETURN(
+        const CsvLayout layout,
+        FindLayout(sample, above, table.options, usual_separator_, wanted));
+    if (layout.titled ||
+        layout.separator != separator.value_or(usual_separator_))
+      table.notes->Say("note", "read with " + DescribeLayout(layout));
+    separator = layout.separator;
+    PENSTOCK_RETURN_IF_ERROR(Check(table.options));
+    PENSTOCK_RETURN_IF_ERROR(table.blocks.SkipLines(layout.skip_rows));
+    return layout;
+  }
+
+  static absl::Status ReadHeader(CsvTable& table, int extra_cells) {
+    PENSTOCK_ASSIGN_OR_RETURN(table.first, table.NextBlock());
+    PENSTOCK_RETURN_IF_ERROR(table.first.CheckEncoding());
+    PENSTOCK_ASSIGN_OR_RETURN(table.header,
+                              ConsumeHeader(table.first, table.options));
+    std::vector<std::string>& names = table.header.names;
+    table.header.padded = extra_cells > 0;
+    if (table.header.padded) names.emplace_back();
+    if (extra_cells < 0 && names.size() > 1 && names.back().empty())
+      names.pop_back();
+    return absl::OkStatus();
+  }
+
   // Columns with no name, such as a data frame's index, are left out.
-  absl::Status NameAllColumns(CsvTable& table) const {
+  static absl::Status NameAllColumns(CsvTable& table) {
     const CsvHeader& header = table.header;
-    if (header.names.size() == 1 && !header.all_quoted) {
-      PENSTOCK_RETURN_IF_ERROR(
-          CheckForOtherHeader(table.sample, header, *options_.separator, {}));
-    }
     for (const std::string& name : header.names) {
       if (!name.empty()) table.fields.push_back({name});
     }
@@ -278,30 +323,30 @@ class CsvSource : public FileSource {
     return absl::OkStatus();
   }
 
-  absl::Status See(const CsvTable& table, const CsvBlock& block,
-                   std::span<Guess> guesses) const {
-    PENSTOCK_RETURN_IF_ERROR(block.CheckEncoding());
-    CsvRows rows(block, table.header, options_);
+  static absl::Status See(const CsvTable& table, CsvBlock& block,
+                          std::span<TypeGuess> guesses) {
+    PENSTOCK_RETURN_IF_ERROR(table.Tidy(block));
+    CsvRows rows(block, table.header, table.options);
     CsvColumn column;
     while (true) {
       PENSTOCK_ASSIGN_OR_RETURN(const size_t count, rows.Next());
       if (count == 0) return absl::OkStatus();
       for (size_t i = 0; i < guesses.size(); ++i) {
-        guesses[i].See(rows, table.places[i], table.fields[i].name,
-                       options_.decimal_mark, column);
+        guesses[i].See(rows, table.places[i], table.fields[i].name, table.style,
+                       column);
       }
     }
   }
 
   CsvOptions options_;
+  char usual_separator_;
+  std::shared_ptr<CsvNotes> notes_;
 };
 
 }  // namespace
 }  // namespace internal
 
 Dataset internal::OneCsvFile(std::string path, CsvOptions options) {
-  if (!options.separator)
-    options.separator = internal::IsTsvName(path) ? '\t' : ',';
   auto source = std::make_shared<internal::CsvSource>(path, std::move(options));
   return Dataset(std::move(path), std::move(source));
 }
