@@ -172,6 +172,7 @@ penstock_cc_test(
         ":transform_body",
         "//runtime/analysis",
         "//runtime/analysis/formats",
+        "//runtime/analysis/graph",
         "//runtime/component",
         "//sdk/base",
         "//tests/integration/program",

@@ -14,6 +14,7 @@
 #include "penstock/components/analysis/steps/shard.h"
 #include "penstock/runtime/analysis/analysis.h"
 #include "penstock/runtime/analysis/formats/widening.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/tests/integration/program/program.h"
@@ -100,6 +101,23 @@ TEST_F(RoundsTest, GiveTheBytesOfOneProcessWithItsWarnings) {
 TEST_F(RoundsTest, KeepHowTheDataIsReadForAFunctionWithoutAnalyzers) {
   ASSERT_EQ(FitInShards(NoPhase, 1), absl::OkStatus());
   EXPECT_EQ(test::Contents(Path("merged-0")), FitAtOnce(NoPhase));
+}
+
+TEST_F(RoundsTest, KeepTheNullMarkersThroughAllRounds) {
+  const nlohmann::json shard =
+      MakeShards({Path("data")}, {.nulls = std::vector<std::string>{"7"}}, 1)
+          .value()[0];
+  Round round = {TwoPhases};
+  for (const int left : {1, 0}) {
+    ASSERT_EQ(ScanShard(round, shard, Path("part")), absl::OkStatus());
+    ASSERT_EQ(
+        MergeShards(round, {{.path = Path("part")}}, left, Path("merged")),
+        absl::OkStatus());
+    round.earlier = {.path = Path("merged")};
+  }
+  const auto fitted = FittedTransform::Load(Path("merged")).value();
+  EXPECT_THAT(ConventionsOf(fitted.inputs()[0]).nulls,
+              testing::Optional(testing::ElementsAre("7")));
 }
 
 TEST_F(RoundsTest, FindTheColumnsOfAllShardsAndIdleWhenDone) {

@@ -21,6 +21,6 @@ penstock_cc_test(
 
 filegroup(
     name = "fitted_transform",
-    srcs = ["testdata/v1/fitted"],
+    srcs = ["testdata/v2/fitted"],
     visibility = ["//tests/fuzz:__pkg__"],
 )

@@ -73,11 +73,11 @@ void FeedEvents(std::string_view input) {
   tb::Reader(path).Read(decode).IgnoreError();
 }
 
-constexpr analysis::internal::Format kFitted = {"PENSTOCK-TRANSFORM\n", 1,
+constexpr analysis::internal::Format kFitted = {"PENSTOCK-TRANSFORM\n", 2,
                                                 "fitted transform"};
 
 std::vector<std::string> FittedSeeds() {
-  const std::string file = Contents("tests/formats/testdata/v1/fitted");
+  const std::string file = Contents("tests/formats/testdata/v2/fitted");
   const std::string seed(Unseal(kFitted, file).value());
   // FeedFitted checks nothing about input that does not load.
   const auto fitted = FittedTransform::FromBytes(Seal(kFitted, seed));

@@ -259,6 +259,31 @@ TEST(NullsTest, WarnIfTheFilesDisagree) {
   EXPECT_EQ(Served<double>(fitted, -999), -999);
 }
 
+TEST(DecimalMarkTest, TravelsWhetherItWasGivenOrWorkedOut) {
+  for (const Dataset& training :
+       {Csv("k;x\na;1\n", {.decimal_mark = ','}), Csv("k;x\na;1,5\n")}) {
+    const FittedTransform fitted = Trained(CopyNumber, {training});
+    EXPECT_EQ(Applied(fitted, Csv("k;x\na;1,234\nb;1.234\n")), "[1.234, 1234]");
+    // A column that the transform does not read has no say.
+    EXPECT_EQ(Applied(fitted, Csv("k;x\n1.5;1,234\n")), "[1.234]");
+    EXPECT_EQ(Applied(fitted, Csv("k;x\na;1,234\n", {.decimal_mark = '.'})),
+              "[1234]");
+    EXPECT_EQ(Applied(fitted, Csv("k,x\na,2.5\n")), "[2.5]");
+  }
+}
+
+TEST(DecimalMarkTest, IsAPointIfTheFitHadOneOrIsOfVersion1) {
+  const Dataset doubtful = Csv("k;x\na;1.234\n");
+  EXPECT_EQ(Applied(Trained(CopyNumber, {Csv("x\n1.5\n")}), doubtful),
+            "[1.234]");
+  const FittedTransform unaware = Trained(CopyNumber, {Csv("x\n1\n")});
+  EXPECT_THAT(Applied(unaware, doubtful), HasSubstr("decimal mark"));
+  EXPECT_EQ(Applied(AsVersion1(unaware), doubtful), "[1.234]");
+  EXPECT_EQ(
+      Applied(AsVersion1(unaware), Csv("k;x\n1,5;1.234\n", {.separator = ';'})),
+      "[1.234]");
+}
+
 TEST(PrecisionTest, RoundsServedNumbersAsTheTrainingDataWas) {
   const auto halves = [](Inputs& in, Outputs& out) {
     out.Add("y", Bucketize(in.Number("x"), 2));

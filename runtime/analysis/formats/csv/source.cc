@@ -187,6 +187,35 @@ void Follow(const Conventions& fit, CsvOptions& options) {
   }
 }
 
+// Whether the `wanted` numbers in `sample` can all be read in `style`. Other
+// faults are left to the scan.
+bool NumbersFit(std::span<const Field> wanted, const CsvBlock& sample,
+                const CsvTable& table, NumberStyle style) {
+  const auto places = FindColumns(table.header.names, wanted, Spelling::kTyped);
+  CsvRows rows(sample, table.header, table.options);
+  CsvColumn column;
+  while (places.ok() && rows.Next().value_or(0) > 0) {
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      const Type type = wanted[i].type;
+      if (type != Type{Kind::kNumber} && type != Type{Kind::kInteger}) continue;
+      if (column.Read(rows, (*places)[i], type, style)) return false;
+    }
+  }
+  return true;
+}
+
+// Takes the decimal mark of the training data, unless the file shows another
+// and cannot be read with that of the fit. Version 1 took a point by default.
+void FollowDecimalMark(std::span<const Field> wanted, const CsvBlock& sample,
+                       CsvTable& table) {
+  const Conventions& fit = ConventionsOf(wanted[0]);
+  const NumberStyle trained = {fit.DecimalMark()};
+  if (!trained.mark && fit.version > 1) return;
+  if (table.style.mark == trained.mark.value_or('.')) return;
+  if (!table.style.mark || NumbersFit(wanted, sample, table, trained))
+    table.style = trained;
+}
+
 class CsvSource : public FileSource {
  public:
   CsvSource(const std::string& path, CsvOptions options)
@@ -263,6 +292,7 @@ class CsvSource : public FileSource {
     table.style =
         FindNumberStyle(rows, table.header.names.size(), layout.separator,
                         options_.separator.has_value());
+    if (!wanted.empty()) FollowDecimalMark(wanted, sample, table);
     if (table.style.mark == ',')
       table.notes->Say("note", "read with the decimal mark ','");
     return table;
