@@ -157,6 +157,15 @@ TEST_F(RoundsTest, ReadColumnsFromTheNamesOfFolders) {
   EXPECT_THAT(test::Contents(Path("merged-0")), HasSubstr("folded"));
 }
 
+TEST_F(RoundsTest, ReadAMissingColumnAsNullOnlyIfAsked) {
+  std::ofstream(Path("data/old.csv")) << "x,empty\n3,\n";
+  EXPECT_THAT(ScanShard({TwoPhases}, Shards(1)[0], Path("part")).message(),
+              HasSubstr("old.csv: it has no column 'word'"));
+  const nlohmann::json lenient =
+      MakeShards({Path("data")}, {.missing_as_null = true}, 1).value();
+  EXPECT_EQ(ScanShard({TwoPhases}, lenient[0], Path("part")), absl::OkStatus());
+}
+
 TEST(WidenTest, IgnoresColumnsWithNoValuesAndKeepsOnlyACommonShape) {
   const Field blank = {"id", {Kind::kNumber}, {}, /*blank=*/true};
   std::vector<Field> columns = {blank};

@@ -75,11 +75,11 @@ absl::StatusOr<std::vector<Dataset>> DatasetsOf(
   datasets.reserve(files.size());
   for (const ListedFile& listed : files) {
     const std::string& file = listed.path;
-    datasets.push_back(WithAddedColumns(format.empty() ? DataFile(file, csv)
-                                        : format == "parquet"
-                                            ? ParquetFile(file)
-                                            : CsvFile(file, csv),
-                                        PartitionsOf(listed), {}));
+    datasets.push_back(WithAddedColumns(
+        format.empty()        ? DataFile(file, csv)
+        : format == "parquet" ? ParquetFile(file)
+                              : CsvFile(file, csv),
+        PartitionsOf(listed), {.missing_as_null = reading.missing_as_null}));
   }
   return datasets;
 }

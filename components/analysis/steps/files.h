@@ -20,8 +20,9 @@ namespace penstock::analysis::internal {
 struct Reading {
   template <typename Args>
   static Reading Of(const Args& in) {
-    return {in.format,    in.separator, in.decimal_mark, in.encoding,
-            in.skip_rows, in.nulls,     in.quote,        in.escape};
+    return {in.format,   in.separator, in.decimal_mark,
+            in.encoding, in.skip_rows, in.nulls,
+            in.quote,    in.escape,    in.missing_as_null};
   }
 
   std::string format;
@@ -32,6 +33,7 @@ struct Reading {
   std::optional<std::vector<std::string>> nulls;
   std::string quote;
   std::string escape;
+  bool missing_as_null = false;
 };
 
 // Each is named by its path, and has the columns that its folders give.

@@ -86,6 +86,7 @@ int main(int argc, char** argv) {
   app.add_option("--skip-rows", request.reading.skip_rows);
   app.add_option("--quote", request.reading.quote);
   app.add_option("--escape", request.reading.escape);
+  app.add_flag("--missing-as-null", request.reading.missing_as_null);
   app.add_option("--null", request.reading.nulls)->allow_extra_args(false);
   try {
     app.parse(argc, argv);

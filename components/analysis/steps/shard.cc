@@ -69,6 +69,7 @@ absl::StatusOr<Json> MakeShards(const std::vector<std::string>& locations,
                 {"quote", reading.quote},
                 {"escape", reading.escape}};
   if (reading.skip_rows) empty["skip_rows"] = *reading.skip_rows;
+  if (reading.missing_as_null) empty["missing_as_null"] = true;
   if (reading.nulls) empty["nulls"] = *reading.nulls;
   Json shards(std::min(files.size(), static_cast<size_t>(max_shards)), empty);
   for (size_t i = 0; i < files.size(); ++i) {
@@ -95,6 +96,7 @@ absl::StatusOr<std::vector<Dataset>> OpenShard(const Json& shard) {
   Reading reading = {shard.at("format"), shard.at("separator"),
                      shard.at("decimal_mark"), shard.at("encoding")};
   reading.quote = shard.value("quote", "");
+  reading.missing_as_null = shard.value("missing_as_null", false);
   reading.escape = shard.value("escape", "");
   if (shard.contains("skip_rows"))
     reading.skip_rows = shard["skip_rows"].get<int64_t>();

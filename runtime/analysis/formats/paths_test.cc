@@ -95,6 +95,17 @@ TEST(PathsTest, KeepsZerosOfFolderNamesAndPrefersAFilesOwnColumn) {
                         "folder: 'May' is not"));
 }
 
+TEST(PathsTest, AddsColumnsToCsvWhoseLayoutIsWorkedOut) {
+  Write("t/day=1/a.csv", "Title\nk;x\nday;1,5\ny;2,5\n");
+  Write("t/day=2/a.csv", "k;x;y\nc;3,5;4\n");
+  const Dataset data = DataFile(Path("t"), {}, {.missing_as_null = true});
+  EXPECT_EQ(
+      All(data),
+      R"(k=["day", "y", "c"] x=[1.5, 2.5, 3.5] day=[1, 1, 2] y=[null, null, 4])");
+  const std::vector<Field> day = {{"day", {Kind::kInteger}}};
+  EXPECT_EQ(ToString(ReadFrame(data, day).value()[0]), "[1, 1, 2]");
+}
+
 TEST(PathsTest, MatchesPatterns) {
   Write("t/a.csv", "x\n1\n");
   Write("t/b[1].csv", "x\n2\n");
