@@ -305,6 +305,13 @@ TEST(PrecisionTest, LosesNothingThatTheTrainingDataHad) {
   EXPECT_EQ(Served<double>(Trained(CopyNumber, {narrow}), 1e300), 1e300);
 }
 
+TEST(ConventionsTest, Version1KeepsItsRowsAndItsSpaces) {
+  const FittedTransform fitted = AsVersion1(Trained(CopyText, {}));
+  EXPECT_EQ(Applied(fitted, Csv("x,n\na,1\n,\nb,2\n")), R"(["a", null, "b"])");
+  EXPECT_EQ(Applied(fitted, Csv("x\na\n\nb\n")), R"(["a", "b"])");
+  EXPECT_EQ(Applied(fitted, Csv("n, x\n1, a\n")), R"([" a"])");
+}
+
 TEST(ConventionsTest, SkipsAFieldOfALaterRelease) {
   using std::string_view_literals::operator""sv;
   const std::string bytes = internal::Encode(uint64_t{2}, "later"sv, "abc"sv,

@@ -91,7 +91,7 @@ CsvRows::CsvRows(const CsvBlock& block, const CsvHeader& header,
 arrow::csv::ParseOptions CsvRows::Parsing() {
   arrow::csv::ParseOptions parsing = Dialect(options_);
   // In a table of one column, a blank line is how a null is written.
-  parsing.ignore_empty_lines = header_.names.size() > 1;
+  parsing.ignore_empty_lines = header_.names.size() > 1 || header_.version_1;
   parsing.invalid_row_handler = [this](const arrow::csv::InvalidRow& row) {
     if (absl::StripAsciiWhitespace(row.text).empty())
       return InvalidRowResult::Skip;
@@ -171,7 +171,7 @@ void CsvRows::Text(size_t column, Kind wanted, Buffer& out) {
   uint8_t* present = out.Present();
   size_t row = 0;
   bool any_null = false;
-  const bool spaced = header_.spaced && column > 0;
+  const bool spaced = header_.spaced && column > 0 && !header_.version_1;
   const bool only_empty = wanted == Kind::kText && options_.nulls.IsDefault();
   std::ignore = parser_.VisitColumn(
       static_cast<int32_t>(column),
@@ -196,7 +196,7 @@ int64_t CsvRows::Line(size_t row) {
   // These rows were parsed once already, so this cannot fail.
   std::ignore =
       before.Parse(std::string_view(block_.text).substr(begin_), &size);
-  if (header_.names.size() == 1) return block_.Line(begin_ + size);
+  if (!Parsing().ignore_empty_lines) return block_.Line(begin_ + size);
   return block_.Line(SkipBlankLines(block_.text, begin_ + size));
 }
 

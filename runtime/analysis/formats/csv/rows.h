@@ -29,6 +29,9 @@ struct CsvHeader {
   bool padded = false;
   // Whether a space follows each separator, and so is no part of a cell.
   bool spaced = false;
+  // Whether rows are read for a transform of version 1. A blank line is then
+  // never a row, a line of only separators is one, and text keeps all spaces.
+  bool version_1 = false;
 };
 
 // Takes the first row off `block`. The names lose the spaces around them,

@@ -71,6 +71,11 @@ struct CsvTable {
   }
 
   absl::Status Tidy(CsvBlock& block) const {
+    if (header.version_1) {
+      // The block is checked, but keeps its rows of only separators.
+      CsvBlock copy = block;
+      return TidyBlock(copy, options, header.names.size()).status();
+    }
     PENSTOCK_ASSIGN_OR_RETURN(const bool emptied,
                               TidyBlock(block, options, header.names.size()));
     if (emptied && header.names.size() > 1)
@@ -283,6 +288,8 @@ class CsvSource : public FileSource {
     PENSTOCK_ASSIGN_OR_RETURN(const CsvLayout layout,
                               GoToHeader(table, wanted));
     PENSTOCK_RETURN_IF_ERROR(ReadHeader(table, layout.extra_cells));
+    table.header.version_1 =
+        !wanted.empty() && ConventionsOf(wanted[0]).version == 1;
     table.style = {options_.decimal_mark};
     if (table.style.mark) return table;
 
