@@ -91,13 +91,14 @@ def test_a_folder_and_a_pattern_on_s3(read, folder, monkeypatch):
         url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
         monkeypatch.setenv("AWS_ENDPOINT_URL", url)
         s3 = boto3.client("s3", endpoint_url=url)
-        s3.create_bucket(Bucket="lake")
+        # All Moto servers of a process share their buckets, so no other test may use this name.
+        s3.create_bucket(Bucket="parts")
         for file in filter(os.path.isfile, folder.rglob("*")):
             # With no ending, only the content tells the format.
             key = str(file.relative_to(folder.parent)).removesuffix(".parquet")
-            s3.put_object(Bucket="lake", Key=key, Body=file.read_bytes())
-        assert read("s3://lake/trips") == EXPECTED
-        assert read("s3://lake/trips/day=[2-9]/*")["n"] == [2]
-        assert read("s3://lake/*/day=1?region=us-east-1")["city"] == CITIES[:2]
+            s3.put_object(Bucket="parts", Key=key, Body=file.read_bytes())
+        assert read("s3://parts/trips") == EXPECTED
+        assert read("s3://parts/trips/day=[2-9]/*")["n"] == [2]
+        assert read("s3://parts/*/day=1?region=us-east-1")["city"] == CITIES[:2]
     finally:
         server.stop()
