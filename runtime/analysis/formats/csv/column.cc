@@ -8,7 +8,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "penstock/runtime/analysis/formats/csv/json_lists.h"
 #include "penstock/sdk/base/quoting.h"
 
@@ -35,6 +37,14 @@ MarksSeen MarksIn(const Cells& texts, char separator) {
     seen.comma |= !point;
   }
   return seen;
+}
+
+// A quick test that spares most numbers a closer look.
+bool CannotBeCode(std::string_view number) {
+  constexpr size_t kShort = 15;
+  absl::ConsumePrefix(&number, "-");
+  return !number.empty() && number.size() <= kShort &&
+         absl::ascii_isdigit(number[0]) && !HasLeadingZero(number);
 }
 
 }  // namespace
@@ -77,7 +87,10 @@ NumberStyle FindNumberStyle(CsvRows& rows, size_t columns, char separator,
 void TypeGuess::See(CsvRows& rows, size_t place, std::string_view name,
                     NumberStyle style, CsvColumn& column) {
   rows.Text(place, Kind::kNumber, column.text);
-  Count(rows, column.text.cells, style.mark.value_or('.'));
+  const char mark = style.mark.value_or('.');
+  const bool all_numbers =
+      !CastText(column.text.cells, Kind::kNumber, mark, column.result);
+  Count(rows, column.text.cells, mark, all_numbers);
   std::erase_if(types_, [&](Type type) {
     const bool is_number = type == Type{Kind::kNumber};
     if (has_leading_zeros_ || (is_number && too_long_for_float_)) return true;
@@ -87,9 +100,14 @@ void TypeGuess::See(CsvRows& rows, size_t place, std::string_view name,
   });
 }
 
-void TypeGuess::Count(CsvRows& rows, const Cells& texts, char mark) {
+void TypeGuess::Count(CsvRows& rows, const Cells& texts, char mark,
+                      bool all_numbers) {
   for (size_t i = 0; i < texts.size; ++i) {
     if (!texts.Has(i)) continue;
+    if (all_numbers && CannotBeCode(texts.Text(i))) {
+      ++numbers_;
+      continue;
+    }
     std::optional<std::string> plain = PlainNumber(texts.Text(i), mark);
     if (!plain) plain = PlainNumber(texts.Text(i), mark == '.' ? ',' : '.');
     if (plain) {

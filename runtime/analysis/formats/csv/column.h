@@ -64,7 +64,7 @@ class TypeGuess {
                                                        {Kind::kBoolean, true},
                                                        {Kind::kText, true}}};
 
-  void Count(CsvRows& rows, const Cells& texts, char mark);
+  void Count(CsvRows& rows, const Cells& texts, char mark, bool all_numbers);
 
   std::vector<Type> types_ = {kCandidates.begin(), kCandidates.end()};
   absl::Status no_number_;

@@ -112,6 +112,7 @@ arrow::csv::ParseOptions CsvRows::Parsing() {
 absl::StatusOr<size_t> CsvRows::Next() {
   begin_ = end_;
   all_quoted_.clear();
+  lines_.clear();
   if (begin_ == block_.text.size()) return 0;
   uint32_t size = 0;
   const arrow::Status status =
@@ -190,6 +191,12 @@ void CsvRows::Text(size_t column, Kind wanted, Buffer& out) {
 }
 
 int64_t CsvRows::Line(size_t row) {
+  const auto [line, is_new] = lines_.try_emplace(row);
+  if (is_new) line->second = FindLine(row);
+  return line->second;
+}
+
+int64_t CsvRows::FindLine(size_t row) {
   BlockParser before(Parsing(), parser_.num_cols(), /*first_row=*/-1,
                      static_cast<int32_t>(row));
   uint32_t size = 0;

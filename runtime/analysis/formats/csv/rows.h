@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -58,6 +59,7 @@ class CsvRows {
  private:
   arrow::csv::ParseOptions Parsing();
   absl::Status CheckPadding();
+  int64_t FindLine(size_t row);
   bool IsNull(std::string_view cell) const;
   bool IsAllQuoted(size_t row);
 
@@ -72,6 +74,9 @@ class CsvRows {
   // Whether each row of the batch has all of its cells in quotes. It is filled
   // in on first use.
   std::vector<bool> all_quoted_;
+  // The lines of the rows that Line() was asked for. Each column of a wide
+  // table may ask for the same row.
+  std::map<size_t, int64_t> lines_;
 };
 
 }  // namespace penstock::analysis::internal
