@@ -127,3 +127,8 @@ penstock_cc_test(
         "@abseil-cpp//absl/strings",
     ],
 )
+
+penstock_cc_library(
+    name = "full_disk",
+    hdrs = ["full_disk.h"],
+)

@@ -173,9 +173,7 @@ def test_a_file_from_a_spreadsheet_gives_the_same(fit, programs, tmp_path):
     path = tmp_path / "saved.csv"
     pyarrow.csv.write_csv(fit.table, path, pyarrow.csv.WriteOptions(delimiter=";"))
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
-    with pytest.raises(RuntimeError, match="separator"):
-        programs.fit(path, fit.table.column_names, tmp_path / "work")
-    outputs = programs.fit(path, fit.table.column_names, tmp_path / "work", separator=";")
+    outputs = programs.fit(path, fit.table.column_names, tmp_path / "work")
     batch = pq.read_table(outputs["transformed"])
     assert batch["id"].equals(fit.batch["id"])
     close(batch["z_score"].to_numpy(), fit.numbers("z_score"))

@@ -39,6 +39,7 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//sdk/base",
         "//sdk/base:digest",
+        "//sdk/base:full_disk",
         "@abseil-cpp//absl/strings",
     ],
     deps = [

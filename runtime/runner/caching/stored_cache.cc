@@ -1,7 +1,5 @@
 #include "penstock/runtime/runner/caching/stored_cache.h"
 
-#include <sys/statvfs.h>
-
 #include <filesystem>
 #include <optional>
 #include <set>
@@ -14,6 +12,7 @@
 #include "penstock/runtime/runner/caching/fingerprint.h"
 #include "penstock/runtime/runner/caching/witness.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/sdk/base/full_disk.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -74,8 +73,7 @@ class StoredCache final : public Cache {
   absl::Status Keep(const Launch& launch, const Fingerprint& fingerprint,
                     Footprint footprint) override {
     // Many programs exit with status 0 after a failed write.
-    if (struct statvfs disk = {}; statvfs(run_.folder.c_str(), &disk) == 0 &&
-                                  disk.f_blocks > 0 && disk.f_bavail == 0) {
+    if (penstock::internal::IsOnFullDisk(run_.folder)) {
       return absl::ResourceExhaustedError(
           absl::StrCat("the disk of ", run_.folder,
                        " is full, so its outputs may be cut short"));

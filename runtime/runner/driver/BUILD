@@ -15,6 +15,7 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//runtime/component/contract:flags",
         "//sdk/base",
+        "//sdk/base:full_disk",
         "@abseil-cpp//absl/strings",
     ],
     deps = [

@@ -11,6 +11,7 @@
 #include "penstock/runtime/component/contract/cluster.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
 #include "penstock/runtime/runner/workflow/templates.h"
+#include "penstock/sdk/base/full_disk.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -347,6 +348,13 @@ void Driver::OnExit(Job& job, absl::StatusOr<Ports> outputs) {
     // A task that exits with status 0 when told to stop has not done its work.
     outputs = absl::CancelledError();
   } else if (!outputs.ok()) {
+    // On a full disk, the task's log may lack the line that says so.
+    if (penstock::internal::IsOnFullDisk(context_.folder)) {
+      outputs = absl::Status(
+          outputs.status().code(),
+          absl::StrCat(outputs.status().message(), "; the disk of ",
+                       context_.folder, " is full"));
+    }
     if (const auto delay = RetryDelay(job.retry, record)) {
       record.state = State::kRetrying;
       record.message = outputs.status().message();

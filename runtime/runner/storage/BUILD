@@ -46,6 +46,7 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//sdk/base",
         "//sdk/base:digest",
+        "//sdk/base:full_disk",
         "//sdk/base:task_files",
         "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/strings",

@@ -1,13 +1,12 @@
 #include "penstock/runtime/runner/storage/connection.h"
 
-#include <sys/statvfs.h>
-
 #include <cerrno>
 #include <cstring>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "penstock/sdk/base/full_disk.h"
 #include "penstock/sdk/base/status.h"
 #include "sqlite3.h"
 
@@ -21,13 +20,6 @@ constexpr int kOpenFlags =
 // SQLite would take a null pointer for NULL, and not for an empty value.
 const char* NotNull(std::string_view bytes) {
   return bytes.empty() ? "" : bytes.data();
-}
-
-bool IsOnFullDisk(const std::string& file) {
-  struct statvfs disk = {};
-  if (statvfs(file.c_str(), &disk) != 0) return false;
-  return (disk.f_blocks > 0 && disk.f_bavail == 0) ||
-         (disk.f_files > 0 && disk.f_favail == 0);
 }
 
 }  // namespace
@@ -189,7 +181,8 @@ absl::Status Connection::Failure(sqlite3* handle) const {
   if (code == SQLITE_IOERR || code == SQLITE_CANTOPEN) {
     const int cause = sqlite3_system_errno(handle);
     if (cause != 0) absl::StrAppend(&message, " (", std::strerror(cause), ")");
-    is_full = cause == ENOSPC || cause == EDQUOT || IsOnFullDisk(file_);
+    is_full = cause == ENOSPC || cause == EDQUOT ||
+              penstock::internal::IsOnFullDisk(file_);
   }
   return is_full ? absl::ResourceExhaustedError(message)
                  : absl::UnavailableError(message);
