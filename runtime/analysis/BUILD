@@ -17,6 +17,7 @@ penstock_cc_library(
         "fitted_transform.h",
         "frame.h",
         "internal/arguments.h",
+        "internal/register.h",
         "io.h",
         "lookups.h",
         "mappers.h",

@@ -17,9 +17,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
-#include "penstock/runtime/analysis/evaluation/program.h"
+#include "penstock/runtime/analysis/evaluation/row_workspace.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/internal/register.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis {
@@ -27,13 +28,15 @@ namespace {
 
 using internal::Cells;
 
-bool Same(const FittedTransform& a, const FittedTransform& b) {
-  return &a.internal_fitted() == &b.internal_fitted();
-}
-
 absl::Status ForeignHandle() {
   return absl::InvalidArgumentError(
       "a handle was found in another transform than this row's");
+}
+
+absl::Status NotSet(const Field& input) {
+  return absl::FailedPreconditionError(
+      absl::StrCat("the input '", input.name, "' (", ToString(input.type),
+                   ") is not set; for a missing value, call SetNull()"));
 }
 
 absl::Status WrongType(std::string_view side, const Field& field, Type given) {
@@ -42,9 +45,9 @@ absl::Status WrongType(std::string_view side, const Field& field, Type given) {
                    ToString(field.type), ", not ", ToString(given)));
 }
 
-// The value of one input.
+// The items of an input that is a list, or the text of one that is not.
 struct Slot {
-  // Points `cells` at the value, as a batch of one row.
+  // Points `cells` at the list, as a batch of one row.
   void Show(Cells& cells) {
     cells.size = size;
     cells.present = has_null ? present.data() : nullptr;
@@ -55,7 +58,6 @@ struct Slot {
                  : type.kind == Kind::kBoolean
                      ? static_cast<const void*>(booleans.data())
                      : texts.data();
-    if (!type.list) return;
     offsets[1] = size;
     cells.offsets = offsets;
     cells.list_present = list_present ? nullptr : &list_present;
@@ -76,7 +78,6 @@ struct Slot {
   }
 
   Type type;
-  bool set = false;
   bool has_null = false;
   uint8_t list_present = 1;
   uint32_t offsets[2] = {};
@@ -89,6 +90,7 @@ struct Slot {
   std::vector<uint8_t> booleans = {0};
   std::vector<std::string_view> texts = {""};
   internal::TextArena text;
+  std::vector<char> bytes = std::vector<char>(32);
 };
 
 }  // namespace
@@ -118,16 +120,17 @@ struct Row::State {
       : workspace(fitted.internal_fitted().program) {
     for (const Field& field : fitted.inputs()) {
       inputs[field.name].push_back(slots.size());
+      if (field.type.list) lists.push_back(slots.size());
       slots.push_back({.type = field.type});
-      columns.push_back({.rows = 1});
     }
     for (const Field& field : fitted.outputs())
       outputs.emplace(field.name, outputs.size());
   }
 
-  internal::Workspace workspace;
+  internal::RowWorkspace workspace;
   std::vector<Slot> slots;
-  std::vector<Cells> columns;
+  // The inputs that are lists.
+  std::vector<size_t> lists;
   // A function may read one column as several types.
   absl::flat_hash_map<std::string_view, std::vector<size_t>> inputs;
   absl::flat_hash_map<std::string_view, size_t> outputs;
@@ -135,24 +138,21 @@ struct Row::State {
   std::vector<size_t> matches;
   // The first mistake since Run() or Clear().
   absl::Status mistake;
-  bool has_results = false;
 };
 
 Row::Row(FittedTransform fitted)
-    : fitted_(std::move(fitted)), state_(std::make_unique<State>(fitted_)) {}
+    : fitted_(std::move(fitted)),
+      state_(std::make_unique<State>(fitted_)),
+      inputs_(state_->workspace.inputs().data()),
+      outputs_(state_->workspace.values().data()) {}
 Row::Row(Row&&) noexcept = default;
 Row& Row::operator=(Row&&) noexcept = default;
 Row::~Row() = default;
 
-bool Row::Accept(const FittedTransform& owner) {
-  state_->has_results = false;
-  if (Same(owner, fitted_)) return true;
-  state_->mistake.Update(ForeignHandle());
-  return false;
-}
+void Row::NoteForeignHandle() { state_->mistake.Update(ForeignHandle()); }
 
 std::span<const size_t> Row::InputsFor(std::string_view name, Type given) {
-  state_->has_results = false;
+  has_results_ = false;
   const auto named = state_->inputs.find(name);
   if (named == state_->inputs.end()) return {};
   state_->matches.clear();
@@ -177,29 +177,36 @@ absl::StatusOr<size_t> Row::OutputFor(std::string_view name, Type type) const {
 }
 
 void Row::SetNull(std::string_view name) {
-  state_->has_results = false;
+  has_results_ = false;
   const auto named = state_->inputs.find(name);
   if (named == state_->inputs.end()) return;
   for (const size_t input : named->second) StoreNull(input);
 }
 
 void Row::StoreNull(size_t input) {
-  Begin(input);
+  inputs_[input].set = true;
+  inputs_[input].present = 0;
   Slot& slot = state_->slots[input];
-  if (slot.type.list) {
-    slot.list_present = 0;
-  } else {
-    AddNull(input);
-  }
+  if (!slot.type.list) return;
+  BeginList(input);
+  slot.list_present = 0;
 }
 
-void Row::Begin(size_t input) {
+void Row::StoreText(size_t input, std::string_view text) {
+  // The text may be a result of the last row, and so lie in `bytes` already.
+  std::vector<char>& bytes = state_->slots[input].bytes;
+  if (text.size() > bytes.size()) [[unlikely]]
+    bytes.resize(std::max(text.size(), 2 * bytes.size()));
+  std::char_traits<char>::move(bytes.data(), text.data(), text.size());
+  inputs_[input].Put(std::string_view(bytes.data(), text.size()));
+}
+
+void Row::BeginList(size_t input) {
   Slot& slot = state_->slots[input];
-  slot.set = true;
   slot.has_null = false;
   slot.list_present = 1;
   slot.size = 0;
-  if (slot.type.kind == Kind::kText) slot.text.Clear();
+  slot.text.Clear();
 }
 
 void Row::Add(size_t input, double item) {
@@ -209,11 +216,7 @@ void Row::Add(size_t input, double item) {
 
 void Row::Add(size_t input, int64_t item) {
   Slot& slot = state_->slots[input];
-  if (slot.type.kind == Kind::kNumber) {
-    slot.Add(slot.numbers, static_cast<double>(item));
-  } else {
-    slot.Add(slot.integers, item);
-  }
+  slot.Add(slot.integers, item);
 }
 
 void Row::Add(size_t input, bool item) {
@@ -232,6 +235,8 @@ void Row::AddNull(size_t input) {
     Add(input, std::string_view());
   } else if (slot.type.kind == Kind::kBoolean) {
     Add(input, false);
+  } else if (slot.type.kind == Kind::kNumber) {
+    Add(input, 0.0);
   } else {
     Add(input, int64_t{0});
   }
@@ -242,43 +247,39 @@ void Row::AddNull(size_t input) {
 absl::Status Row::Run() {
   State& state = *state_;
   absl::Status status = std::exchange(state.mistake, absl::OkStatus());
-  for (size_t i = 0; i < state.slots.size(); ++i) {
+  for (size_t i = 0, count = state.slots.size(); i < count; ++i) {
+    if (!std::exchange(inputs_[i].set, false) && status.ok()) [[unlikely]]
+      status = NotSet(fitted_.inputs()[i]);
+  }
+  for (const size_t i : state.lists) {
     Slot& slot = state.slots[i];
-    if (!slot.set && status.ok()) [[unlikely]] {
-      status = absl::FailedPreconditionError(absl::StrCat(
-          "the input '", fitted_.inputs()[i].name, "' (", ToString(slot.type),
-          ") is not set; for a missing value, call SetNull()"));
-    }
     if (slot.size > std::numeric_limits<uint32_t>::max()) [[unlikely]] {
       status.Update(absl::OutOfRangeError(
           absl::StrCat("the input '", fitted_.inputs()[i].name,
                        "' has 2^32 items or more")));
     }
-    slot.set = false;
-    slot.Show(state.columns[i]);
+    slot.Show(state.workspace.list_input(i));
   }
-  if (status.ok()) status = state.workspace.Run({1, state.columns});
-  state.has_results = status.ok();
+  if (status.ok()) status = state.workspace.Run();
+  has_results_ = status.ok();
   return status;
 }
 
 void Row::Clear() {
-  for (Slot& slot : state_->slots) slot.set = false;
+  for (internal::Register& input : state_->workspace.inputs())
+    input.set = false;
   state_->mistake = absl::OkStatus();
-  state_->has_results = false;
+  has_results_ = false;
 }
 
-bool Row::Read(const FittedTransform& owner, size_t output,
-               internal::RowCells& cells) const {
-  if (!state_->has_results || !Same(owner, fitted_)) return false;
+internal::RowCells Row::ReadList(size_t output) const {
   const Cells& result = *state_->workspace.results()[output];
-  cells = {result.data, result.size, result.present, result.codes,
-           !result.HasRow(0)};
-  return true;
+  return {result.data, result.size, result.present, result.codes,
+          !result.HasRow(0)};
 }
 
 absl::Status Row::WhyUnread(const FittedTransform& owner) const {
-  if (!Same(owner, fitted_)) return ForeignHandle();
+  if (!Owns(owner)) return ForeignHandle();
   return absl::FailedPreconditionError(
       "there is no result: Run() has not succeeded since the inputs changed");
 }

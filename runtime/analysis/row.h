@@ -1,5 +1,5 @@
 // Applies a fitted transform to single rows, as a server does. It links no
-// Arrow, and runs the same code as batches, so the results are the same.
+// Arrow, and its results equal those of batches to the bit.
 //
 //   // Once. Threads share these.
 //   auto fare = RowInput<double>::Find(fitted, "fare").value();
@@ -30,6 +30,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
+#include "penstock/runtime/analysis/internal/register.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis {
@@ -180,7 +181,7 @@ class Row {
   // Run() reports mistakes.
   template <typename T, internal::RowValueFor<T> V>
   void Set(const RowInput<T>& input, const V& value) {
-    if (Accept(input.fitted_)) Store(input.index_, value);
+    if (Accept(input.fitted_)) Store<T>(input.index_, value);
   }
   template <typename T>
   void SetNull(const RowInput<T>& input) {
@@ -193,7 +194,17 @@ class Row {
   void Set(std::string_view name, const V& value) {
     constexpr Type kGiven =
         internal::kTypeOf<typename internal::Given<V>::Column>;
-    for (const size_t input : InputsFor(name, kGiven)) Store(input, value);
+    using Numbers =
+        std::conditional_t<kGiven.list, std::vector<double>, double>;
+    for (const size_t input : InputsFor(name, kGiven)) {
+      if constexpr (kGiven.kind == Kind::kInteger) {
+        if (fitted_.inputs()[input].type != kGiven) {
+          Store<Numbers>(input, value);
+          continue;
+        }
+      }
+      Store<typename internal::Given<V>::Column>(input, value);
+    }
   }
   void SetNull(std::string_view name);
 
@@ -218,61 +229,82 @@ class Row {
  private:
   struct State;
 
-  template <typename V>
+  // In these, T is the type of the input's column.
+  template <typename T, typename V>
   void Store(size_t input, const std::optional<V>& value) {
-    value ? Store(input, *value) : StoreNull(input);
+    value ? Store<T>(input, *value) : StoreNull(input);
   }
-  template <typename V>
+  template <typename T, typename V>
   void Store(size_t input, const V& value) {
-    Begin(input);
-    if constexpr (internal::Item<typename internal::Given<V>::Column>) {
-      AddItem(input, value);
-    } else {
+    inputs_[input].set = true;
+    if constexpr (internal::kTypeOf<T>.list) {
+      BeginList(input);
       for (const std::ranges::range_value_t<V>& item : value)
-        AddItem(input, item);
+        AddItem<typename internal::Traits<T>::Item>(input, item);
+    } else if constexpr (std::same_as<T, std::string>) {
+      StoreText(input, value);
+    } else {
+      inputs_[input].Put(CellOf<T>(value));
     }
   }
-  template <typename V>
+  template <typename T, typename V>
   void AddItem(size_t input, const std::optional<V>& item) {
-    item ? AddItem(input, *item) : AddNull(input);
+    item ? AddItem<T>(input, *item) : AddNull(input);
   }
-  template <typename V>
+  template <typename T, typename V>
   void AddItem(size_t input, const V& item) {
-    Add(input,
-        static_cast<internal::ItemView<typename internal::Given<V>::Column>>(
-            item));
+    Add(input, CellOf<T>(item));
+  }
+  template <typename T, typename V>
+  static auto CellOf(const V& item) {
+    return static_cast<internal::ItemView<T>>(item);
   }
 
   template <typename T>
   [[gnu::always_inline]] absl::StatusOr<Value<T>> Load(
       const FittedTransform& owner, size_t output) const {
-    internal::RowCells cells;
-    if (!Read(owner, output, cells)) return WhyUnread(owner);
-    if (cells.null) return Value<T>();
-    const ListView<typename internal::Traits<T>::Item> items(cells);
+    if (!has_results_ || !Owns(owner)) [[unlikely]]
+      return WhyUnread(owner);
+    using Items = ListView<typename internal::Traits<T>::Item>;
     if constexpr (internal::kTypeOf<T>.list) {
-      return Value<T>(items);
+      const internal::RowCells cells = ReadList(output);
+      return cells.null ? Value<T>() : Value<T>(Items(cells));
     } else {
-      return items[0];
+      const internal::Register& result = *outputs_[output];
+      return Items({&result.value, 1, &result.present})[0];
     }
   }
 
-  bool Accept(const FittedTransform& owner);
+  bool Owns(const FittedTransform& owner) const {
+    return &owner.internal_fitted() == &fitted_.internal_fitted();
+  }
+  bool Accept(const FittedTransform& owner) {
+    has_results_ = false;
+    if (Owns(owner)) [[likely]]
+      return true;
+    NoteForeignHandle();
+    return false;
+  }
+  void NoteForeignHandle();
   std::span<const size_t> InputsFor(std::string_view name, Type given);
   absl::StatusOr<size_t> OutputFor(std::string_view name, Type type) const;
   void StoreNull(size_t input);
-  void Begin(size_t input);
+  void StoreText(size_t input, std::string_view text);
+  void BeginList(size_t input);
   void Add(size_t input, double item);
   void Add(size_t input, int64_t item);
   void Add(size_t input, bool item);
   void Add(size_t input, std::string_view item);
   void AddNull(size_t input);
-  bool Read(const FittedTransform& owner, size_t output,
-            internal::RowCells& cells) const;
+  internal::RowCells ReadList(size_t output) const;
   absl::Status WhyUnread(const FittedTransform& owner) const;
 
   FittedTransform fitted_;
   std::unique_ptr<State> state_;
+  // These point into the state. Single values pass through them with no call.
+  internal::Register* inputs_;
+  const internal::Register* const* outputs_;
+  bool has_results_ = false;
 };
 
 }  // namespace penstock::analysis

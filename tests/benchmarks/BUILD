@@ -76,6 +76,16 @@ penstock_cc_binary(
         ":print_cost",
         "//runtime/analysis",
         "//runtime/analysis:io",
+        "//sdk/base",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_binary(
+    name = "serve_clicks",
+    srcs = ["serve_clicks.cc"],
+    deps = [
         "//runtime/analysis:row",
         "//sdk/base",
         "@abseil-cpp//absl/status",

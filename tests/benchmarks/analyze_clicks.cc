@@ -3,7 +3,6 @@
 //   analyze_clicks fit TABLE FOLDER       Fits the workload; saves its results.
 //   analyze_clicks features TABLE FOLDER  Fits FOLDER/fitted; saves its tables.
 //   analyze_clicks transform TABLE FOLDER Writes FOLDER/ours.parquet.
-//   analyze_clicks serve TABLE FOLDER     Serves a million rows, one by one.
 //
 // Each prints its cost.
 
@@ -22,7 +21,6 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/analysis.h"
 #include "penstock/runtime/analysis/io.h"
-#include "penstock/runtime/analysis/row.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/tests/benchmarks/print_cost.h"
 
@@ -110,72 +108,6 @@ absl::StatusOr<FittedTransform> FitAndSave(void (*function)(Inputs&, Outputs&,
   return fitted;
 }
 
-struct Request {
-  std::vector<std::optional<double>> floats;
-  std::vector<std::string> strings;
-};
-
-// The file has a line for each row, and "nan" for null.
-std::vector<Request> ReadRequests(const std::string& path) {
-  std::vector<Request> requests;
-  std::ifstream file(path);
-  std::string word;
-  for (int i = 0; file >> word; i = (i + 1) % (kFloats + kStrings)) {
-    if (i == 0) requests.emplace_back();
-    if (i >= kFloats) {
-      requests.back().strings.push_back(word);
-    } else {
-      requests.back().floats.push_back(
-          word == "nan" ? std::nullopt : std::optional(std::stod(word)));
-    }
-  }
-  return requests;
-}
-
-template <typename Handle>
-std::vector<Handle> Find(const FittedTransform& fitted, std::string_view stem,
-                         int count) {
-  std::vector<Handle> handles;
-  handles.reserve(count);
-  for (int i = 0; i < count; ++i)
-    handles.push_back(Handle::Find(fitted, absl::StrCat(stem, i)).value());
-  return handles;
-}
-
-// Sets every input and gets every output. Also prints each output's sum.
-absl::Status Serve(const FittedTransform& fitted,
-                   const std::vector<Request>& requests) {
-  constexpr size_t kRows = 1'000'000;
-  const auto floats = Find<RowInput<double>>(fitted, "f", kFloats);
-  const auto strings = Find<RowInput<std::string>>(fitted, "s", kStrings);
-  const auto scores = Find<RowOutput<double>>(fitted, "z", kFloats);
-  const auto buckets = Find<RowOutput<int64_t>>(fitted, "bucket", kBucketed);
-  const auto ids = Find<RowOutput<int64_t>>(fitted, "id", kStrings);
-  std::vector<double> sums(kFloats + kBucketed + kStrings);
-  Row row(fitted);
-  PENSTOCK_RETURN_IF_ERROR(PrintCost([&] {
-    for (size_t served = 0; served < kRows; ++served) {
-      const Request& request = requests[served % requests.size()];
-      for (int i = 0; i < kFloats; ++i) row.Set(floats[i], request.floats[i]);
-      for (int i = 0; i < kStrings; ++i)
-        row.Set(strings[i], request.strings[i]);
-      PENSTOCK_RETURN_IF_ERROR(row.Run());
-      auto sum = sums.begin();
-      const auto add = [&](const auto& outputs) {
-        for (const auto& output : outputs)
-          *sum++ += static_cast<double>(row.Get(output).value().value_or(0));
-      };
-      add(scores);
-      add(buckets);
-      add(ids);
-    }
-    return absl::OkStatus();
-  }));
-  std::cout.precision(std::numeric_limits<double>::max_digits10);
-  for (const double sum : sums) std::cout << sum / kRows << "\n";
-  return absl::OkStatus();
-}
-
 absl::Status Run(std::string_view job, const Dataset& table,
                  const std::string& folder) {
   if (job == "fit") return FitAndSave(Workload, table, folder).status();
@@ -186,7 +118,6 @@ absl::Status Run(std::string_view job, const Dataset& table,
   }
   PENSTOCK_ASSIGN_OR_RETURN(const auto fitted,
                             FittedTransform::Load(folder + "fitted"));
-  if (job == "serve") return Serve(fitted, ReadRequests(folder + "requests"));
   return PrintCost([&] {
            return TransformFile(fitted, table, folder + "ours.parquet",
                                 {.threads = kThreads});

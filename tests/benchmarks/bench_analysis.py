@@ -20,18 +20,16 @@ peers = importlib.import_module("analysis_peers")
 POLARS = Path(__file__).with_name("polars_features.py")
 ROUNDS = 3
 ROWS = 5_000_000
-SERVED_ROWS = 1_000_000
 
 
 class Cost(NamedTuple):
     seconds: float
     peak_mib: float
-    results: list[float]
 
 
 def cost(*command: object) -> Cost:
-    seconds, _, kib, *results = map(float, measure(*command).output.split())
-    return Cost(seconds, kib / 1024, results)
+    seconds, _, kib = map(float, measure(*command).output.split())
+    return Cost(seconds, kib / 1024)
 
 
 def best(runs: list[Any]) -> tuple[float, float]:
@@ -115,17 +113,19 @@ def applying(report: Report, program: Path, table: Path, folder: Path) -> None:
     for name, file in (("size of the output", "ours"), ("  Polars", "polars")):
         report.figure(name, (folder / f"{file}.parquet").stat().st_size / 2**20, "MiB")
 
-    # Polars writes the requests that both serve.
-    theirs = min(polars("serve") for _ in range(ROUNDS))
-    ours = min(cost(program, "serve", table, folder) for _ in range(ROUNDS))
+
+def serving(report: Report, table: Path, folder: Path) -> None:
+    """Uses the fitted transform that `applying` leaves in the folder."""
+    expected = measure(sys.executable, "-B", POLARS, "requests", table, folder).output.split()
+    program = build("//tests/benchmarks:serve_clicks")
+    ours, plain, *means = map(float, measure(program, folder).output.split())
     # No comparison with NaN is true, so the check asks for agreement and not for a difference.
-    agree = [abs(a - b) <= 1e-9 for a, b in zip(ours.results, theirs.results, strict=True)]
+    agree = [abs(a - float(b)) <= 1e-9 for a, b in zip(means, expected, strict=True)]
     if not agree or not all(agree):
         sys.exit("the served rows differ from those of Polars")
-    one_row = ours.seconds / SERVED_ROWS
-    report.figure("one row", one_row * 1e6, "µs")
-    report.figure("  Polars", theirs.seconds * 1e6, "µs")
-    report.at_least("  faster than Polars by", theirs.seconds / one_row, "times", 300)
+    report.figure("one row", ours * 1e9, "ns")
+    report.figure("  plain C++", plain * 1e9, "ns")
+    report.at_most("  beside plain C++", ours / plain, "times", 1.5)
 
 
 def main() -> None:
@@ -136,6 +136,7 @@ def main() -> None:
         table = make_table(folder, ROWS)
         fitting(report, program, table, folder)
         applying(report, program, table, folder)
+        serving(report, table, folder)
     report.exit()
 
 

@@ -1,6 +1,6 @@
 """The features of analyze_clicks.cc in Polars, from the statistics that it saved.
 
-Usage: polars_features.py transform|compare|serve TABLE FOLDER
+Usage: polars_features.py transform|compare|requests TABLE FOLDER
 """
 
 import bisect
@@ -45,26 +45,22 @@ def features(folder: Path) -> list[pl.Expr]:
     return outputs
 
 
-def print_cost(work: Callable[[], object], count: int = 1) -> None:
-    """As print_cost.h does, for one of `count` things."""
+def print_cost(work: Callable[[], object]) -> None:
+    """As print_cost.h does."""
     start, cpu_start = time.perf_counter(), time.process_time()
     work()
     seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
     peak_kib = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
-    print(seconds / count, cpu_seconds / count, peak_kib)
+    print(seconds, cpu_seconds, peak_kib)
 
 
-def serve(table: str, folder: Path) -> None:
-    """Each request is a frame already, and the result stays one."""
-    outputs = features(folder)
+def write_requests(table: str, folder: Path) -> None:
+    """Writes rows to serve, and prints the mean that each output should have."""
     requests = pl.read_parquet(table, n_rows=REQUESTS)
     requests.cast({pl.Float32: pl.Float64}).write_csv(
         folder / "requests", include_header=False, separator=" ", null_value="nan"
     )
-    rows = list(requests.iter_slices(1))
-    results: list[pl.DataFrame] = []
-    print_cost(lambda: results.extend(row.select(outputs) for row in rows), REQUESTS)
-    print(*pl.concat(results).fill_null(0).mean().row(0))
+    print(*requests.select(features(folder)).fill_null(0).mean().row(0))
 
 
 def main() -> None:
@@ -77,7 +73,7 @@ def main() -> None:
         ours = pl.read_parquet(folder / "ours.parquet")
         assert_frame_equal(ours, pl.read_parquet(output), rel_tol=1e-12, abs_tol=0)
     else:
-        serve(table, folder)
+        write_requests(table, folder)
 
 
 if __name__ == "__main__":

@@ -14,11 +14,13 @@ penstock_cc_library(
         "fitted_transform.cc",
         "input_rule.cc",
         "program.cc",
+        "row_workspace.cc",
     ],
     hdrs = [
         "fitted.h",
         "input_rule.h",
         "program.h",
+        "row_workspace.h",
     ],
     implementation_deps = [
         "//runtime/analysis/kernels",

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
 
@@ -23,13 +22,6 @@ bool HasLeadingZero(std::string_view marker) {
   marker = absl::StripPrefix(marker, "-");
   return marker.size() > 1 && marker[0] == '0' &&
          absl::ascii_isdigit(marker[1]);
-}
-
-// A number that is too large for float32 stays finite.
-double RoundToFloat32(double x) {
-  return std::fabs(x) <= std::numeric_limits<float>::max()
-             ? static_cast<float>(x)
-             : x;
 }
 
 }  // namespace
@@ -56,6 +48,7 @@ InputRule::InputRule(const Field& input, const Conventions& conventions)
       integers_.push_back(integer);
     }
   }
+  has_markers_ = !numbers_.empty() || !integers_.empty() || !texts_.empty();
 }
 
 bool InputRule::IsMarker(const Cells& cells, size_t index) const {
@@ -74,7 +67,7 @@ bool InputRule::IsMarker(const Cells& cells, size_t index) const {
 }
 
 void InputRule::Apply(const Batch& batch, Cells& cells, Buffer& memory) const {
-  if (has_markers() && !batch.markers_applied) {
+  if (has_markers_ && !batch.markers_applied) {
     auto* present = memory.present.Get<uint8_t>(cells.size);
     for (size_t i = 0; i < cells.size; ++i)
       present[i] = cells.Has(i) && !IsMarker(cells, i);

@@ -34,6 +34,7 @@ class Program {
   }
 
  private:
+  friend class RowWorkspace;
   friend class Workspace;
 
   struct Step {

@@ -20,6 +20,7 @@
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
+#include "penstock/runtime/analysis/internal/register.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
@@ -52,6 +53,11 @@ struct Kernel {
   std::function<absl::Status(std::span<const Cells* const> in, Buffer& out)>
       run;
   Shape shape;
+  // An optional short cut for one row with no lists. It must give the bits that
+  // `run` would. If it returns false, `run` is called for the row, so errors
+  // and rare cases need to be written only there.
+  using RunOne = std::function<bool(const Register* const* in, Register& out)>;
+  RunOne run_one;
 };
 
 using KernelFactory = std::function<absl::StatusOr<Kernel>(const KernelCall&)>;

@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/analysis/internal/register.h"
 #include "penstock/runtime/analysis/kernels/lookups.h"
 #include "penstock/runtime/analysis/kernels/table_operands.h"
 
@@ -79,6 +80,15 @@ struct Buckets {
     for (; i < size; ++i) Search<1, T>(boundaries, x + i, ids + i);
     NullWhereNan(x, out);
     return absl::OkStatus();
+  }
+
+  bool operator()(const Register* const* in, Register& out) const {
+    const T x = in[0]->Get<T>();
+    int64_t id;
+    Search<1, T>(boundaries, &x, &id);
+    out.Put(id);
+    out.present = in[0]->present && !std::isnan(x);
+    return true;
   }
 
   std::vector<T> boundaries;
@@ -155,9 +165,12 @@ absl::StatusOr<Kernel> ApplyBuckets(const KernelCall& call) {
   if (!boundaries.ok()) return boundaries.status();
   const Operand& x = call.operands[0];
   const Shape shape = {x.shape.width, 0, std::ssize(*boundaries)};
-  if (x.type->kind == Kind::kInteger)
-    return Kernel{Buckets<int64_t>{ToCompareWith<int64_t>(*boundaries)}, shape};
-  return Kernel{Buckets<double>{*std::move(boundaries)}, shape};
+  if (x.type->kind == Kind::kInteger) {
+    const Buckets<int64_t> buckets = {ToCompareWith<int64_t>(*boundaries)};
+    return Kernel{buckets, shape, buckets};
+  }
+  const Buckets<double> buckets = {*std::move(boundaries)};
+  return Kernel{buckets, shape, buckets};
 }
 
 absl::StatusOr<Kernel> ApplyElementwiseBuckets(const KernelCall& call) {

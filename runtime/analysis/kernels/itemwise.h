@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/kernel.h"
+#include "penstock/runtime/analysis/internal/register.h"
 #include "penstock/runtime/analysis/kernels/operands.h"
 #include "penstock/runtime/analysis/types.h"
 
@@ -87,6 +88,20 @@ absl::Status ItemLoop(OperandCells in, Buffer& out) {
   return absl::OkStatus();
 }
 
+// Does for one row what ItemLoop does for a batch.
+template <auto kFunction, typename In, size_t... kOperand>
+bool OneItem(const Register* const* in, Register& out) {
+  const auto result = kFunction(in[kOperand]->template Get<In>()...);
+  if constexpr (std::is_same_v<decltype(result), const Exact>) {
+    if (result.fault != Exact::kNone) return false;
+    out.Put(result.value);
+  } else {
+    out.Put(result);
+  }
+  out.present = (in[kOperand]->present & ...);
+  return true;
+}
+
 template <auto kFunction, typename Result, typename In, typename... Rest>
 absl::StatusOr<Kernel> ItemKernelFor(const KernelCall& call,
                                      Result (*)(In, Rest...)) {
@@ -95,14 +110,21 @@ absl::StatusOr<Kernel> ItemKernelFor(const KernelCall& call,
       !call.parameters.empty()) {
     return BadCall();
   }
-  if constexpr (sizeof...(Rest) == 1) {
-    if (IsScalar(call.operands[1]))
-      return OverItems(call, {ItemLoop<kFunction, In, 1, 0, 1>}, 1);
-    if (IsScalar(call.operands[0]))
-      return OverItems(call, {ItemLoop<kFunction, In, 0, 0, 1>}, 0);
-  }
   return [&]<size_t... kOperand>(std::index_sequence<kOperand...>) {
-    return OverItems(call, {ItemLoop<kFunction, In, kNoScalar, kOperand...>});
+    auto* loop = ItemLoop<kFunction, In, kNoScalar, kOperand...>;
+    size_t scalar = kNoScalar;
+    if constexpr (sizeof...(Rest) == 1) {
+      if (IsScalar(call.operands[1])) {
+        loop = ItemLoop<kFunction, In, 1, 0, 1>;
+        scalar = 1;
+      } else if (IsScalar(call.operands[0])) {
+        loop = ItemLoop<kFunction, In, 0, 0, 1>;
+        scalar = 0;
+      }
+    }
+    return OverItems(
+        call, {.run = loop, .run_one = OneItem<kFunction, In, kOperand...>},
+        scalar);
   }(std::index_sequence_for<In, Rest...>());
 }
 

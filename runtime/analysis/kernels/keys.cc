@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/internal/register.h"
 #include "penstock/runtime/analysis/kernels/lookups.h"
 #include "penstock/runtime/analysis/kernels/table_index.h"
 #include "penstock/runtime/analysis/kernels/table_operands.h"
@@ -44,18 +45,26 @@ absl::StatusOr<Kernel> ApplyVocabulary(const KernelCall& call) {
   }
   auto index = std::make_shared<const TableIndex>(
       table->front(), has_default ? default_id : -1, buckets);
-  return Kernel{[index, gives_null = !has_default && buckets == 0](
-                    std::span<const Cells* const> in, Buffer& out) {
-                  auto* ids = out.Like<int64_t>(*in[0]);
-                  index->Find(*in[0], StateIn<TableIndex::Memory>(out), ids);
-                  if (gives_null) {
-                    uint8_t* present = OwnPresent(out);
-                    for (size_t i = 0, count = out.cells.size; i < count; ++i)
-                      present[i] &= ids[i] >= 0;
-                  }
-                  return absl::OkStatus();
-                },
-                shape};
+  const bool gives_null = !has_default && buckets == 0;
+  const auto run = [index, gives_null](std::span<const Cells* const> in,
+                                       Buffer& out) {
+    auto* ids = out.Like<int64_t>(*in[0]);
+    index->Find(*in[0], StateIn<TableIndex::Memory>(out), ids);
+    if (gives_null) {
+      uint8_t* present = OwnPresent(out);
+      for (size_t i = 0, count = out.cells.size; i < count; ++i)
+        present[i] &= ids[i] >= 0;
+    }
+    return absl::OkStatus();
+  };
+  const auto run_one = [index, gives_null](const Register* const* in,
+                                           Register& out) {
+    const int64_t id = index->Find(*in[0]);
+    out.Put(id);
+    out.present = in[0]->present && (!gives_null || id >= 0);
+    return true;
+  };
+  return Kernel{run, shape, run_one};
 }
 
 template <typename T>

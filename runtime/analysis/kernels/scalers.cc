@@ -18,6 +18,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/internal/register.h"
 #include "penstock/runtime/analysis/kernels/table_index.h"
 #include "penstock/runtime/analysis/kernels/table_operands.h"
 #include "penstock/sdk/base/status.h"
@@ -165,7 +166,19 @@ struct WholeScaler {
 absl::StatusOr<Kernel> ScaleWhole(Method method, const KernelCall& call) {
   PENSTOCK_ASSIGN_OR_RETURN(const Rules rules, RulesOf(method, call, 3));
   PENSTOCK_ASSIGN_OR_RETURN(const Rule rule, rules.Of(0));
-  return ForKind<WholeScaler>(call, Range(rules.scaling), rule);
+  const Range range(rules.scaling);
+  Kernel kernel = ForKind<WholeScaler>(call, range, rule);
+  if (rule.action != Action::kShift) return kernel;
+  kernel.run_one = [range, rule,
+                    integers = call.operands[0].type->kind == Kind::kInteger](
+                       const Register* const* in, Register& out) {
+    const Register& x = *in[0];
+    out.Put(range.Linear(rule, integers ? static_cast<double>(x.Get<int64_t>())
+                                        : x.Get<double>()));
+    out.present = x.present;
+    return true;
+  };
+  return kernel;
 }
 
 template <typename T>

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/kernel.h"
+#include "penstock/runtime/analysis/internal/register.h"
 #include "penstock/runtime/analysis/kernels/expressions.h"
 #include "penstock/runtime/analysis/kernels/itemwise.h"
 #include "penstock/runtime/analysis/kernels/operands.h"
@@ -80,13 +81,20 @@ absl::Status RunWhere(OperandCells in, Buffer& out) {
   return absl::OkStatus();
 }
 
+bool WhereOne(const Register* const* in, Register& out) {
+  out = *in[in[0]->Get<uint8_t>() ? 1 : 2];
+  out.present &= in[0]->present;
+  return true;
+}
+
 absl::StatusOr<Kernel> Where(const KernelCall& call) {
   const Kind kind = call.type.kind;
   if (!HasKinds(call, kind, {kBoolean, kind, kind})) return BadCall();
   return OverItems(
-      call, {WithCellOf(kind, []<typename T>(T) { return &RunWhere<T>; }),
-             EitherRange(KnownShape(call.operands[1]),
-                         KnownShape(call.operands[2]))});
+      call,
+      {WithCellOf(kind, []<typename T>(T) { return &RunWhere<T>; }),
+       EitherRange(KnownShape(call.operands[1]), KnownShape(call.operands[2])),
+       WhereOne});
 }
 
 template <typename T>
@@ -156,6 +164,11 @@ absl::Status RunFillNullWithScalar(OperandCells in, Buffer& out) {
   return absl::OkStatus();
 }
 
+bool FillNullOne(const Register* const* in, Register& out) {
+  out = *in[in[0]->present ? 0 : 1];
+  return true;
+}
+
 absl::StatusOr<Kernel> FillNull(const KernelCall& call) {
   const Kind kind = call.type.kind;
   if (!HasKinds(call, kind, {kind, kind})) return BadCall();
@@ -163,10 +176,12 @@ absl::StatusOr<Kernel> FillNull(const KernelCall& call) {
   const auto run = WithCellOf(kind, [&]<typename T>(T) {
     return scalar ? &RunFillNullWithScalar<T> : &RunFillNull<T>;
   });
-  return OverItems(call,
-                   {run, EitherRange(KnownShape(call.operands[0]),
-                                     KnownShape(call.operands[1]))},
-                   scalar ? 1 : kNoScalar);
+  return OverItems(
+      call,
+      {run,
+       EitherRange(KnownShape(call.operands[0]), KnownShape(call.operands[1])),
+       FillNullOne},
+      scalar ? 1 : kNoScalar);
 }
 
 absl::Status RunIsNull(OperandCells in, Buffer& out) {

@@ -115,15 +115,17 @@ void TableIndex::Build() const {
   }
 }
 
+template <typename K>
+inline int64_t TableIndex::FindOne(K key) const {
+  Probe probe = Start(key);
+  return IdOf(key, Search(key, probe));
+}
+
 template <typename KeyAt>
 void TableIndex::FindEach(size_t count, KeyAt key_at, int64_t* ids) const {
   using K = decltype(key_at(0));
   if (count == 1 || keys_.size() < kCachedKeys) {
-    for (size_t i = 0; i < count; ++i) {
-      const K key = key_at(i);
-      Probe probe = Start(key);
-      ids[i] = IdOf(key, Search(key, probe));
-    }
+    for (size_t i = 0; i < count; ++i) ids[i] = FindOne(key_at(i));
     return;
   }
   // A search reads a slot, then where the key is, then the key. Each is a loop
@@ -175,15 +177,25 @@ void TableIndex::FindCoded(const Cells& cells, Memory& memory,
     ids[i] = entry_ids[codes[i]];
 }
 
+void TableIndex::BuildOnce() const {
+  std::call_once(once_, [&] {
+    keys_.type().kind == Kind::kText ? Build<std::string_view>()
+                                     : Build<int64_t>();
+    built_.store(true, std::memory_order_release);
+  });
+}
+
+int64_t TableIndex::Find(const Register& key) const {
+  if (!built_.load(std::memory_order_acquire)) [[unlikely]]
+    BuildOnce();
+  return keys_.type().kind == Kind::kText ? FindOne(key.Get<std::string_view>())
+                                          : FindOne(key.Get<int64_t>());
+}
+
 void TableIndex::Find(const Cells& cells, Memory& memory, int64_t* ids) const {
-  const bool text = keys_.type().kind == Kind::kText;
-  if (!built_.load(std::memory_order_acquire)) [[unlikely]] {
-    std::call_once(once_, [&] {
-      text ? Build<std::string_view>() : Build<int64_t>();
-      built_.store(true, std::memory_order_release);
-    });
-  }
-  if (!text) {
+  if (!built_.load(std::memory_order_acquire)) [[unlikely]]
+    BuildOnce();
+  if (keys_.type().kind != Kind::kText) {
     FindEach(
         cells.size,
         [keys = cells.values<int64_t>()](size_t i) { return keys[i]; }, ids);

@@ -13,6 +13,7 @@
 
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/internal/register.h"
 
 namespace penstock::analysis::internal {
 
@@ -42,6 +43,7 @@ class TableIndex {
 
   // Gives an id for each value of `cells`, and some id for a null.
   void Find(const Cells& cells, Memory& memory, int64_t* ids) const;
+  int64_t Find(const Register& key) const;
 
  private:
   // A place in `slots_`, and the bits of the hash that a slot holds.
@@ -50,6 +52,7 @@ class TableIndex {
     uint32_t tag;
   };
 
+  void BuildOnce() const;
   template <typename K>
   void Build() const;
   template <typename K>
@@ -60,6 +63,8 @@ class TableIndex {
   uint32_t Search(K key, Probe& probe) const;
   template <typename K>
   int64_t IdOf(K key, uint32_t entry) const;
+  template <typename K>
+  int64_t FindOne(K key) const;
   template <typename KeyAt>
   void FindEach(size_t count, KeyAt key_at, int64_t* ids) const;
   void FindCoded(const Cells& cells, Memory& memory, int64_t* ids) const;

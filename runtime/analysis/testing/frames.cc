@@ -18,6 +18,7 @@
 #include "absl/strings/strip.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
+#include "penstock/runtime/analysis/evaluation/row_workspace.h"
 #include "penstock/runtime/analysis/fit.h"
 #include "penstock/runtime/analysis/fitting/tracing.h"
 #include "penstock/runtime/analysis/graph/cells.h"
@@ -160,6 +161,19 @@ class FrameSource : public internal::DataSource {
   Layout layout_;
 };
 
+absl::Status RunRow(const FittedTransform& fitted, const Batch& batch,
+                    internal::RowWorkspace& workspace) {
+  for (size_t i = 0; i < batch.columns.size(); ++i) {
+    const Type type = fitted.inputs()[i].type;
+    if (type.list) {
+      workspace.list_input(i) = batch.columns[i];
+    } else {
+      LoadRegister(batch.columns[i], type.kind, workspace.inputs()[i]);
+    }
+  }
+  return workspace.Run();
+}
+
 using Show = absl::FunctionRef<absl::StatusOr<std::string>(
     const FittedTransform&, Layout)>;
 
@@ -214,15 +228,19 @@ absl::StatusOr<Frame> Apply(const FittedTransform& fitted,
   for (const Field& output : fitted.outputs())
     frame.emplace_back(output.name, output.type);
   internal::Workspace workspace(fitted.internal_fitted().program);
+  internal::RowWorkspace row_workspace(fitted.internal_fitted().program);
   PENSTOCK_ASSIGN_OR_RETURN(const auto scan,
                             data.internal_source().Open(fitted.inputs()));
   while (true) {
     PENSTOCK_ASSIGN_OR_RETURN(const auto chunk, scan->Next());
     if (!chunk) return frame;
     PENSTOCK_RETURN_IF_ERROR(chunk->Read([&](const Batch& batch) {
-      PENSTOCK_RETURN_IF_ERROR(workspace.Run(batch));
-      for (size_t i = 0; i < frame.size(); ++i)
-        Append(*workspace.results()[i], frame[i]);
+      // A lone row takes the way of a Row, so that every test covers that too.
+      const bool lone = batch.rows == 1 && !batch.markers_applied;
+      PENSTOCK_RETURN_IF_ERROR(lone ? RunRow(fitted, batch, row_workspace)
+                                    : workspace.Run(batch));
+      const auto results = lone ? row_workspace.results() : workspace.results();
+      for (size_t i = 0; i < frame.size(); ++i) Append(*results[i], frame[i]);
       return absl::OkStatus();
     }));
   }
