@@ -247,9 +247,11 @@ void Row::AddNull(size_t input) {
 absl::Status Row::Run() {
   State& state = *state_;
   absl::Status status = std::exchange(state.mistake, absl::OkStatus());
-  for (size_t i = 0, count = state.slots.size(); i < count; ++i) {
-    if (!std::exchange(inputs_[i].set, false) && status.ok()) [[unlikely]]
-      status = NotSet(fitted_.inputs()[i]);
+  const std::span<internal::Register> inputs = state.workspace.inputs();
+  for (internal::Register& input : inputs) {
+    if (!input.set && status.ok()) [[unlikely]]
+      status = NotSet(fitted_.inputs()[&input - inputs.data()]);
+    input.set = false;
   }
   for (const size_t i : state.lists) {
     Slot& slot = state.slots[i];

@@ -232,7 +232,13 @@ class Row {
   // In these, T is the type of the input's column.
   template <typename T, typename V>
   void Store(size_t input, const std::optional<V>& value) {
-    value ? Store<T>(input, *value) : StoreNull(input);
+    if constexpr (std::is_arithmetic_v<V>) {
+      // Nulls come at random, and a branch on them would often be mispredicted.
+      Store<T>(input, value.value_or(V{}));
+      inputs_[input].present = value.has_value();
+    } else {
+      value ? Store<T>(input, *value) : StoreNull(input);
+    }
   }
   template <typename T, typename V>
   void Store(size_t input, const V& value) {

@@ -30,7 +30,8 @@ RowWorkspace::RowWorkspace(std::shared_ptr<const Program> program)
     : program_(std::move(program)),
       registers_(program_->steps_.size()),
       cells_(registers_.size()),
-      buffers_(registers_.size()) {
+      buffers_(registers_.size()),
+      inputs_(registers_.data(), program_->inputs_.size()) {
   // The register and the cells of each step so far.
   std::vector<const Register*> values;
   std::vector<const Cells*> columns;
@@ -59,12 +60,19 @@ RowWorkspace::RowWorkspace(std::shared_ptr<const Program> program)
         call.values.push_back(values[operand]);
         call.in.push_back(columns[operand]);
       }
-      if (step.kernel.run_one && !lists) call.run_one = &step.kernel.run_one;
+      if (!lists) call.run_one = step.kernel.run_one;
       calls_.push_back(std::move(call));
       if (node.type->list) cells = &buffer.cells;
     }
     values.push_back(&value);
     columns.push_back(cells);
+  }
+  for (const Program::RuledInput& ruled : program_->rules_) {
+    if (program_->inputs_[ruled.input].type.list) {
+      list_rules_.push_back(&ruled);
+    } else {
+      value_rules_.emplace_back(&ruled.rule, &registers_[ruled.input]);
+    }
   }
   for (const size_t root : program_->roots_) {
     values_.push_back(values[root]);
@@ -72,7 +80,7 @@ RowWorkspace::RowWorkspace(std::shared_ptr<const Program> program)
   }
 }
 
-absl::Status RowWorkspace::RunAsBatch(const Call& call) {
+[[gnu::noinline]] absl::Status RowWorkspace::RunAsBatch(const Call& call) {
   const Node& node = *call.step->node;
   const absl::Status status = call.step->kernel.run(call.in, *call.out);
   if (!status.ok()) return ::penstock::internal::At(Describe(node), status);
@@ -82,15 +90,12 @@ absl::Status RowWorkspace::RunAsBatch(const Call& call) {
 }
 
 absl::Status RowWorkspace::Run() {
-  for (const auto& [input, rule] : program_->rules_) {
-    if (program_->inputs_[input].type.list) [[unlikely]] {
-      rule.Apply({.rows = 1}, cells_[input], buffers_[input]);
-    } else {
-      rule.Apply(registers_[input]);
-    }
-  }
+  for (const auto& [rule, value] : value_rules_) rule->Apply(*value);
+  for (const Program::RuledInput* list : list_rules_)
+    list->rule.Apply({.rows = 1}, cells_[list->input], buffers_[list->input]);
   for (const Call& call : calls_) {
-    if (call.run_one && (*call.run_one)(call.values.data(), *call.value))
+    if (call.run_one && call.run_one(call.values.data(), *call.value))
+        [[likely]]
       continue;
     PENSTOCK_RETURN_IF_ERROR(RunAsBatch(call));
   }

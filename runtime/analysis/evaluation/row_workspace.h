@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -35,9 +36,7 @@ class RowWorkspace {
 
   // Before each Run(), every input needs a value: in its register, or in its
   // cells if it is a list. The order is that of Program::inputs().
-  std::span<Register> inputs() {
-    return std::span(registers_).first(program_->inputs().size());
-  }
+  std::span<Register> inputs() { return inputs_; }
   Cells& list_input(size_t input) { return cells_[input]; }
 
   absl::Status Run();
@@ -49,8 +48,8 @@ class RowWorkspace {
 
  private:
   struct Call {
-    // This is null if the call has lists, or the kernel has no such form.
-    const Kernel::RunOne* run_one;
+    // This is empty if the call has lists, or the kernel has no such form.
+    Kernel::RunOne run_one;
     std::vector<const Register*> values;
     Register* value;
 
@@ -66,7 +65,11 @@ class RowWorkspace {
   std::vector<Register> registers_;
   std::vector<Cells> cells_;
   std::vector<Buffer> buffers_;
+  std::span<Register> inputs_;
 
+  // The rules of inputs that are not lists, and of those that are.
+  std::vector<std::pair<const InputRule*, Register*>> value_rules_;
+  std::vector<const Program::RuledInput*> list_rules_;
   std::vector<Call> calls_;
   std::vector<const Cells*> results_;
   std::vector<const Register*> values_;

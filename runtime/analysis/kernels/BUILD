@@ -1,6 +1,6 @@
 # The code that mappers run. Serving links all of it, and none of the accumulators.
 
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = ["//runtime/analysis:__subpackages__"])
 
@@ -31,6 +31,7 @@ penstock_cc_library(
         "itemwise.h",
         "lookups.h",
         "operands.h",
+        "same_key.h",
         "scalers.h",
         "table_index.h",
         "table_operands.h",
@@ -55,4 +56,10 @@ penstock_cc_library(
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],
+)
+
+penstock_cc_test(
+    name = "same_key_test",
+    srcs = ["same_key_test.cc"],
+    deps = [":kernels"],
 )

@@ -87,7 +87,7 @@ struct Buckets {
     int64_t id;
     Search<1, T>(boundaries, &x, &id);
     out.Put(id);
-    out.present = in[0]->present && !std::isnan(x);
+    out.present = in[0]->present & static_cast<uint8_t>(!std::isnan(x));
     return true;
   }
 

@@ -61,7 +61,7 @@ absl::StatusOr<Kernel> ApplyVocabulary(const KernelCall& call) {
                                            Register& out) {
     const int64_t id = index->Find(*in[0]);
     out.Put(id);
-    out.present = in[0]->present && (!gives_null || id >= 0);
+    out.present = in[0]->present & static_cast<uint8_t>(!gives_null || id >= 0);
     return true;
   };
   return Kernel{run, shape, run_one};

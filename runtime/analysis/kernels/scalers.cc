@@ -159,6 +159,14 @@ struct WholeScaler {
     return absl::OkStatus();
   }
 
+  // The action must be kShift.
+  bool operator()(const Register* const* in, Register& out) const {
+    const Register& x = *in[0];
+    out.value.number = range.Linear(rule, static_cast<double>(x.Get<T>()));
+    out.present = x.present;
+    return true;
+  }
+
   Range range;
   Rule rule;
 };
@@ -169,15 +177,11 @@ absl::StatusOr<Kernel> ScaleWhole(Method method, const KernelCall& call) {
   const Range range(rules.scaling);
   Kernel kernel = ForKind<WholeScaler>(call, range, rule);
   if (rule.action != Action::kShift) return kernel;
-  kernel.run_one = [range, rule,
-                    integers = call.operands[0].type->kind == Kind::kInteger](
-                       const Register* const* in, Register& out) {
-    const Register& x = *in[0];
-    out.Put(range.Linear(rule, integers ? static_cast<double>(x.Get<int64_t>())
-                                        : x.Get<double>()));
-    out.present = x.present;
-    return true;
-  };
+  if (call.operands[0].type->kind == Kind::kInteger) {
+    kernel.run_one = WholeScaler<int64_t>{range, rule};
+  } else {
+    kernel.run_one = WholeScaler<double>{range, rule};
+  }
   return kernel;
 }
 

@@ -15,8 +15,10 @@
 #include <string_view>
 #include <type_traits>
 
+#include "absl/hash/hash.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/analysis/kernels/same_key.h"
 
 namespace penstock::analysis::internal {
 namespace {
@@ -35,14 +37,9 @@ K KeyOf(const Array& keys, size_t row) {
   }
 }
 
-uint64_t Hash(std::string_view key, uint64_t seed) {
-  return XXH3_64bits_withSeed(key.data(), key.size(), seed);
+[[gnu::noinline]] uint64_t StableHash(std::string_view key) {
+  return XXH3_64bits(key.data(), key.size());
 }
-uint64_t Hash(int64_t key, uint64_t seed) {
-  return XXH3_64bits_withSeed(&key, sizeof key, seed);
-}
-
-uint64_t StableHash(std::string_view key) { return Hash(key, 0); }
 uint64_t StableHash(int64_t key) {
   std::array<char, 20> digits;
   char* begin = digits.data();
@@ -60,8 +57,8 @@ bool TableIndex::CanIndex(const Array& keys) {
 
 template <typename K>
 inline TableIndex::Probe TableIndex::Start(K key) const {
-  // Seeded by an address, so that data cannot be chosen to collide.
-  const uint64_t hash = Hash(key, reinterpret_cast<uintptr_t>(this));
+  // Each process has its own seed, so that data cannot be chosen to collide.
+  const uint64_t hash = absl::HashOf(key);
   return {(hash >> 32) * slots_.size() >> 32,
           static_cast<uint32_t>(hash) & ~entry_mask_};
 }
@@ -83,7 +80,7 @@ template <typename K>
 inline uint32_t TableIndex::Search(K key, Probe& probe) const {
   for (;; Advance(probe)) {
     const uint32_t entry = Candidate(probe);
-    if (entry == 0 || KeyOf<K>(keys_, entry - 1) == key) return entry;
+    if (entry == 0 || SameKey(KeyOf<K>(keys_, entry - 1), key)) return entry;
   }
 }
 
@@ -116,7 +113,7 @@ void TableIndex::Build() const {
 }
 
 template <typename K>
-inline int64_t TableIndex::FindOne(K key) const {
+[[gnu::always_inline]] inline int64_t TableIndex::FindOne(K key) const {
   Probe probe = Start(key);
   return IdOf(key, Search(key, probe));
 }
