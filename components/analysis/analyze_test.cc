@@ -90,6 +90,31 @@ TEST(AnalyzeTest, ReadsWhatTransformWrote) {
             "[1]");
 }
 
+TEST(AnalyzeTest, ATargetEncodingMustBeToldWhichRowsItGets) {
+  const PlainFunction encode = [](Inputs& in, Outputs& out) {
+    out.Add("e",
+            TargetEncode(in.Text("k"), in.Number("y"), in.Integer("fold")));
+    out.Keep("mean", Median(in.Number("y")));
+  };
+  const InputArtifact data = Write("data", "k,y,fold\na,1,0\na,3,1\n");
+  ASSERT_EQ(Analyzed({.data = data}, encode), "[2]");
+  const auto treated_as = [](const std::string& word,
+                             const InputArtifact& rows) {
+    TransformDataResults out = {.data = {.path = Scratch("out")}};
+    const absl::Status status =
+        RunTransformData({.fitted = {.path = Scratch("fitted")},
+                          .data = rows,
+                          .output_format = "csv",
+                          .treat_as = word},
+                         out);
+    return status.ok() ? test::Contents(out.data.path) : status.ToString();
+  };
+  EXPECT_THAT(treated_as("training", data), testing::ContainsRegex("\n3.*\n1"));
+  EXPECT_THAT(treated_as("new", Write("keys", "k\na\n")), HasSubstr("\n2"));
+  EXPECT_THAT(treated_as("", data), HasSubstr("it must be told"));
+  EXPECT_THAT(treated_as("test", data), HasSubstr("'training' or 'new'"));
+}
+
 TEST(AnalyzeTest, TakesEveryCsvOption) {
   const InputArtifact data =
       Write("data", "Title\nx;w\n1,5;\xe9\n?;a\n2,5;b\n");

@@ -50,6 +50,9 @@ struct TransformInShardsOptions {
   Value<std::string> output_format = "parquet";
   // How many shards may be read at once; 0 means all.
   int parallelism = 0;
+  // For a target encoding: "training" if the fit has read these shards, and
+  // otherwise "new".
+  Value<std::string> treat_as = "";
 };
 
 // Gives a folder for each shard, with a file for each of its files, in order.
@@ -61,7 +64,8 @@ inline Collected<Dataset> TransformInShards(
     return p
         .Add(internal::TransformShard{.fitted = fitted,
                                       .shard = shard,
-                                      .output_format = options.output_format},
+                                      .output_format = options.output_format,
+                                      .treat_as = options.treat_as},
              site)
         .data();
   };

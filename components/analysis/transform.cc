@@ -24,8 +24,10 @@ absl::Status RunTransformData(const TransformDataArgs& in,
   const std::string format_name = absl::AsciiStrToLower(in.output_format);
   PENSTOCK_ASSIGN_OR_RETURN(const auto format,
                             analysis::internal::OutputFormatNamed(format_name));
-  PENSTOCK_ASSIGN_OR_RETURN(const auto fitted,
+  PENSTOCK_ASSIGN_OR_RETURN(auto fitted,
                             analysis::FittedTransform::Load(in.fitted.path));
+  PENSTOCK_ASSIGN_OR_RETURN(
+      fitted, analysis::internal::TreatRowsAs(fitted, in.treat_as));
   PENSTOCK_ASSIGN_OR_RETURN(const auto files,
                             analysis::internal::DatasetsOf(
                                 in.data, analysis::internal::Reading::Of(in)));

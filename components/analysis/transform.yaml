@@ -13,6 +13,7 @@ inputs:
 - {name: escape, type: String, default: '', description: What makes the next character text.}
 - {name: missing_as_null, type: Boolean, default: false, description: Whether a column that a file lacks is null.}
 - {name: output_format, type: String, default: parquet, description: 'csv, tsv or parquet.'}
+- {name: treat_as, type: String, default: '', description: 'For a target encoding: training if the fit has read these rows, and otherwise new.'}
 outputs:
 - {name: data, type: Dataset, description: 'A file for a file, and a folder for a folder.'}
 - {name: rows, type: Integer}

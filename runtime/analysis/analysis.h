@@ -10,9 +10,14 @@
 #include "penstock/runtime/analysis/custom.h"
 #include "penstock/runtime/analysis/features.h"
 #include "penstock/runtime/analysis/fit.h"
+#include "penstock/runtime/analysis/imputing.h"
+#include "penstock/runtime/analysis/keyed_buckets.h"
 #include "penstock/runtime/analysis/lookups.h"
 #include "penstock/runtime/analysis/mappers.h"
 #include "penstock/runtime/analysis/plan.h"
+#include "penstock/runtime/analysis/row_function.h"
+#include "penstock/runtime/analysis/row_origin.h"
+#include "penstock/runtime/analysis/target_encoding.h"
 // IWYU pragma: end_exports
 
 #endif  // PENSTOCK_RUNTIME_ANALYSIS_ANALYSIS_H_

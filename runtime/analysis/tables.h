@@ -14,6 +14,7 @@ template <typename T>
 struct Tokens;
 
 // "key" (K: std::string or int64_t), distinct and never null, and "value" (V).
+// V is a single value, or for QuantilesPerKey() a list.
 template <typename K, typename V>
 struct PerKey;
 

@@ -2,7 +2,10 @@ load("//third_party:cc.bzl", "penstock_cc_test")
 
 penstock_cc_test(
     name = "formats_test",
-    srcs = ["formats_test.cc"],
+    srcs = [
+        "encoders_test.cc",
+        "formats_test.cc",
+    ],
     data = glob(["testdata/**"]) + ["//tools:penstock"],
     deps = [
         "//components/analysis:function",

@@ -17,6 +17,7 @@
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/formats/place.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/runtime/analysis/row_origin.h"
 #include "penstock/sdk/base/output_file.h"
 #include "penstock/tools/cli/verb.h"
 
@@ -32,6 +33,7 @@ struct TransformFlags {
   std::string output;
   std::string input_format;
   std::string output_format;
+  std::string treat_as;
   std::string separator;
   std::string decimal_mark;
   std::string quote;
@@ -98,7 +100,11 @@ int Run(const TransformFlags& flags) {
       !status.ok()) {
     return ExitStatus(status);
   }
-  const auto fitted = analysis::FittedTransform::Load(flags.fitted);
+  auto fitted = analysis::FittedTransform::Load(flags.fitted);
+  if (fitted.ok() && !flags.treat_as.empty()) {
+    fitted = flags.treat_as == "training" ? ForTrainingRows(*fitted)
+                                          : ForNewRows(*fitted);
+  }
   if (!fitted.ok()) return ExitStatus(fitted.status());
 
   constexpr char kClearLine[] = "\r\033[K";
@@ -151,6 +157,12 @@ Verb TransformVerb() {
             &flags->output_format,
             false,
             {"csv", "tsv", "parquet"}},
+           {"--treat-as",
+            "ROWS",
+            "For a target encoding: whether the fit has read the rows of INPUT",
+            &flags->treat_as,
+            false,
+            {"training", "new"}},
            {"--separator", "CHAR",
             "Between the cells of INPUT, such as ';' or tab",
             &flags->separator},

@@ -14,6 +14,7 @@
 #include "penstock/runtime/analysis/formats/added_columns.h"
 #include "penstock/runtime/analysis/formats/listing.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/runtime/analysis/row_origin.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/sdk/base/status.h"
 
@@ -99,6 +100,15 @@ absl::StatusOr<FileFormat> OutputFormatNamed(const std::string& name) {
   if (name == "tsv") return FileFormat::kTsv;
   return absl::InvalidArgumentError(
       "'output_format' must be csv, tsv or parquet, not '" + name + "'");
+}
+
+absl::StatusOr<FittedTransform> TreatRowsAs(const FittedTransform& fitted,
+                                            const std::string& word) {
+  if (word.empty()) return fitted;
+  if (word == "training") return ForTrainingRows(fitted);
+  if (word == "new") return ForNewRows(fitted);
+  return absl::InvalidArgumentError(absl::StrCat(
+      "treat_as must be 'training' or 'new', but is '", word, "'"));
 }
 
 }  // namespace penstock::analysis::internal

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/dataset.h"
+#include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/formats/listing.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/component/ports.h"
@@ -45,6 +46,11 @@ absl::StatusOr<std::vector<Dataset>> DatasetsOf(const InputArtifact& artifact,
 
 // `name` is in small letters.
 absl::StatusOr<FileFormat> OutputFormatNamed(const std::string& name);
+
+// Tells the transform what the input `treat_as` says: "training", "new", or
+// nothing if it is empty.
+absl::StatusOr<FittedTransform> TreatRowsAs(const FittedTransform& fitted,
+                                            const std::string& word);
 
 }  // namespace penstock::analysis::internal
 

@@ -20,8 +20,10 @@ absl::Status RunTransformShard(const TransformShardArgs& in,
   const std::string format_name = absl::AsciiStrToLower(in.output_format);
   PENSTOCK_ASSIGN_OR_RETURN(const auto format,
                             analysis::internal::OutputFormatNamed(format_name));
-  PENSTOCK_ASSIGN_OR_RETURN(const auto fitted,
+  PENSTOCK_ASSIGN_OR_RETURN(auto fitted,
                             analysis::FittedTransform::Load(in.fitted.path));
+  PENSTOCK_ASSIGN_OR_RETURN(
+      fitted, analysis::internal::TreatRowsAs(fitted, in.treat_as));
   PENSTOCK_ASSIGN_OR_RETURN(const auto files,
                             analysis::internal::OpenShard(in.shard));
   for (size_t i = 0; i < files.size(); ++i) {

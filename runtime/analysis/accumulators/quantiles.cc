@@ -1,8 +1,11 @@
+#include "penstock/runtime/analysis/accumulators/quantiles.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -77,24 +80,30 @@ class Sketching final : public Accumulator {
 
 }  // namespace
 
+absl::StatusOr<double> EpsilonFor(int64_t buckets,
+                                  std::optional<double> epsilon) {
+  if (buckets < 1 || buckets > kMaxBuckets) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the number of buckets must be from 1 to ", kMaxBuckets,
+                     ", but is ", buckets));
+  }
+  if (!epsilon) return std::min(0.01, 1 / static_cast<double>(buckets));
+  if (*epsilon >= 1e-6 && *epsilon <= 0.5) return *epsilon;
+  return absl::InvalidArgumentError(
+      absl::StrCat("epsilon must be from 1e-6 to 0.5, but is ", *epsilon));
+}
+
 NodePtr MakeQuantiles(Scope scope, NodePtr x, NodePtr weights, int64_t buckets,
                       const QuantileOptions& options) {
   std::vector<NodePtr> inputs = {std::move(x)};
   if (weights) inputs.push_back(std::move(weights));
-  const auto mistake = [&](std::string message) {
+  const absl::StatusOr<double> checked = EpsilonFor(buckets, options.epsilon);
+  if (!checked.ok()) {
     return MakeMistake(
         scope == Scope::kWhole ? "Quantiles" : "ElementwiseQuantiles", kTable,
-        inputs, std::move(message));
-  };
-  if (buckets < 1 || buckets > kMaxBuckets) {
-    return mistake(absl::StrCat("the number of buckets must be from 1 to ",
-                                kMaxBuckets, ", but is ", buckets));
+        inputs, std::string(checked.status().message()));
   }
-  const double epsilon = options.epsilon.value_or(
-      std::min(0.01, 1 / static_cast<double>(buckets)));
-  if (!(epsilon >= 1e-6 && epsilon <= 0.5))
-    return mistake(
-        absl::StrCat("epsilon must be from 1e-6 to 0.5, but is ", epsilon));
+  const double epsilon = *checked;
   return MakeInScope(
       scope, "Quantiles", kTable, inputs,
       {"QuantileSketch", Encode(epsilon),

@@ -11,12 +11,14 @@ package(default_visibility = [
 penstock_cc_library(
     name = "evaluation",
     srcs = [
+        "cross_fitting.cc",
         "fitted_transform.cc",
         "input_rule.cc",
         "program.cc",
         "row_workspace.cc",
     ],
     hdrs = [
+        "cross_fitting.h",
         "fitted.h",
         "input_rule.h",
         "program.h",

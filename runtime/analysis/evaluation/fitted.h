@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/columns.h"
+#include "penstock/runtime/analysis/evaluation/cross_fitting.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
@@ -22,14 +23,17 @@ struct Fitted {
   std::vector<Named> kept;
   std::vector<std::string> warnings;
   Conventions conventions;
+  // Unless this is kTraining, the program computes new rows.
+  RowOrigin origin = RowOrigin::kUntold;
 
   // The program computes `columns`, in their order.
   std::shared_ptr<const Program> program;
   std::vector<Field> outputs;
+  // Whether `origin` changes the results.
+  bool cross_fitted = false;
 };
 
-// Fills in `program` and `outputs` from the other members, and wraps the
-// result.
+// Fills in the members from `program` on, and wraps the result.
 absl::StatusOr<FittedTransform> Complete(Fitted fitted);
 
 }  // namespace penstock::analysis::internal

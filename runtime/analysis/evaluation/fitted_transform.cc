@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "penstock/runtime/analysis/evaluation/cross_fitting.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
@@ -63,6 +64,9 @@ NodePtr GetNode(Decoder& in, const std::vector<NodePtr>& earlier) {
 absl::StatusOr<FittedTransform> Complete(Fitted fitted) {
   std::vector<NodePtr> roots;
   for (const Named& column : fitted.columns) roots.push_back(column.node);
+  fitted.cross_fitted = IsCrossFitted(roots);
+  if (fitted.cross_fitted && fitted.origin != RowOrigin::kTraining)
+    DropFolds(roots);
   PENSTOCK_ASSIGN_OR_RETURN(fitted.program,
                             Program::Compile(roots, fitted.conventions));
   for (const auto& [name, node] : fitted.columns) {

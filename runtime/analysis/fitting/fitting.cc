@@ -16,6 +16,7 @@
 #include "penstock/runtime/analysis/fitting/tracing.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/kernels/row_functions.h"
 #include "penstock/runtime/analysis/kernels/scalers.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/status.h"
@@ -69,6 +70,10 @@ struct Extracted {
 };
 
 }  // namespace
+
+bool Job::IsCacheable() const {
+  return !analyzers[0]->reduction.custom_class && !CallsRowFunction(inputs);
+}
 
 absl::StatusOr<Fitting> Fitting::Start(Plan plan, uint32_t version) {
   Fitting fitting(std::move(plan), version);

@@ -33,7 +33,8 @@ struct Job {
   // The analyzers that take their results from this job's accumulator.
   std::vector<NodePtr> analyzers;
 
-  bool IsCacheable() const { return !analyzers[0]->reduction.custom_class; }
+  // The key cannot cover a user's code, so a job that runs any is not cached.
+  bool IsCacheable() const;
   std::unique_ptr<Accumulator> Make() const {
     return analyzers[0]->reduction.make();
   }

@@ -17,6 +17,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "arrow/util/utf8.h"
+#include "penstock/runtime/analysis/evaluation/cross_fitting.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/formats/files.h"
@@ -193,6 +194,7 @@ absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
                                       const TransformOptions& options) {
   if (fitted.outputs().empty())
     return absl::InvalidArgumentError("the transform has no output columns");
+  PENSTOCK_RETURN_IF_ERROR(internal::CheckOriginIsTold(fitted));
   if (internal::IsSameFile(input.name(), output))
     return At(output, absl::InvalidArgumentError("it would replace the input"));
   PENSTOCK_ASSIGN_OR_RETURN(

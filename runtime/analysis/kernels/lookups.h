@@ -9,6 +9,7 @@ namespace penstock::analysis::internal {
 
 void AddBucketKernels(KernelRegistry& kernels);
 void AddKeyKernels(KernelRegistry& kernels);
+void AddKeyedBucketKernel(KernelRegistry& kernels);
 void AddWeightKernels(KernelRegistry& kernels);
 
 }  // namespace penstock::analysis::internal

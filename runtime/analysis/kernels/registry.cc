@@ -1,7 +1,9 @@
 #include "penstock/runtime/analysis/graph/kernel.h"
 #include "penstock/runtime/analysis/kernels/expressions.h"
 #include "penstock/runtime/analysis/kernels/lookups.h"
+#include "penstock/runtime/analysis/kernels/row_functions.h"
 #include "penstock/runtime/analysis/kernels/scalers.h"
+#include "penstock/runtime/analysis/kernels/target_encoding.h"
 
 namespace penstock::analysis::internal {
 
@@ -18,6 +20,9 @@ const KernelRegistry& AllKernels() {
     AddTokenKernels(*kernels);
     AddBucketKernels(*kernels);
     AddKeyKernels(*kernels);
+    AddKeyedBucketKernel(*kernels);
+    AddTargetEncodingKernel(*kernels);
+    AddRowFunctionKernel(*kernels);
     AddScalerKernels(*kernels);
     AddWeightKernels(*kernels);
     return kernels;

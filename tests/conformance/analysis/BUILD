@@ -45,3 +45,16 @@ penstock_cc_binary(
         "@nlohmann_json//:json",
     ],
 )
+
+penstock_analysis(
+    name = "encoders",
+    srcs = ["encoders.cc"],
+    copts = WARNINGS + UNOPTIMIZED,
+)
+
+penstock_pipeline(
+    name = "encode",
+    srcs = ["encode.cc"],
+    copts = WARNINGS,
+    deps = [":encoders_sharded"],
+)

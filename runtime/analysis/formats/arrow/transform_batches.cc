@@ -13,6 +13,7 @@
 #include "arrow/array/builder_nested.h"
 #include "arrow/array/builder_primitive.h"
 #include "arrow/record_batch.h"
+#include "penstock/runtime/analysis/evaluation/cross_fitting.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/formats/arrow/column.h"
@@ -73,6 +74,7 @@ class BatchTransform {
 
   absl::StatusOr<std::shared_ptr<arrow::RecordBatch>> Apply(
       const arrow::RecordBatch& batch) {
+    PENSTOCK_RETURN_IF_ERROR(CheckOriginIsTold(fitted_));
     PENSTOCK_RETURN_IF_ERROR(FromArrow(batch.Validate()));
     PENSTOCK_ASSIGN_OR_RETURN(const std::vector<ColumnPath> places,
                               Bind(*batch.schema(), fitted_.inputs()));
