@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +22,7 @@
 #include "arrow/io/interfaces.h"
 #include "arrow/util/utf8.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
+#include "penstock/runtime/analysis/formats/csv/splitting.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -142,9 +144,20 @@ absl::Status CsvBlocks::Decode(std::string_view bytes) {
 
 absl::Status CsvBlocks::ReadMore() {
   if (pending_.text.size() > kMaxRowBytes) return TooLong(pending_.first_line);
-  PENSTOCK_ASSIGN_OR_RETURN(const auto bytes,
-                            FromArrow(stream_->Read(kBlockBytes)));
-  return Append(std::string_view(*bytes));
+  if (decoder_) {
+    PENSTOCK_ASSIGN_OR_RETURN(const auto bytes,
+                              FromArrow(stream_->Read(kBlockBytes)));
+    return Append(std::string_view(*bytes));
+  }
+  std::string& text = pending_.text;
+  const size_t before = text.size();
+  text.resize(before + kBlockBytes);
+  const auto count = FromArrow(stream_->Read(kBlockBytes, &text[before]));
+  text.resize(before + count.value_or(0));
+  PENSTOCK_RETURN_IF_ERROR(count.status());
+  ended_ = std::cmp_less(*count, kBlockBytes);
+  EndLastLine();
+  return absl::OkStatus();
 }
 
 absl::Status CsvBlocks::Append(std::string_view bytes) {
@@ -155,8 +168,13 @@ absl::Status CsvBlocks::Append(std::string_view bytes) {
   } else {
     text += bytes;
   }
-  if (ended_ && !text.empty() && !text.ends_with('\n')) text += '\n';
+  EndLastLine();
   return absl::OkStatus();
+}
+
+void CsvBlocks::EndLastLine() {
+  std::string& text = pending_.text;
+  if (ended_ && !text.empty() && !text.ends_with('\n')) text += '\n';
 }
 
 absl::StatusOr<std::string_view> CsvBlocks::Peek() {
@@ -187,24 +205,38 @@ absl::Status CsvBlocks::SkipLines(int count) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<CsvBlock> CsvBlocks::Next(const CsvOptions& options) {
-  const auto chunker = arrow::csv::MakeChunker(Dialect(options));
-  while (!ended_ || !pending_.text.empty()) {
-    // The end of a row that is too long stays out of sight.
-    std::string_view text =
-        std::string_view(pending_.text).substr(0, kMaxRowBytes + 1);
-    // A CR at the end may be half of a line break.
-    if (text.ends_with('\r')) text.remove_suffix(1);
+// The block is empty if no row is whole yet.
+absl::StatusOr<CsvBlock> CsvBlocks::TakeWholeRows(const CsvOptions& options) {
+  // The end of a row that is too long stays out of sight.
+  std::string_view text =
+      std::string_view(pending_.text).substr(0, kMaxRowBytes + 1);
+  // A CR at the end may be half of a line break.
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  const std::optional<RegularRows> regular = FindRegularRows(text, options);
+  size_t size = regular ? regular->bytes : 0;
+  if (!regular) {
     std::shared_ptr<arrow::Buffer> whole;
     std::shared_ptr<arrow::Buffer> partial;
-    PENSTOCK_RETURN_IF_ERROR(FromArrow(chunker->Process(
-        std::make_shared<arrow::Buffer>(text), &whole, &partial)));
-    if (const size_t size = whole->size(); size > 0) {
-      CsvBlock block = {pending_.text.substr(size), pending_.Line(size)};
-      std::swap(block, pending_);
-      block.text.resize(size);
-      return block;
-    }
+    PENSTOCK_RETURN_IF_ERROR(FromArrow(
+        arrow::csv::MakeChunker(Dialect(options))
+            ->Process(std::make_shared<arrow::Buffer>(text), &whole, &partial)));
+    size = whole->size();
+  }
+  if (size == 0) return CsvBlock();
+  CsvBlock block = {pending_.text.substr(size),
+                    regular ? pending_.first_line + static_cast<int64_t>(regular->lines)
+                            : pending_.Line(size)};
+  std::swap(block, pending_);
+  block.text.resize(size);
+  block.regular = regular.has_value();
+  block.has_doubled_quotes = regular && regular->has_doubled_quotes;
+  return block;
+}
+
+absl::StatusOr<CsvBlock> CsvBlocks::Next(const CsvOptions& options) {
+  while (!ended_ || !pending_.text.empty()) {
+    PENSTOCK_ASSIGN_OR_RETURN(CsvBlock block, TakeWholeRows(options));
+    if (!block.text.empty()) return block;
     if (ended_ && pending_.text.size() <= kMaxRowBytes) {
       return absl::InvalidArgumentError(
           absl::StrCat("the row on line ", pending_.first_line,

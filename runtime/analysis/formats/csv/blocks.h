@@ -27,6 +27,9 @@ struct CsvBlock {
   // block.
   std::string text;
   int64_t first_line = 1;
+  // Whether the text is known to be regular, as splitting.h defines it.
+  bool regular = false;
+  bool has_doubled_quotes = false;
 
   // The line of the file that `text[offset]` is on.
   int64_t Line(size_t offset) const;
@@ -55,6 +58,8 @@ class CsvBlocks {
 
   absl::Status ReadMore();
   absl::Status Append(std::string_view bytes);
+  void EndLastLine();
+  absl::StatusOr<CsvBlock> TakeWholeRows(const CsvOptions& options);
   absl::Status Decode(std::string_view bytes);
 
   std::shared_ptr<arrow::io::InputStream> stream_;

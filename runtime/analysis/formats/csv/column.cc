@@ -1,6 +1,7 @@
 #include "penstock/runtime/analysis/formats/csv/column.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,6 +52,13 @@ bool CannotBeCode(std::string_view number) {
 
 std::optional<Misfit> CsvColumn::Read(CsvRows& rows, size_t place, Type type,
                                       NumberStyle style) {
+  if (!style.doubts_points) {
+    const char mark = style.mark.value_or('.');
+    if (type == Type{Kind::kNumber} && rows.Numbers<double>(place, mark, result))
+      return std::nullopt;
+    if (type == Type{Kind::kInteger} && rows.Numbers<int64_t>(place, mark, result))
+      return std::nullopt;
+  }
   rows.Text(place, type.list ? Kind::kNumber : type.kind, text);
   if (!type.list)
     return CastStyledText(text.cells, type.kind, style, plain, result);

@@ -1,8 +1,10 @@
 #include "penstock/runtime/analysis/formats/csv/rows.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -13,9 +15,12 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
+#include "penstock/runtime/analysis/formats/conversion.h"
+#include "penstock/runtime/analysis/formats/csv/short_decimal.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
@@ -86,7 +91,18 @@ CsvRows::CsvRows(const CsvBlock& block, const CsvHeader& header,
       header_(header),
       options_(options),
       parser_(Parsing(), static_cast<int32_t>(header.names.size()),
-              /*first_row=*/-1, kBatchRows) {}
+              /*first_row=*/-1, kBatchRows) {
+  // The letter is that of "None".
+  for (const char c : std::string_view(" \t\n\v\f\rN"))
+    may_begin_null_[static_cast<uint8_t>(c)] = true;
+  for (const std::string& marker : options.nulls) {
+    if (marker.empty()) continue;
+    may_begin_null_[static_cast<uint8_t>(marker[0])] = true;
+    has_numeric_marker_ |=
+        marker.find_first_not_of("0123456789-.,") == std::string::npos &&
+        std::ranges::any_of(marker, absl::ascii_isdigit);
+  }
+}
 
 arrow::csv::ParseOptions CsvRows::Parsing() {
   arrow::csv::ParseOptions parsing = Dialect(options_);
@@ -114,6 +130,21 @@ absl::StatusOr<size_t> CsvRows::Next() {
   all_quoted_.clear();
   lines_.clear();
   if (begin_ == block_.text.size()) return 0;
+  undoubled_.Clear();
+  // A blank line would pass for a row of a table with one column.
+  split_ = block_.regular && header_.names.size() > 1 &&
+           borders_.Split(std::string_view(block_.text).substr(begin_),
+                          header_.names.size(), options_);
+  if (split_) {
+    end_ += borders_.bytes();
+  } else {
+    PENSTOCK_RETURN_IF_ERROR(ParseWithArrow());
+  }
+  if (header_.padded) PENSTOCK_RETURN_IF_ERROR(CheckPadding());
+  return size();
+}
+
+absl::Status CsvRows::ParseWithArrow() {
   uint32_t size = 0;
   const arrow::Status status =
       parser_.Parse(std::string_view(block_.text).substr(begin_), &size);
@@ -124,8 +155,46 @@ absl::StatusOr<size_t> CsvRows::Next() {
     return absl::InvalidArgumentError(
         absl::StrCat("line ", block_.Line(end_), " is not CSV"));
   }
-  if (header_.padded) PENSTOCK_RETURN_IF_ERROR(CheckPadding());
-  return parser_.num_rows();
+  return absl::OkStatus();
+}
+
+// Makes each pair of quotes in a quoted cell one quote.
+std::string_view CsvRows::Undoubled(std::string_view cell) {
+  const char quote = options_.quote.value_or('"');
+  if (!absl::StrContains(cell, quote)) return cell;
+  char* const text = undoubled_.Allocate(cell.size());
+  size_t size = 0;
+  for (size_t i = 0; i < cell.size(); i += cell[i] == quote ? 2 : 1)
+    text[size++] = cell[i];
+  return {text, size};
+}
+
+// Calls visit(row, text, quoted) for each row of the batch.
+template <typename Visit>
+void CsvRows::ForEachCell(size_t column, Visit visit) {
+  if (!split_) {
+    size_t row = 0;
+    std::ignore = parser_.VisitColumn(
+        static_cast<int32_t>(column),
+        [&](const uint8_t* data, uint32_t size, bool quoted) {
+          visit(row++, AsText(data, size), quoted);
+          return arrow::Status::OK();
+        });
+    return;
+  }
+  const bool quoting = options_.quote != CsvOptions::kNoQuote;
+  const char quote = options_.quote.value_or('"');
+  const bool doubled = block_.has_doubled_quotes;
+  borders_.ForEachCell(column, [&](size_t row, std::string_view cell) {
+    // An empty cell begins at the separator or the line break that ends it.
+    const char* const first = cell.data();
+    const bool quoted = quoting && *first == quote;
+    if (quoted) {
+      cell = {first + 1, cell.size() - 2};
+      if (doubled) cell = Undoubled(cell);
+    }
+    visit(row, cell, quoted);
+  });
 }
 
 absl::Status CsvRows::CheckPadding() {
@@ -152,15 +221,11 @@ bool CsvRows::IsNull(std::string_view cell) const {
 bool CsvRows::IsAllQuoted(size_t row) {
   if (!header_.all_quoted) return false;
   if (all_quoted_.empty()) {
-    all_quoted_.assign(parser_.num_rows(), true);
-    for (int32_t column = 0; column < parser_.num_cols(); ++column) {
-      size_t next = 0;
-      std::ignore = parser_.VisitColumn(
-          column, [&](const uint8_t*, uint32_t, bool quoted) {
-            if (!quoted) all_quoted_[next] = false;
-            ++next;
-            return arrow::Status::OK();
-          });
+    all_quoted_.assign(size(), true);
+    for (size_t column = 0; column < header_.names.size(); ++column) {
+      ForEachCell(column, [&](size_t next, std::string_view, bool quoted) {
+        if (!quoted) all_quoted_[next] = false;
+      });
     }
   }
   return all_quoted_[row];
@@ -168,27 +233,73 @@ bool CsvRows::IsAllQuoted(size_t row) {
 
 // Quotes tell the text "NA" from a null, unless the writer quotes everything.
 void CsvRows::Text(size_t column, Kind wanted, Buffer& out) {
-  auto* texts = out.Values<std::string_view>(parser_.num_rows());
+  const size_t rows = size();
+  auto* texts = out.Values<std::string_view>(rows);
   uint8_t* present = out.Present();
-  size_t row = 0;
-  bool any_null = false;
   const bool spaced = header_.spaced && column > 0 && !header_.version_1;
   const bool only_empty = wanted == Kind::kText && options_.nulls.IsDefault();
-  std::ignore = parser_.VisitColumn(
-      static_cast<int32_t>(column),
-      [&](const uint8_t* data, uint32_t size, bool quoted) {
-        texts[row] = AsText(data, size);
-        if (spaced) absl::ConsumePrefix(&texts[row], " ");
-        const bool null =
-            (only_empty ? absl::StripAsciiWhitespace(texts[row]).empty()
-                        : IsNull(texts[row])) &&
-            (wanted != Kind::kText || !quoted || IsAllQuoted(row));
-        present[row++] = !null;
-        any_null |= null;
-        return arrow::Status::OK();
-      });
-  if (!any_null) out.cells.present = nullptr;
+  const auto is_null = [&](size_t row, bool quoted) __attribute__((noinline)) {
+    return (only_empty ? absl::StripAsciiWhitespace(texts[row]).empty()
+                       : IsNull(texts[row])) &&
+           (wanted != Kind::kText || !quoted || IsAllQuoted(row));
+  };
+  ForEachCell(column, [&, texts, present, spaced](size_t row, std::string_view cell, bool quoted) {
+    if (spaced) absl::ConsumePrefix(&cell, " ");
+    texts[row] = cell;
+    const bool may_be_null =
+        cell.empty() || may_begin_null_[static_cast<uint8_t>(cell[0])];
+    present[row] = !may_be_null || !is_null(row, quoted);
+  });
+  if (std::memchr(present, 0, rows) == nullptr) out.cells.present = nullptr;
 }
+
+template <typename T>
+bool CsvRows::Numbers(size_t column, char decimal_mark, Buffer& out) {
+  if (!split_ || has_numeric_marker_) return false;
+  const size_t rows = size();
+  T* const values = out.Values<T>(rows);
+  uint8_t* const present = out.Present();
+  // The cells that are neither empty nor short decimals wait here.
+  std::array<uint16_t, kBatchRows> other_rows;
+  auto* const others = others_.Get<std::string_view>(rows);
+  size_t count = 0;
+  const char* const text = block_.text.data();
+  const bool quoting = options_.quote != CsvOptions::kNoQuote;
+  const char quote = options_.quote.value_or('"');
+  borders_.ForEachCell(column, [&](size_t row, std::string_view cell) {
+    const char* const first = cell.data();
+    if (quoting && *first == quote) cell = {first + 1, cell.size() - 2};
+    T value = 0;
+    const bool has_room = std::cmp_greater_equal(first - text, ShortDecimal::kBytes);
+    const bool parsed = has_room && ShortDecimal(cell, decimal_mark).Get(value);
+    values[row] = value;
+    present[row] = parsed;
+    if (static_cast<size_t>(!parsed) * cell.size() != 0) {
+      other_rows[count] = row;
+      others[count++] = cell;
+    }
+  });
+
+  size_t kept = 0;
+  for (size_t i = 0; i < count; ++i) {
+    values[other_rows[i]] = 0;
+    if (block_.has_doubled_quotes) others[i] = Undoubled(others[i]);
+    if (IsNull(others[i])) continue;
+    other_rows[kept] = other_rows[i];
+    others[kept++] = others[i];
+  }
+  if (CastText({kept, kept, others}, kTypeOf<T>.kind, decimal_mark, cast_))
+    return false;
+  for (size_t i = 0; i < kept; ++i) {
+    values[other_rows[i]] = cast_.cells.values<T>()[i];
+    present[other_rows[i]] = 1;
+  }
+  if (std::memchr(present, 0, rows) == nullptr) out.cells.present = nullptr;
+  return true;
+}
+
+template bool CsvRows::Numbers<double>(size_t, char, Buffer&);
+template bool CsvRows::Numbers<int64_t>(size_t, char, Buffer&);
 
 int64_t CsvRows::Line(size_t row) {
   const auto [line, is_new] = lines_.try_emplace(row);
@@ -197,7 +308,7 @@ int64_t CsvRows::Line(size_t row) {
 }
 
 int64_t CsvRows::FindLine(size_t row) {
-  BlockParser before(Parsing(), parser_.num_cols(), /*first_row=*/-1,
+  BlockParser before(Parsing(), static_cast<int32_t>(header_.names.size()), /*first_row=*/-1,
                      static_cast<int32_t>(row));
   uint32_t size = 0;
   // These rows were parsed once already, so this cannot fail.

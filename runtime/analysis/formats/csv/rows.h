@@ -1,8 +1,10 @@
-// Splits a block of CSV into cells, with Arrow's parser.
+// Splits a block of CSV into cells. Arrow's parser takes each batch of rows that
+// the quicker way of splitting.h does not.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_FORMATS_CSV_ROWS_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_FORMATS_CSV_ROWS_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -15,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "arrow/csv/parser.h"
 #include "penstock/runtime/analysis/formats/csv/blocks.h"
+#include "penstock/runtime/analysis/formats/csv/splitting.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/analysis/types.h"
@@ -52,12 +55,21 @@ class CsvRows {
   absl::StatusOr<size_t> Next();
   // Makes `out.cells` the text of a column of the batch.
   void Text(size_t column, Kind wanted, Buffer& out);
+  // Is a shortcut for Text() and CastText(), where T is double or int64_t. It
+  // returns false if it does not apply, or if a cell does not convert.
+  template <typename T>
+  bool Numbers(size_t column, char decimal_mark, Buffer& out);
   // Returns the line of the file on which a row of the batch is. It is slow,
   // and meant for messages.
   int64_t Line(size_t row);
 
  private:
   arrow::csv::ParseOptions Parsing();
+  absl::Status ParseWithArrow();
+  size_t size() const { return split_ ? borders_.rows() : parser_.num_rows(); }
+  template <typename Visit>
+  void ForEachCell(size_t column, Visit visit);
+  std::string_view Undoubled(std::string_view cell);
   absl::Status CheckPadding();
   int64_t FindLine(size_t row);
   bool IsNull(std::string_view cell) const;
@@ -66,6 +78,16 @@ class CsvRows {
   const CsvBlock& block_;
   const CsvHeader& header_;
   const CsvOptions& options_;
+  // Whether a cell that begins with each byte can be a null.
+  std::array<bool, 256> may_begin_null_ = {};
+  bool has_numeric_marker_ = false;
+  // The batch is in `borders_` if it was split, and otherwise in `parser_`.
+  bool split_ = false;
+  CellBorders borders_;
+  TextArena undoubled_;
+  // Numbers() keeps the cells that it leaves to CastText() here.
+  Block others_;
+  Buffer cast_;
   arrow::csv::BlockParser parser_;
   // Where the batch is in the block.
   size_t begin_ = 0;

@@ -82,6 +82,9 @@ absl::Status CheckQuotes(const CsvBlock& block, const CsvOptions& options,
   if (quote == CsvOptions::kNoQuote) return absl::OkStatus();
   const std::string_view text = block.text;
   const char separator = *options.separator;
+  const bool doubts_quotes = separator == '\t' && !options.quote;
+  if (block.regular && !doubts_quotes && empty_rows.empty())
+    return absl::OkStatus();
   const auto is_border = [&](size_t at) {
     return text[at] == separator || IsLineBreak(text[at]);
   };
@@ -103,8 +106,7 @@ absl::Status CheckQuotes(const CsvBlock& block, const CsvOptions& options,
           block.Line(at),
           "; set the quote to none if quotes are text, or set the escape"));
     }
-    if (separator == '\t' && !options.quote &&
-        EnclosesWholeRows(text, open, at, columns)) {
+    if (doubts_quotes && EnclosesWholeRows(text, open, at, columns)) {
       return absl::InvalidArgumentError(absl::StrCat(
           "lines ", block.Line(open), " to ", block.Line(at),
           " are one row if quotes enclose a cell, and several if quotes are "
