@@ -34,7 +34,10 @@ penstock_cc_library(
         "listing.cc",
         "number_text.cc",
         "parquet/column.cc",
+        "parquet/delta_encoder.cc",
         "parquet/hybrid_decoder.cc",
+        "parquet/number_pages.cc",
+        "parquet/page_index.cc",
         "parquet/sink.cc",
         "parquet/source.cc",
         "paths.cc",
@@ -56,7 +59,7 @@ penstock_cc_library(
         "csv/layout.h",
         "csv/numbers.h",
         "csv/rows.h",
-        "csv/short_decimal.h",
+        "csv/short_decimals.h",
         "csv/splitting.h",
         "csv/tidying.h",
         "files.h",
@@ -64,7 +67,10 @@ penstock_cc_library(
         "number_text.h",
         "one_file.h",
         "parquet/column.h",
+        "parquet/delta_encoder.h",
         "parquet/hybrid_decoder.h",
+        "parquet/number_pages.h",
+        "parquet/page_index.h",
         "place.h",
         "sink.h",
         "widening.h",
@@ -80,7 +86,6 @@ penstock_cc_library(
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
         "@abseil-cpp//absl/time",
-        "@arrow//:parquet",
         "@nlohmann_json//:json",
     ],
     deps = [
@@ -90,6 +95,7 @@ penstock_cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@arrow",
+        "@arrow//:parquet",
     ],
 )
 
@@ -160,6 +166,33 @@ penstock_cc_test(
         "//runtime/analysis:headers",
         "//runtime/analysis:io",
         "//runtime/analysis:read_frame",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_test(
+    name = "pages_test",
+    srcs = ["parquet/pages_test.cc"],
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:headers",
+        "//runtime/analysis:io",
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+        "@arrow",
+        "@arrow//:parquet",
+    ],
+)
+
+penstock_cc_test(
+    name = "splitting_test",
+    srcs = ["csv/splitting_test.cc"],
+    deps = [
+        ":formats",
+        "//runtime/analysis:headers",
+        "//runtime/analysis:io",
+        "//runtime/analysis/graph",
+        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],
 )

@@ -217,15 +217,17 @@ absl::StatusOr<CsvBlock> CsvBlocks::TakeWholeRows(const CsvOptions& options) {
   if (!regular) {
     std::shared_ptr<arrow::Buffer> whole;
     std::shared_ptr<arrow::Buffer> partial;
-    PENSTOCK_RETURN_IF_ERROR(FromArrow(
-        arrow::csv::MakeChunker(Dialect(options))
-            ->Process(std::make_shared<arrow::Buffer>(text), &whole, &partial)));
+    PENSTOCK_RETURN_IF_ERROR(
+        FromArrow(arrow::csv::MakeChunker(Dialect(options))
+                      ->Process(std::make_shared<arrow::Buffer>(text), &whole,
+                                &partial)));
     size = whole->size();
   }
   if (size == 0) return CsvBlock();
-  CsvBlock block = {pending_.text.substr(size),
-                    regular ? pending_.first_line + static_cast<int64_t>(regular->lines)
-                            : pending_.Line(size)};
+  CsvBlock block = {
+      pending_.text.substr(size),
+      regular ? pending_.first_line + static_cast<int64_t>(regular->lines)
+              : pending_.Line(size)};
   std::swap(block, pending_);
   block.text.resize(size);
   block.regular = regular.has_value();

@@ -54,9 +54,11 @@ std::optional<Misfit> CsvColumn::Read(CsvRows& rows, size_t place, Type type,
                                       NumberStyle style) {
   if (!style.doubts_points) {
     const char mark = style.mark.value_or('.');
-    if (type == Type{Kind::kNumber} && rows.Numbers<double>(place, mark, result))
+    if (type == Type{Kind::kNumber} &&
+        rows.Numbers<double>(place, mark, result))
       return std::nullopt;
-    if (type == Type{Kind::kInteger} && rows.Numbers<int64_t>(place, mark, result))
+    if (type == Type{Kind::kInteger} &&
+        rows.Numbers<int64_t>(place, mark, result))
       return std::nullopt;
   }
   rows.Text(place, type.list ? Kind::kNumber : type.kind, text);

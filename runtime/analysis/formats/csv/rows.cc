@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -20,7 +21,7 @@
 #include "absl/strings/strip.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
 #include "penstock/runtime/analysis/formats/conversion.h"
-#include "penstock/runtime/analysis/formats/csv/short_decimal.h"
+#include "penstock/runtime/analysis/formats/csv/short_decimals.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
@@ -185,7 +186,9 @@ void CsvRows::ForEachCell(size_t column, Visit visit) {
   const bool quoting = options_.quote != CsvOptions::kNoQuote;
   const char quote = options_.quote.value_or('"');
   const bool doubled = block_.has_doubled_quotes;
-  borders_.ForEachCell(column, [&](size_t row, std::string_view cell) {
+  const CellBorders::Column cells = borders_.column(column);
+  for (size_t row = 0, rows = size(); row < rows; ++row) {
+    std::string_view cell = cells[row];
     // An empty cell begins at the separator or the line break that ends it.
     const char* const first = cell.data();
     const bool quoted = quoting && *first == quote;
@@ -194,7 +197,7 @@ void CsvRows::ForEachCell(size_t column, Visit visit) {
       if (doubled) cell = Undoubled(cell);
     }
     visit(row, cell, quoted);
-  });
+  }
 }
 
 absl::Status CsvRows::CheckPadding() {
@@ -243,7 +246,8 @@ void CsvRows::Text(size_t column, Kind wanted, Buffer& out) {
                        : IsNull(texts[row])) &&
            (wanted != Kind::kText || !quoted || IsAllQuoted(row));
   };
-  ForEachCell(column, [&, texts, present, spaced](size_t row, std::string_view cell, bool quoted) {
+  ForEachCell(column, [&, texts, present, spaced](
+                          size_t row, std::string_view cell, bool quoted) {
     if (spaced) absl::ConsumePrefix(&cell, " ");
     texts[row] = cell;
     const bool may_be_null =
@@ -259,34 +263,45 @@ bool CsvRows::Numbers(size_t column, char decimal_mark, Buffer& out) {
   const size_t rows = size();
   T* const values = out.Values<T>(rows);
   uint8_t* const present = out.Present();
-  // The cells that are neither empty nor short decimals wait here.
-  std::array<uint16_t, kBatchRows> other_rows;
-  auto* const others = others_.Get<std::string_view>(rows);
+  // The rows whose cells are neither empty nor short decimals wait here.
+  std::array<uint16_t, kBatchRows + 1> other_rows;
   size_t count = 0;
-  const char* const text = block_.text.data();
-  const bool quoting = options_.quote != CsvOptions::kNoQuote;
-  const char quote = options_.quote.value_or('"');
-  borders_.ForEachCell(column, [&](size_t row, std::string_view cell) {
+  const CellBorders::Column cells = borders_.column(column);
+  // No byte is equal to this if quotes are text.
+  const int quote = options_.quote == CsvOptions::kNoQuote
+                        ? 256
+                        : options_.quote.value_or('"');
+  const auto unquoted = [cells, quote](size_t row) {
+    const std::string_view cell = cells[row];
     const char* const first = cell.data();
-    if (quoting && *first == quote) cell = {first + 1, cell.size() - 2};
-    T value = 0;
-    const bool has_room = std::cmp_greater_equal(first - text, ShortDecimal::kBytes);
-    const bool parsed = has_room && ShortDecimal(cell, decimal_mark).Get(value);
-    values[row] = value;
+    if (*first == quote) [[unlikely]]
+      return std::string_view(first + 1, cell.size() - 2);
+    return cell;
+  };
+  size_t row = 0;
+  for (; row < rows &&
+         cells[row].data() - block_.text.data() < ShortDecimals::kReach;
+       ++row)
+    other_rows[count++] = row;
+  const size_t first = row;
+  ShortDecimals decimals(decimal_mark);
+  for (; row < rows; ++row) {
+    const std::string_view cell = unquoted(row);
+    const bool parsed = decimals.Parse<T>(row - first, cell);
     present[row] = parsed;
-    if (static_cast<size_t>(!parsed) * cell.size() != 0) {
-      other_rows[count] = row;
-      others[count++] = cell;
-    }
-  });
+    other_rows[count] = row;
+    count += !parsed & !cell.empty();
+  }
+  decimals.Get(std::span(values + first, rows - first));
 
+  auto* const others = others_.Get<std::string_view>(count);
   size_t kept = 0;
   for (size_t i = 0; i < count; ++i) {
-    values[other_rows[i]] = 0;
-    if (block_.has_doubled_quotes) others[i] = Undoubled(others[i]);
-    if (IsNull(others[i])) continue;
-    other_rows[kept] = other_rows[i];
-    others[kept++] = others[i];
+    row = other_rows[i];
+    values[row] = present[row] = 0;
+    others[kept] = unquoted(row);
+    if (block_.has_doubled_quotes) others[kept] = Undoubled(others[kept]);
+    if (!IsNull(others[kept])) other_rows[kept++] = row;
   }
   if (CastText({kept, kept, others}, kTypeOf<T>.kind, decimal_mark, cast_))
     return false;
@@ -308,8 +323,8 @@ int64_t CsvRows::Line(size_t row) {
 }
 
 int64_t CsvRows::FindLine(size_t row) {
-  BlockParser before(Parsing(), static_cast<int32_t>(header_.names.size()), /*first_row=*/-1,
-                     static_cast<int32_t>(row));
+  BlockParser before(Parsing(), static_cast<int32_t>(header_.names.size()),
+                     /*first_row=*/-1, static_cast<int32_t>(row));
   uint32_t size = 0;
   // These rows were parsed once already, so this cannot fail.
   std::ignore =

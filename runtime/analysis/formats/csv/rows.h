@@ -1,5 +1,5 @@
-// Splits a block of CSV into cells. Arrow's parser takes each batch of rows that
-// the quicker way of splitting.h does not.
+// Splits a block of CSV into cells. Arrow's parser takes each batch of rows
+// that the quicker way of splitting.h does not.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_FORMATS_CSV_ROWS_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_FORMATS_CSV_ROWS_H_

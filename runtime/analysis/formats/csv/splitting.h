@@ -36,24 +36,31 @@ std::optional<RegularRows> FindRegularRows(std::string_view text,
 class CellBorders {
  public:
   // Splits up to kBatchRows rows from the start of `text`, which holds whole
-  // regular rows. Returns false if one of them does not have `columns` cells.
+  // regular rows. Returns false if one of them does not have `columns` cells,
+  // which must be at least 2.
   bool Split(std::string_view text, size_t columns, const CsvOptions& options);
 
   size_t rows() const { return rows_; }
   size_t bytes() const { return starts_[rows_ * columns_]; }
 
-  // Calls visit(row, cell) for each row. A cell still has its quotes.
-  template <typename Visit>
-  void ForEachCell(size_t column, Visit visit) const {
-    const uint32_t* start = starts_.data() + column;
-    const char* const text = text_;
-    const size_t columns = columns_;
-    const bool last = column + 1 == columns;
-    for (size_t row = 0, rows = rows_; row < rows; ++row, start += columns) {
+  // The cells of one column, which still have their quotes. It is a small
+  // value, so that a loop can keep it in registers.
+  struct Column {
+    std::string_view operator[](size_t row) const {
+      const uint32_t* const start = starts + row * stride;
       size_t size = start[1] - start[0] - 1;
-      if (last && size > 0) size -= text[start[1] - 2] == '\r';
-      visit(row, std::string_view(text + start[0], size));
+      // The last cell has a separator or more before its line feed.
+      if (last) size -= text[start[1] - 2] == '\r';
+      return {text + start[0], size};
     }
+
+    const char* text;
+    const uint32_t* starts;
+    size_t stride;
+    bool last;
+  };
+  Column column(size_t place) const {
+    return {text_, starts_.data() + place, columns_, place + 1 == columns_};
   }
 
  private:

@@ -58,7 +58,7 @@ template <typename Physical>
 class PagedColumn : public ParquetColumn {
  public:
   PagedColumn(const Field& field, const parquet::ColumnDescriptor& column,
-              std::unique_ptr<parquet::PageReader> pages)
+              ColumnPages pages)
       : field_(field), column_(column), pages_(std::move(pages)) {}
 
   absl::Status Read(size_t rows, int64_t rows_before, Cells& cells) final {
@@ -120,28 +120,42 @@ class PagedColumn : public ParquetColumn {
   }
 
  private:
-  bool NextPage() {
-    page_ = pages_->NextPage();
-    if (!page_) return false;
-    Bytes bytes(page_->data(), page_->size());
-    if (page_->type() == parquet::PageType::DICTIONARY_PAGE) {
-      if (std::exchange(has_dictionary_, true)) return false;
-      const auto& page = static_cast<const parquet::DictionaryPage&>(*page_);
-      // The format has two names for the one encoding of a dictionary.
-      if (page.encoding() != Encoding::PLAIN &&
-          page.encoding() != Encoding::PLAIN_DICTIONARY) {
-        return false;
-      }
-      dictionary_size_ = page.num_values();
-      // No entry is shorter than this.
-      return dictionary_size_ <= bytes.size() / sizeof(uint32_t) &&
-             SetDictionary(bytes, dictionary_size_);
+  bool ReadDictionary(const parquet::Page& any) {
+    if (std::exchange(has_dictionary_, true)) return false;
+    const auto& page = static_cast<const parquet::DictionaryPage&>(any);
+    // The format has two names for the one encoding of a dictionary.
+    if (page.encoding() != Encoding::PLAIN &&
+        page.encoding() != Encoding::PLAIN_DICTIONARY) {
+      return false;
     }
+    const Bytes bytes(page.data(), page.size());
+    dictionary_size_ = page.num_values();
+    // No entry is shorter than this.
+    return dictionary_size_ <= bytes.size() / sizeof(uint32_t) &&
+           SetDictionary(bytes, dictionary_size_);
+  }
+
+  // If the column has no dictionary, each code is found to be out of range.
+  bool FetchDictionary() {
+    if (has_dictionary_ || !pages_.from_start) return true;
+    const auto reader = std::exchange(pages_.from_start, nullptr)();
+    const std::shared_ptr<parquet::Page> first = reader->NextPage();
+    return !first || first->type() != parquet::PageType::DICTIONARY_PAGE ||
+           ReadDictionary(*first);
+  }
+
+  bool NextPage() {
+    page_ = pages_.reader->NextPage();
+    if (!page_) return false;
+    if (page_->type() == parquet::PageType::DICTIONARY_PAGE)
+      return !pages_.from_start && ReadDictionary(*page_);
+    Bytes bytes(page_->data(), page_->size());
     if (!ConsumeFlags(bytes)) return false;
     const auto& page = static_cast<const parquet::DataPage&>(*page_);
     left_ = page.num_values();
     if (page.encoding() == Encoding::RLE_DICTIONARY ||
         page.encoding() == Encoding::PLAIN_DICTIONARY) {
+      if (!FetchDictionary()) return false;
       decoder_.reset();
       codes_ = bytes.empty()
                    ? HybridDecoder<uint32_t>()
@@ -177,7 +191,7 @@ class PagedColumn : public ParquetColumn {
 
   const Field& field_;
   const parquet::ColumnDescriptor& column_;
-  std::unique_ptr<parquet::PageReader> pages_;
+  ColumnPages pages_;
   bool has_dictionary_ = false;
   size_t dictionary_size_ = 0;
 
@@ -330,7 +344,7 @@ absl::Status Damaged(const Field& field, int64_t rows_before) {
 
 std::unique_ptr<ParquetColumn> FlatColumn(
     const Field& field, const parquet::ColumnDescriptor& column,
-    std::unique_ptr<parquet::PageReader> pages) {
+    ColumnPages pages) {
   switch (column.physical_type()) {
     case parquet::Type::FLOAT:
       return std::make_unique<NumberColumn<parquet::FloatType>>(

@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "absl/status/status.h"
@@ -35,12 +36,20 @@ class ParquetColumn {
 // The error for pages that break the format.
 absl::Status Damaged(const Field& field, int64_t rows_before);
 
+// The pages of a column, from any one of them on.
+struct ColumnPages {
+  std::unique_ptr<parquet::PageReader> reader;
+  // If they begin after the first page, this opens the column from its start,
+  // where a dictionary would be. It is called only if one is needed.
+  std::function<std::unique_ptr<parquet::PageReader>()> from_start;
+};
+
 // Goes from pages straight to Cells, with text as dictionary codes for as long
 // as the pages have them. The column is not nested, and holds floats, doubles,
 // signed integers, or byte arrays that are wanted as text.
 std::unique_ptr<ParquetColumn> FlatColumn(
     const Field& field, const parquet::ColumnDescriptor& column,
-    std::unique_ptr<parquet::PageReader> pages);
+    ColumnPages pages);
 
 }  // namespace penstock::analysis::internal
 

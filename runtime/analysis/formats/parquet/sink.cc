@@ -1,9 +1,9 @@
 // Writes Parquet on many threads.
 //
-// A Parquet writer has one row group open at a time, so each piece has a writer
-// of its own. It keeps its pages in memory until it is closed, and only then
-// asks where it is. So in its turn it writes its row group into the real file,
-// with the right offsets. The footer lists the row groups of all the writers.
+// A Parquet writer has one row group open at a time, so each piece has writers
+// of columns of its own. They keep their pages in memory until they are closed,
+// and only then ask where they are. So in its turn a piece writes its row group
+// into the file, with the right offsets. The footer lists all the row groups.
 
 #include "penstock/runtime/analysis/formats/sink.h"
 
@@ -27,51 +27,52 @@
 #include "parquet/arrow/schema.h"
 #include "parquet/column_writer.h"
 #include "parquet/file_writer.h"
+#include "parquet/metadata.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
+#include "penstock/runtime/analysis/formats/parquet/number_pages.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal {
 namespace {
 
-// Passes bytes on while it has a target, and drops them otherwise.
-class Valve : public arrow::io::OutputStream {
- public:
-  using OutputStream::Write;
-  arrow::Status Write(const void* data, int64_t size) override {
-    return target ? target->Write(data, size) : arrow::Status::OK();
-  }
-  arrow::Result<int64_t> Tell() const override {
-    return target ? target->Tell() : arrow::Result<int64_t>(0);
-  }
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-
-  arrow::io::OutputStream* target = nullptr;
-};
-
 struct ParquetOutput {
   std::span<const Field> fields;
-  arrow::io::OutputStream& file;
-  std::shared_ptr<parquet::schema::GroupNode> schema;
+  // It does not own the file.
+  std::shared_ptr<arrow::io::OutputStream> file;
+  std::shared_ptr<parquet::SchemaDescriptor> schema;
   std::shared_ptr<parquet::WriterProperties> properties;
   std::shared_ptr<parquet::FileMetaData> footer;
+};
+
+// One of the two writers is set.
+struct EncodedColumn {
+  std::unique_ptr<NumberPages> numbers;
+  std::shared_ptr<parquet::ColumnWriter> other;
 };
 
 class EncodedRowGroup : public Piece {
  public:
   explicit EncodedRowGroup(ParquetOutput& output)
       : output_(output),
-        writer_(parquet::ParquetFileWriter::Open(valve_, output.schema,
-                                                 output.properties)),
-        group_(writer_->AppendBufferedRowGroup()) {}
+        metadata_(parquet::FileMetaDataBuilder::Make(output.schema.get(),
+                                                     output.properties)),
+        group_(*metadata_->AppendRowGroup()) {
+    for (int i = 0; i < group_.num_columns(); ++i)
+      columns_.push_back(Open(*group_.NextColumnChunk()));
+  }
 
   absl::Status Add(std::span<const Cells* const> columns) override {
     return Catching([&] {
       for (size_t i = 0; i < columns.size(); ++i) {
-        Add(*columns[i], output_.fields[i].type.kind,
-            *group_->column(static_cast<int>(i)));
+        if (columns_[i].numbers) {
+          columns_[i].numbers->Add(*columns[i]);
+          bytes_ += columns[i]->size * sizeof(int64_t);
+        } else {
+          Add(*columns[i], output_.fields[i].type.kind, *columns_[i].other);
+        }
       }
+      rows_ += static_cast<int64_t>(columns[0]->rows);
       return absl::OkStatus();
     });
   }
@@ -79,19 +80,32 @@ class EncodedRowGroup : public Piece {
   size_t bytes() const override { return bytes_; }
 
   absl::Status Write() override {
-    valve_->target = &output_.file;
-    const absl::Status status = Catching([&] {
-      group_->Close();
-      valve_->target = nullptr;
-      writer_->Close();
-      output_.footer->AppendRowGroups(*writer_->metadata());
+    return Catching([&] {
+      int64_t bytes = 0;
+      for (const EncodedColumn& column : columns_)
+        bytes +=
+            column.numbers ? column.numbers->Close() : column.other->Close();
+      group_.set_num_rows(rows_);
+      group_.Finish(bytes);
+      output_.footer->AppendRowGroups(*metadata_->Finish());
       return absl::OkStatus();
     });
-    valve_->target = nullptr;
-    return status;
   }
 
  private:
+  EncodedColumn Open(parquet::ColumnChunkMetaDataBuilder& metadata) const {
+    const parquet::ColumnDescriptor& column = *metadata.descr();
+    const bool numbers = NumberPages::Takes(column);
+    auto pages = parquet::PageWriter::Open(
+        output_.file, output_.properties->compression(column.path()), &metadata,
+        /*row_group_ordinal=*/-1, /*column_chunk_ordinal=*/-1,
+        arrow::default_memory_pool(), /*buffered_row_group=*/!numbers);
+    if (numbers)
+      return {.numbers = NumberPages::Make(metadata, std::move(pages))};
+    return {.other = parquet::ColumnWriter::Make(&metadata, std::move(pages),
+                                                 output_.properties.get())};
+  }
+
   void Add(const Cells& cells, Kind kind, parquet::ColumnWriter& column) {
     SetLevels(cells);
     switch (kind) {
@@ -147,9 +161,10 @@ class EncodedRowGroup : public Piece {
   }
 
   ParquetOutput& output_;
-  std::shared_ptr<Valve> valve_ = std::make_shared<Valve>();
-  std::unique_ptr<parquet::ParquetFileWriter> writer_;
-  parquet::RowGroupWriter* group_;
+  std::unique_ptr<parquet::FileMetaDataBuilder> metadata_;
+  parquet::RowGroupMetaDataBuilder& group_;
+  std::vector<EncodedColumn> columns_;
+  int64_t rows_ = 0;
   size_t bytes_ = 0;
   std::vector<int16_t> definitions_;
   std::vector<int16_t> repetitions_;
@@ -159,14 +174,15 @@ class EncodedRowGroup : public Piece {
 class ParquetWriter : public Sink {
  public:
   ParquetWriter(const FittedTransform& fitted, arrow::io::OutputStream& file)
-      : schema_(OutputSchema(fitted)), output_{fitted.outputs(), file} {}
+      : schema_(OutputSchema(fitted)),
+        output_{fitted.outputs(), {std::shared_ptr<void>(), &file}} {}
 
   absl::Status Begin() override {
     return Catching([&] {
       PENSTOCK_RETURN_IF_ERROR(Describe());
       PENSTOCK_RETURN_IF_ERROR(BeginFooter());
-      return FromArrow(output_.file.Write(parquet::kParquetMagic,
-                                          sizeof parquet::kParquetMagic));
+      return FromArrow(output_.file->Write(parquet::kParquetMagic,
+                                           sizeof parquet::kParquetMagic));
     });
   }
 
@@ -178,7 +194,7 @@ class ParquetWriter : public Sink {
 
   absl::Status End() override {
     return Catching([&] {
-      parquet::WriteFileMetaData(*output_.footer, &output_.file);
+      parquet::WriteFileMetaData(*output_.footer, output_.file.get());
       return absl::OkStatus();
     });
   }
@@ -188,8 +204,7 @@ class ParquetWriter : public Sink {
     std::shared_ptr<parquet::SchemaDescriptor> columns;
     PENSTOCK_RETURN_IF_ERROR(FromArrow(parquet::arrow::ToParquetSchema(
         schema_.get(), *parquet::default_writer_properties(), &columns)));
-    output_.schema = std::static_pointer_cast<parquet::schema::GroupNode>(
-        columns->schema_root());
+    output_.schema = columns;
     // A page index would be part of a piece's own footer.
     parquet::WriterProperties::Builder properties;
     properties.compression(arrow::Compression::SNAPPY)
@@ -215,13 +230,12 @@ class ParquetWriter : public Sink {
   absl::Status BeginFooter() {
     PENSTOCK_ASSIGN_OR_RETURN(const auto bytes,
                               FromArrow(arrow::ipc::SerializeSchema(*schema_)));
-    const auto empty = parquet::ParquetFileWriter::Open(
-        std::make_shared<Valve>(), output_.schema, output_.properties,
-        arrow::key_value_metadata(
-            {"ARROW:schema"},
-            {arrow::util::base64_encode(std::string_view(*bytes))}));
-    empty->Close();
-    output_.footer = empty->metadata();
+    output_.footer =
+        parquet::FileMetaDataBuilder::Make(output_.schema.get(),
+                                           output_.properties)
+            ->Finish(arrow::key_value_metadata(
+                {"ARROW:schema"},
+                {arrow::util::base64_encode(std::string_view(*bytes))}));
     return absl::OkStatus();
   }
 

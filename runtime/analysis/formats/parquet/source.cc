@@ -1,4 +1,5 @@
-// A Parquet file as a dataset. A chunk is a row group.
+// A Parquet file as a dataset. A chunk is a row group, or a slice of a large
+// one.
 
 #include "penstock/runtime/analysis/graph/source.h"
 
@@ -6,8 +7,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <future>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,6 +31,7 @@
 #include "penstock/runtime/analysis/formats/files.h"
 #include "penstock/runtime/analysis/formats/one_file.h"
 #include "penstock/runtime/analysis/formats/parquet/column.h"
+#include "penstock/runtime/analysis/formats/parquet/page_index.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis {
@@ -86,52 +90,86 @@ bool IsFlatText(const SchemaField& stored) {
          (arrow::is_base_binary_like(id) || arrow::is_binary_view_like(id));
 }
 
+// A row group with more rows than this is cut into slices of equal size.
+constexpr int64_t kMaxSliceRows = 256 * kBatchRows;
+
 // What the chunks of a scan share.
 struct Wanted {
+  const SchemaField& Top(size_t column) const {
+    return file->manifest().schema_fields[places[column].front()];
+  }
+  bool IsFlatColumn(size_t column) const {
+    return IsFlat(Top(column)) ||
+           (IsFlatText(Top(column)) && fields[column].type.kind == Kind::kText);
+  }
+
+  std::shared_ptr<arrow::io::RandomAccessFile> bytes;
+  parquet::ReaderProperties properties = parquet::ReaderProperties();
   std::unique_ptr<FileReader> file;
   std::vector<Field> fields;
   std::vector<ColumnPath> places;
 };
 
-class RowGroup : public Chunk {
+using ParquetColumns = std::vector<std::unique_ptr<ParquetColumn>>;
+
+// What the slices of a row group share. Its rows are from `begin` to `end` of
+// those of the file.
+class RowGroup {
  public:
   RowGroup(const Wanted& wanted, int index, int64_t begin, int64_t end)
-      : wanted_(wanted), index_(index), begin_(begin), end_(end) {}
+      : wanted_(wanted),
+        index_(index),
+        begin_(begin),
+        end_(end),
+        pages_(wanted.fields.size()) {}
 
-  absl::Status Read(
-      absl::FunctionRef<absl::Status(const Batch&)> consume) override {
-    std::vector<std::unique_ptr<ParquetColumn>> columns(wanted_.fields.size());
-    std::vector<Cells> cells(columns.size());
-    for (int64_t row = begin_; row < end_; row += kBatchRows) {
-      const size_t rows = std::min<size_t>(kBatchRows, end_ - row);
-      for (size_t i = 0; i < columns.size(); ++i) {
-        try {
-          if (!columns[i]) {
-            PENSTOCK_ASSIGN_OR_RETURN(columns[i], Open(i));
-          }
-          PENSTOCK_RETURN_IF_ERROR(columns[i]->Read(rows, row, cells[i]));
-        } catch (const std::exception& error) {
-          return At(Damaged(wanted_.fields[i], row).message(),
-                    absl::DataLossError(error.what()));
-        }
-      }
-      PENSTOCK_RETURN_IF_ERROR(consume({rows, cells}));
+  const std::vector<Field>& fields() const { return wanted_.fields; }
+  int64_t end() const { return end_; }
+
+  // Opens a column at `row` of the file. Unless that is the first row of the
+  // group, the column must be flat.
+  absl::StatusOr<std::unique_ptr<ParquetColumn>> OpenAt(size_t column,
+                                                        int64_t row) {
+    if (row == begin_) return Open(column);
+    const int leaf = wanted_.Top(column).column_index;
+    PageIndex& index = IndexOf(column, leaf);
+    PageIndex::Pages found = index.From(row - begin_);
+    ColumnPages pages = {std::move(found.reader)};
+    if (found.first_row > 0)
+      pages.from_start = [&index] { return index.From(0).reader; };
+    std::unique_ptr<ParquetColumn> opened = FlatColumn(
+        wanted_.fields[column], *wanted_.file->manifest().descr->Column(leaf),
+        std::move(pages));
+    Cells skipped;
+    for (int64_t at = begin_ + found.first_row; at < row; at += kBatchRows) {
+      PENSTOCK_RETURN_IF_ERROR(
+          opened->Read(std::min<size_t>(kBatchRows, row - at), at, skipped));
     }
-    return absl::OkStatus();
+    return opened;
   }
 
  private:
+  PageIndex& IndexOf(size_t column, int leaf) {
+    const std::lock_guard lock(mutex_);
+    if (!pages_[column]) {
+      const auto metadata = wanted_.file->parquet_reader()->metadata();
+      pages_[column] = std::make_unique<PageIndex>(
+          *wanted_.bytes, wanted_.properties,
+          *metadata->RowGroup(index_)->ColumnChunk(leaf));
+    }
+    return *pages_[column];
+  }
+
   absl::StatusOr<std::unique_ptr<ParquetColumn>> Open(size_t column) const {
     FileReader& file = *wanted_.file;
     const Field& field = wanted_.fields[column];
     const ColumnPath& path = wanted_.places[column];
-    const SchemaField* stored = &file.manifest().schema_fields[path.front()];
-    if (IsFlat(*stored) ||
-        (IsFlatText(*stored) && field.type.kind == Kind::kText)) {
+    const SchemaField* stored = &wanted_.Top(column);
+    if (wanted_.IsFlatColumn(column)) {
       const int leaf = stored->column_index;
       return FlatColumn(
           field, *file.manifest().descr->Column(leaf),
-          file.parquet_reader()->RowGroup(index_)->GetColumnPageReader(leaf));
+          {file.parquet_reader()->RowGroup(index_)->GetColumnPageReader(leaf)});
     }
     for (const int member : std::span(path).subspan(1)) {
       if (IsList(*stored->field->type())) stored = &stored->children.at(0);
@@ -149,26 +187,99 @@ class RowGroup : public Chunk {
   int index_;
   int64_t begin_;
   int64_t end_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<PageIndex>> pages_;
+};
+
+// Rows of a row group. Only flat columns can be opened in the middle. If there
+// are others, a slice waits for the one before it and takes over its columns.
+class RowSlice : public Chunk {
+ public:
+  RowSlice(std::shared_ptr<RowGroup> group, int64_t begin, int64_t end,
+           std::future<ParquetColumns> before)
+      : group_(std::move(group)),
+        begin_(begin),
+        end_(end),
+        before_(std::move(before)) {}
+  ~RowSlice() override { HandOver({}); }
+
+  // Gives the columns when this slice has read its rows, or none if it has not.
+  std::future<ParquetColumns> After() { return after_.emplace().get_future(); }
+
+  absl::Status Read(
+      absl::FunctionRef<absl::Status(const Batch&)> consume) override {
+    ParquetColumns columns = before_.valid()
+                                 ? before_.get()
+                                 : ParquetColumns(group_->fields().size());
+    const absl::Status status =
+        columns.size() == group_->fields().size()
+            ? ReadRows(columns, consume)
+            : absl::AbortedError("the rows before these were not read");
+    HandOver(status.ok() ? std::move(columns) : ParquetColumns());
+    return status;
+  }
+
+ private:
+  void HandOver(ParquetColumns columns) {
+    if (after_) after_->set_value(std::move(columns));
+    after_.reset();
+  }
+
+  absl::Status ReadRows(ParquetColumns& columns,
+                        absl::FunctionRef<absl::Status(const Batch&)> consume) {
+    std::vector<Cells> cells(columns.size());
+    for (int64_t row = begin_; row < end_; row += kBatchRows) {
+      const size_t rows = std::min<size_t>(kBatchRows, end_ - row);
+      for (size_t i = 0; i < columns.size(); ++i) {
+        try {
+          if (!columns[i]) {
+            PENSTOCK_ASSIGN_OR_RETURN(columns[i], group_->OpenAt(i, row));
+          }
+          PENSTOCK_RETURN_IF_ERROR(columns[i]->Read(rows, row, cells[i]));
+        } catch (const std::exception& error) {
+          return At(Damaged(group_->fields()[i], row).message(),
+                    absl::DataLossError(error.what()));
+        }
+      }
+      PENSTOCK_RETURN_IF_ERROR(consume({rows, cells}));
+    }
+    return absl::OkStatus();
+  }
+
+  std::shared_ptr<RowGroup> group_;
+  int64_t begin_;
+  int64_t end_;
+  std::future<ParquetColumns> before_;
+  std::optional<std::promise<ParquetColumns>> after_;
 };
 
 class ParquetScan : public Scan {
  public:
   explicit ParquetScan(Wanted wanted)
       : wanted_(std::move(wanted)),
-        metadata_(wanted_.file->parquet_reader()->metadata()) {}
+        metadata_(wanted_.file->parquet_reader()->metadata()),
+        takes_turns_(!PageIndex::CanIndex(*metadata_)) {
+    for (size_t i = 0; i < wanted_.fields.size(); ++i)
+      takes_turns_ |= !wanted_.IsFlatColumn(i);
+  }
 
   absl::StatusOr<std::unique_ptr<Chunk>> Next() override {
-    return Catching([&]() -> absl::StatusOr<std::unique_ptr<Chunk>> {
-      const bool done = next_ == metadata_->num_row_groups();
-      const int64_t left =
-          this->rows().value_or(std::numeric_limits<int64_t>::max()) - rows_;
-      const int64_t rows = done ? 0 : metadata_->RowGroup(next_)->num_rows();
-      if (rows < 0 || rows > left || (done && left > 0 && this->rows()))
-        return absl::DataLossError("its row groups do not add up to its rows");
-      if (done) return nullptr;
-      rows_ += rows;
-      return std::make_unique<RowGroup>(wanted_, next_++, rows_ - rows, rows_);
-    });
+    if (!group_)
+      PENSTOCK_RETURN_IF_ERROR(Catching([&] { return NextGroup(); }));
+    if (!group_) return nullptr;
+    const int64_t left = group_->end() - rows_;
+    const int64_t slices = (left - 1) / kMaxSliceRows + 1;
+    const int64_t rows =
+        slices <= 1 ? left : left / slices / kBatchRows * kBatchRows;
+    auto slice = std::make_unique<RowSlice>(group_, rows_, rows_ + rows,
+                                            std::move(before_));
+    rows_ += rows;
+    if (rows == left) {
+      group_ = nullptr;
+    } else if (takes_turns_) {
+      before_ = slice->After();
+    }
+    return slice;
   }
   // Some old writers leave the file's count at 0, and count only in row groups.
   std::optional<int64_t> rows() const override {
@@ -178,8 +289,25 @@ class ParquetScan : public Scan {
   }
 
  private:
+  // Leaves `group_` null after the last.
+  absl::Status NextGroup() {
+    const bool done = next_ == metadata_->num_row_groups();
+    const int64_t left =
+        this->rows().value_or(std::numeric_limits<int64_t>::max()) - rows_;
+    const int64_t rows = done ? 0 : metadata_->RowGroup(next_)->num_rows();
+    if (rows < 0 || rows > left || (done && left > 0 && this->rows()))
+      return absl::DataLossError("its row groups do not add up to its rows");
+    if (!done)
+      group_ =
+          std::make_shared<RowGroup>(wanted_, next_++, rows_, rows_ + rows);
+    return absl::OkStatus();
+  }
+
   Wanted wanted_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
+  bool takes_turns_;
+  std::shared_ptr<RowGroup> group_;
+  std::future<ParquetColumns> before_;
   int next_ = 0;
   int64_t rows_ = 0;
 };
@@ -192,29 +320,29 @@ class ParquetSource : public FileSource {
   absl::StatusOr<std::unique_ptr<Scan>> Open(
       std::span<const Field> columns) const override {
     Wanted wanted = {.fields = {columns.begin(), columns.end()}};
-    PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(wanted.file));
+    PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(wanted));
     PENSTOCK_ASSIGN_OR_RETURN(wanted.places, Bind(*schema, columns));
     return std::make_unique<ParquetScan>(std::move(wanted));
   }
 
   absl::StatusOr<std::vector<Field>> Columns() const override {
-    std::unique_ptr<FileReader> reader;
-    PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(reader));
+    Wanted none;
+    PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(none));
     return FieldsOf(*schema);
   }
 
   absl::StatusOr<Conventions> TakeConventions() const override {
-    std::unique_ptr<FileReader> reader;
-    PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(reader));
+    Wanted none;
+    PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(none));
     return ConventionsOf(*schema);
   }
 
  private:
   absl::StatusOr<std::shared_ptr<arrow::Schema>> OpenInto(
-      std::unique_ptr<FileReader>& reader) const {
-    PENSTOCK_ASSIGN_OR_RETURN(auto file, OpenFile());
+      Wanted& wanted) const {
+    PENSTOCK_ASSIGN_OR_RETURN(wanted.bytes, OpenFile());
     // A page at a time, however large the row group.
-    parquet::ReaderProperties pages;
+    parquet::ReaderProperties& pages = wanted.properties;
     pages.enable_buffered_stream();
     pages.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties arrays(/*use_threads=*/false);
@@ -229,10 +357,10 @@ class ParquetSource : public FileSource {
     std::shared_ptr<arrow::Schema> schema;
     const absl::Status status = Catching([&] {
       parquet::arrow::FileReaderBuilder builder;
-      PENSTOCK_RETURN_IF_ERROR(FromArrow(builder.Open(std::move(file), pages)));
-      PENSTOCK_ASSIGN_OR_RETURN(reader,
+      PENSTOCK_RETURN_IF_ERROR(FromArrow(builder.Open(wanted.bytes, pages)));
+      PENSTOCK_ASSIGN_OR_RETURN(wanted.file,
                                 FromArrow(builder.properties(arrays)->Build()));
-      return FromArrow(reader->GetSchema(&schema));
+      return FromArrow(wanted.file->GetSchema(&schema));
     });
     PENSTOCK_RETURN_IF_ERROR(At("cannot read it as Parquet", status));
     return schema;
