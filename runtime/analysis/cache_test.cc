@@ -64,7 +64,8 @@ bool Hits(const std::string& cache, std::string_view rows, uint64_t max_bytes) {
       {testing::InMemory(Values(rows))},
       {.cache = cache,
        .progress = [&](const Progress& progress) { cached = progress.cached; },
-       .max_cache_bytes = max_bytes});
+       .max_cache_bytes = max_bytes,
+       .profile = false});
   EXPECT_TRUE(fitted.ok()) << fitted.status();
   return cached;
 }

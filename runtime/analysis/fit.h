@@ -50,6 +50,9 @@ struct FitOptions {
   // When a fit ends, the cache drops the entries that were used least recently
   // until it takes no more than this.
   uint64_t max_cache_bytes = uint64_t{4} << 30;
+  // Whether the transform keeps a profile of each input, for Validate(). The
+  // first scan then also reads the inputs that its analyzers do not need.
+  bool profile = true;
 };
 
 absl::StatusOr<FittedTransform> Fit(const Plan& plan,

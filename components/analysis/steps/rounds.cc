@@ -21,6 +21,7 @@
 #include "penstock/components/analysis/steps/analyze.h"
 #include "penstock/components/analysis/steps/shard.h"
 #include "penstock/runtime/analysis/fitting/fitting.h"
+#include "penstock/runtime/analysis/fitting/profile_jobs.h"
 #include "penstock/runtime/analysis/fitting/reduce.h"
 #include "penstock/runtime/analysis/formats/widening.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
@@ -174,12 +175,14 @@ absl::Status ScanPhase(const Fitting& fitting,
                        const std::vector<Dataset>& files, Encoder& out) {
   const FitOptions options = {.progress = Log};
   PENSTOCK_ASSIGN_OR_RETURN(const auto data, TakeSnapshots(files, options));
+  ProfileJobs profiles(fitting, options);
   PENSTOCK_ASSIGN_OR_RETURN(const Accumulators totals,
-                            Reduce(fitting, data, options));
+                            profiles.ReduceWith(fitting, data, options));
   for (size_t job = 0; job < totals.size(); ++job) {
     out.Put(fitting.jobs()[job].key);
     totals[job]->Save(out);
   }
+  profiles.Save(out);
   return absl::OkStatus();
 }
 
@@ -202,6 +205,7 @@ absl::Status MergePhase(Fitting& fitting,
                         const std::vector<InputArtifact>& parts) {
   if (parts.empty()) return absl::InvalidArgumentError("there are no shards");
   Accumulators totals(fitting.jobs().size());
+  ProfileJobs profiles(fitting, {});
   const auto merge = [&](const Conventions&, Decoder& in) {
     for (size_t i = 0; i < totals.size(); ++i) {
       const Job& job = fitting.jobs()[i];
@@ -211,10 +215,11 @@ absl::Status MergePhase(Fitting& fitting,
       if (!in.ok()) return Foreign();
       PENSTOCK_RETURN_IF_ERROR(MergeInto(job, totals[i], std::move(later)));
     }
-    return absl::OkStatus();
+    return profiles.MergeShard(in);
   };
   for (const InputArtifact& part : parts)
     PENSTOCK_RETURN_IF_ERROR(Read(kPart, part.path, merge));
+  profiles.Finish(fitting, ThreadCount(0));
   return fitting.FinishPhase(std::move(totals), ThreadCount(0));
 }
 

@@ -25,6 +25,8 @@ struct Fitted {
   Conventions conventions;
   // Unless this is kTraining, the program computes new rows.
   RowOrigin origin = RowOrigin::kUntold;
+  // What EncodeProfiles() gave. It is empty if the fit kept no profile.
+  std::string profile;
 
   // The program computes `columns`, in their order.
   std::shared_ptr<const Program> program;

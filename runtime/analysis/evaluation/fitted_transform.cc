@@ -115,6 +115,10 @@ absl::StatusOr<FittedTransform> FittedTransform::FromBytes(
     fitted.warnings.emplace_back(in.GetText());
   fitted.conventions =
       internal::Conventions::Load(SealedVersion(internal::kFormat, bytes), in);
+  if (!in.Done() && fitted.conventions.version > 1) {
+    fitted.profile = in.GetText();
+    if (fitted.profile.empty()) in.Fail();
+  }
   if (!in.Done())
     return absl::DataLossError("the fitted transform is malformed");
   return Complete(std::move(fitted));
@@ -158,6 +162,7 @@ std::string FittedTransform::ToBytes() const {
   out.Put<uint64_t>(fitted_->warnings.size());
   for (const std::string& warning : fitted_->warnings) out.Put(warning);
   fitted_->conventions.Save(out);
+  if (!fitted_->profile.empty()) out.Put(fitted_->profile);
   // A transform keeps the version that it was fitted under.
   internal::Format format = internal::kFormat;
   format.version = fitted_->conventions.version;

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/fitting/cache.h"
 #include "penstock/runtime/analysis/fitting/fitting.h"
+#include "penstock/runtime/analysis/fitting/profile_jobs.h"
 #include "penstock/runtime/analysis/fitting/reduce.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/sdk/base/status.h"
@@ -20,10 +21,12 @@ using internal::Snapshot;
 
 absl::Status RunPhase(Fitting& fitting, const std::vector<Snapshot>& data,
                       const FitOptions& options) {
+  internal::ProfileJobs profiles(fitting, options);
   PENSTOCK_ASSIGN_OR_RETURN(internal::Accumulators totals,
-                            Reduce(fitting, data, options));
-  return fitting.FinishPhase(std::move(totals),
-                             penstock::internal::ThreadCount(options.threads));
+                            profiles.ReduceWith(fitting, data, options));
+  const int threads = penstock::internal::ThreadCount(options.threads);
+  profiles.Finish(fitting, threads);
+  return fitting.FinishPhase(std::move(totals), threads);
 }
 
 std::vector<Dataset> DatasetsOf(const std::vector<Snapshot>& data) {
@@ -78,11 +81,13 @@ absl::StatusOr<std::vector<Dataset>> DatasetsToRead(
   if (options.cache.empty()) return DatasetsOf(data);
   const internal::Cache cache(options.cache);
   while (true) {
+    const internal::ProfileJobs profiles(fitting, options);
     for (const Snapshot& snapshot : data) {
       const auto cached = [&](const internal::Job& job) {
         return cache.Find(snapshot.fingerprint, job) != nullptr;
       };
-      if (!std::ranges::all_of(fitting.jobs(), cached))
+      if (!std::ranges::all_of(fitting.jobs(), cached) ||
+          !std::ranges::all_of(profiles.jobs(), cached))
         missing.push_back(snapshot.dataset);
     }
     if (fitting.phase() + 1 == fitting.phases()) return missing;
@@ -90,7 +95,8 @@ absl::StatusOr<std::vector<Dataset>> DatasetsToRead(
     PENSTOCK_RETURN_IF_ERROR(RunPhase(fitting, data,
                                       {.threads = options.threads,
                                        .cache = options.cache,
-                                       .stop = options.stop}));
+                                       .stop = options.stop,
+                                       .profile = options.profile}));
   }
 }
 

@@ -81,6 +81,12 @@ absl::StatusOr<Fitting> Fitting::Start(Plan plan, uint32_t version) {
   return fitting;
 }
 
+Fitting Fitting::WithJobs(std::vector<Job> jobs) const {
+  Fitting copy = *this;
+  copy.jobs_ = std::move(jobs);
+  return copy;
+}
+
 std::vector<const Node*> Fitting::AnalyzersOf(int phase) const {
   std::vector<const Node*> analyzers;
   for (const NodePtr& node : plan_.internal_graph().nodes) {
@@ -100,6 +106,7 @@ void Fitting::Save(Encoder& out) const {
   }
   out.Put<uint64_t>(warnings_.size());
   for (const std::string& warning : warnings_) out.Put(warning);
+  if (!profile_.empty()) out.Put(profile_);
 }
 
 absl::StatusOr<Fitting> Fitting::Resume(Plan plan, uint32_t version,
@@ -119,6 +126,7 @@ absl::StatusOr<Fitting> Fitting::Resume(Plan plan, uint32_t version,
   }
   for (size_t left = in.GetCount(); left > 0; --left)
     fitting.warnings_.emplace_back(in.GetText());
+  if (!in.Done()) fitting.profile_ = in.GetText();
   if (!in.ok()) return foreign;
   return fitting;
 }
@@ -207,6 +215,7 @@ absl::StatusOr<FittedTransform> Fitting::Transform(
         "give them with the data that it is applied to");
   }
   fitted.conventions = std::move(conventions);
+  fitted.profile = profile_;
   return Complete(std::move(fitted));
 }
 

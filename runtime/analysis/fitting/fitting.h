@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -55,12 +56,17 @@ class Fitting {
   // Writes the results of the finished phases.
   void Save(Encoder& out) const;
 
+  const Plan& plan() const { return plan_; }
   uint32_t version() const { return version_; }
   int phase() const { return phase_; }
   int phases() const { return static_cast<int>(plan_.phases().size()); }
   bool done() const { return phase_ == phases(); }
   // The jobs of the current phase.
   std::span<const Job> jobs() const { return jobs_; }
+  // Returns a copy whose scan runs other jobs. It cannot finish the phase.
+  Fitting WithJobs(std::vector<Job> jobs) const;
+  // Takes what EncodeProfiles() gave, for the transform to keep.
+  void set_profile(std::string profile) { profile_ = std::move(profile); }
 
   // Takes the accumulators of all data, and goes on to the next phase.
   absl::Status FinishPhase(Accumulators totals, int threads);
@@ -86,6 +92,7 @@ class Fitting {
   // replaced by a constant.
   absl::flat_hash_map<std::string_view, NodePtr> resolved_;
   std::vector<std::string> warnings_;
+  std::string profile_;
 };
 
 }  // namespace penstock::analysis::internal

@@ -38,6 +38,8 @@ struct Part {
   std::unique_ptr<Scan> scan;
   std::optional<int64_t> total_rows;
   int64_t rows = 0;
+  // The ticket of its first chunk.
+  size_t first_ticket = 0;
 };
 
 // A chunk to accumulate or, with none, the end of a dataset.
@@ -124,6 +126,7 @@ class Pass {
     if (!part_) {
       item.part = part_ = std::make_shared<Part>(
           Part{&waiting_.front(), Accumulators(jobs_.size())});
+      part_->first_ticket = item.ticket;
       waiting_ = waiting_.subspan(1);
       Note(item, Open(*part_));
     }
@@ -139,7 +142,11 @@ class Pass {
   absl::Status Accumulate(Item& item, Accumulators& partial,
                           int64_t& rows) const {
     const Part& part = *item.part;
-    for (size_t job : part.missing) partial[job] = jobs_[job].Make();
+    for (size_t job : part.missing) {
+      partial[job] = jobs_[job].Make();
+      partial[job]->BeginChunk(item.ticket - part.first_ticket,
+                               part.total_rows);
+    }
     Workspace workspace(part.program);
     PENSTOCK_RETURN_IF_ERROR(item.chunk->Read([&](const Batch& batch) {
       PENSTOCK_RETURN_IF_ERROR(Stopped());

@@ -3,8 +3,11 @@
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_GRAPH_ACCUMULATOR_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_GRAPH_ACCUMULATOR_H_
 
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +27,9 @@ class Accumulator {
  public:
   virtual ~Accumulator() = default;
 
+  // Is called before a chunk's first batch, with the number of chunks that come
+  // before it in its dataset, and that dataset's rows if they are known.
+  virtual void BeginChunk(size_t /*index*/, std::optional<int64_t> /*rows*/) {}
   // Adds a batch, which has one column for each input of the analyzer.
   virtual absl::Status Add(std::span<const Cells* const> columns) = 0;
   // Is called after a chunk's last batch, whose dictionaries are gone by then.
