@@ -115,6 +115,7 @@ penstock_cc_library(
         "//runtime/analysis/fitting",
         "//runtime/analysis/formats",
         "//runtime/analysis/graph",
+        "//runtime/analysis/times",
         "//sdk/base",
         "//sdk/base:threads",
         "@abseil-cpp//absl/functional:function_ref",

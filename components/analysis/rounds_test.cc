@@ -47,6 +47,15 @@ absl::Status EachNumber(const Context& context, Inputs& in, Outputs& out) {
   return absl::OkStatus();
 }
 
+absl::Status EachTime(const Context& context, Inputs& in, Outputs& out) {
+  for (const Field& column : context.columns) {
+    if (!column.holds_times) continue;
+    const auto time = in.Time(column.name);
+    out.Add(column.name, ZScore(DaysBetween(Min(time), time)));
+  }
+  return absl::OkStatus();
+}
+
 class RoundsTest : public testing::Test {
  protected:
   RoundsTest() {
@@ -126,6 +135,21 @@ TEST_F(RoundsTest, FindTheColumnsOfAllShardsAndIdleWhenDone) {
   EXPECT_THAT(FitInShards(EachNumber, 1).message(),
               HasSubstr("has 1 phases for this data, but its penstock_analysis "
                         "rule has max_phases = 0"));
+}
+
+TEST_F(RoundsTest, KeepTheOrderOfDayAndMonthIfTheShardsAgree) {
+  std::ofstream(Path("data/a.csv")) << "day\n1/2/2024\n13/2/2024\n";
+  std::ofstream(Path("data/b.csv")) << "day\n";
+  std::ofstream(Path("data/c.tsv")) << "day\n31/3/2024\n";
+  ASSERT_EQ(FitInShards(EachTime, 3), absl::OkStatus());
+  EXPECT_EQ(test::Contents(Path("merged-0")), FitAtOnce(EachTime));
+  const auto fitted = FittedTransform::Load(Path("merged-0")).value();
+  EXPECT_EQ(ConventionsOf(fitted.inputs()[0]).DayOrderOf("day"),
+            DayOrder::kDayFirst);
+
+  std::ofstream(Path("data/c.tsv")) << "day\n3/31/2024\n";
+  EXPECT_THAT(FitInShards(EachTime, 3).message(),
+              HasSubstr("'day' have the day first in one shard"));
 }
 
 TEST_F(RoundsTest, RefuseFilesOfAnotherPhaseOrFunction) {

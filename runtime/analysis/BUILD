@@ -30,12 +30,14 @@ penstock_cc_library(
         "row_origin.h",
         "tables.h",
         "target_encoding.h",
+        "times.h",
         "types.h",
     ],
     visibility = ["//runtime/analysis:__subpackages__"],
     deps = [
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/time",
     ],
 )
 
@@ -47,15 +49,20 @@ penstock_cc_library(
         "lookups.cc",
         "mappers.cc",
         "target_encoding.cc",
+        "times.cc",
     ],
     implementation_deps = [
         "//runtime/analysis/accumulators",
         "//runtime/analysis/fitting",
         "//runtime/analysis/graph",
         "//runtime/analysis/kernels",
+        "//runtime/analysis/times",
+        "//sdk/base",
         "@abseil-cpp//absl/container:flat_hash_set",
         "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
     ],
     visibility = ["//visibility:public"],
     deps = [":headers"],
@@ -67,10 +74,12 @@ penstock_cc_library(
     implementation_deps = [
         "//runtime/analysis/evaluation",
         "//runtime/analysis/graph",
+        "//runtime/analysis/times",
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
     ],
     visibility = ["//visibility:public"],
     deps = [":headers"],
@@ -81,6 +90,7 @@ penstock_cc_library(
     srcs = ["read_frame.cc"],
     implementation_deps = [
         "//runtime/analysis/graph",
+        "//runtime/analysis/times",
         "//sdk/base",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
@@ -204,5 +214,19 @@ penstock_cc_test(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_test(
+    name = "times_test",
+    srcs = ["times_test.cc"],
+    deps = [
+        ":analysis",
+        ":headers",
+        ":row",
+        "//runtime/analysis/testing:frames",
+        "//runtime/analysis/times",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
     ],
 )

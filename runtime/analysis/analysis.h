@@ -18,6 +18,7 @@
 #include "penstock/runtime/analysis/row_function.h"
 #include "penstock/runtime/analysis/row_origin.h"
 #include "penstock/runtime/analysis/target_encoding.h"
+#include "penstock/runtime/analysis/times.h"
 // IWYU pragma: end_exports
 
 #endif  // PENSTOCK_RUNTIME_ANALYSIS_ANALYSIS_H_

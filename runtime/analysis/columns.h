@@ -20,19 +20,52 @@
 #include <utility>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis {
+
+// What to make of a clock reading that a change of the clock skips or repeats.
+// Stored files hold these codes.
+enum class ClockChange : uint8_t {
+  kError = 0,
+  kNull = 1,
+  kEarlier = 2,
+  kLater = 3
+};
+
+struct TimeOptions {
+  // How text is written, such as "%d.%m.%y %H:%M". By default it is ISO 8601 or
+  // another usual spelling, such as 31.01.2024 or 1/31/2024 6:30 PM.
+  std::string format;
+  // The zone of the values that have none of their own, and the default zone of
+  // calendar fields. It is a name such as "Europe/Berlin" or "UTC", or an
+  // offset such as "+05:30". Without it, such values count as UTC, and are an
+  // error if the function uses them in another zone.
+  std::string zone;
+  // When clocks jump from 02:00 to 03:00, the earlier 02:30 is 01:30, and the
+  // later is 03:30.
+  ClockChange skipped = ClockChange::kError;
+  ClockChange repeated = ClockChange::kEarlier;
+  // Whether a value that is no time, such as "0000-00-00", is null and not an
+  // error. An ambiguous value is an error all the same.
+  bool invalid_is_null = false;
+};
+
 namespace internal {
 
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
 
-NodePtr MakeInput(std::string_view name, Type type);
+NodePtr MakeInput(std::string_view name, Type type,
+                  std::string parameters = {});
+NodePtr MakeTimeInput(std::string_view name, Type type,
+                      const TimeOptions& options);
 NodePtr MakeLiteral(double value);
 NodePtr MakeLiteral(int64_t value);
 NodePtr MakeLiteral(bool value);
 NodePtr MakeLiteral(std::string_view value);
+NodePtr MakeLiteral(absl::Time value);
 
 struct Named {
   std::string name;
@@ -43,6 +76,7 @@ struct Named {
 template <typename V, typename T>
 concept LiteralOf =
     (std::same_as<T, bool> && std::same_as<V, bool>) ||
+    (std::same_as<T, absl::Time> && std::same_as<V, absl::Time>) ||
     (std::same_as<T, int64_t> && std::integral<V> && !std::same_as<V, bool>) ||
     (std::same_as<T, double> && std::is_arithmetic_v<V> &&
      !std::same_as<V, bool>) ||
@@ -100,6 +134,12 @@ class Inputs {
   Column<std::string> Text(std::string_view name) const {
     return Get<std::string>(name);
   }
+  // Reads dates, timestamps or their text. times.h has what to do with them.
+  Column<absl::Time> Time(std::string_view name,
+                          const TimeOptions& options = {}) const {
+    return Column<absl::Time>(
+        internal::MakeTimeInput(name, {Kind::kTime}, options));
+  }
   Column<std::vector<double>> Numbers(std::string_view name) const {
     return Get<std::vector<double>>(name);
   }
@@ -108,6 +148,11 @@ class Inputs {
   }
   Column<std::vector<std::string>> Texts(std::string_view name) const {
     return Get<std::vector<std::string>>(name);
+  }
+  Column<std::vector<absl::Time>> Times(std::string_view name,
+                                        const TimeOptions& options = {}) const {
+    return Column<std::vector<absl::Time>>(
+        internal::MakeTimeInput(name, {Kind::kTime, true}, options));
   }
 };
 

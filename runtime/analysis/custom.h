@@ -35,6 +35,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/columns.h"
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/types.h"
@@ -53,6 +54,8 @@ struct Argument {
       return array.Text(index);
     } else if constexpr (std::same_as<T, double>) {
       return array.numbers()[index];
+    } else if constexpr (std::same_as<T, absl::Time>) {
+      return array.Time(index);
     } else {
       return static_cast<T>(array.integers()[index]);
     }
@@ -63,6 +66,8 @@ struct Argument {
       array.AddText(value);
     } else if constexpr (std::same_as<T, double>) {
       array.AddNumber(value);
+    } else if constexpr (std::same_as<T, absl::Time>) {
+      array.AddTime(value);
     } else {
       array.AddInteger(value);
     }

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis {
@@ -38,8 +39,11 @@ class Array {
   bool IsNull(size_t index) const { return !present_[index]; }
   // A null reads as zero, or as empty text.
   std::span<const double> numbers() const { return numbers_; }
-  // Also Booleans, as 0 and 1.
+  // Also Booleans, as 0 and 1, and times, as microseconds since 1970.
   std::span<const int64_t> integers() const { return integers_; }
+  absl::Time Time(size_t index) const {
+    return absl::FromUnixMicros(integers_[index]);
+  }
   std::string_view Text(size_t index) const {
     const size_t begin = index == 0 ? 0 : text_ends_[index - 1];
     return {text_.data() + begin, text_ends_[index] - begin};
@@ -48,6 +52,7 @@ class Array {
   void AddNumber(double value);
   void AddInteger(int64_t value);
   void AddText(std::string_view value);
+  void AddTime(absl::Time value) { AddInteger(absl::ToUnixMicros(value)); }
   void AddNull();
   // In an array of lists, makes a row of the values added since the last one.
   void EndList();

@@ -107,12 +107,13 @@ Dataset ArrowData(std::vector<std::shared_ptr<arrow::RecordBatch>> batches,
 
 // The columns that a function can read, for one that adapts to any table. It
 // reads all of a CSV file, and gives each column the first type that fits all
-// its cells and loses nothing: integer, number, Boolean, a list, text.
+// its cells and loses nothing: integer, number, Boolean, a list, text. Text
+// that spells times stays text, and has `holds_times` set.
 absl::StatusOr<std::vector<Field>> ColumnsOf(const Dataset& dataset);
 
-// Of float64, int64, bool, utf8 and lists of them. A field's metadata has what
-// is known of its Shape: "penstock.width", "penstock.min_id" and
-// "penstock.max_id".
+// Of float64, int64, bool, utf8, timestamp[us, UTC] and lists of them. A
+// field's metadata has what is known of its Shape: "penstock.width",
+// "penstock.min_id" and "penstock.max_id".
 std::shared_ptr<arrow::Schema> OutputSchema(const FittedTransform& fitted);
 
 // These work on the calling thread, and give one batch for each batch.

@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/columns.h"
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/tables.h"
@@ -80,6 +81,8 @@ void AddItem(Array& array, const T& item) {
     array.AddText(item);
   } else if constexpr (std::same_as<T, double>) {
     array.AddNumber(item);
+  } else if constexpr (std::same_as<T, absl::Time>) {
+    array.AddTime(item);
   } else {
     array.AddInteger(item);
   }

@@ -21,6 +21,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/columns.h"
 #include "penstock/runtime/analysis/internal/arguments.h"
 #include "penstock/runtime/analysis/types.h"
@@ -113,17 +114,17 @@ template <internal::NumberOrInteger A>
 auto Abs(const A& x) {
   return internal::MapAlike("Abs", x);
 }
-template <internal::NumberOrInteger A, internal::NumberOrInteger B>
+template <internal::NumberOrTime A, internal::SameKind<A> B>
 auto Least(const A& a, const B& b) {
   return internal::MapAlike("Least", a, b);
 }
-template <internal::NumberOrInteger A, internal::NumberOrInteger B>
+template <internal::NumberOrTime A, internal::SameKind<A> B>
 auto Greatest(const A& a, const B& b) {
   return internal::MapAlike("Greatest", a, b);
 }
 // Least(Greatest(x, low), high). Constant bounds must be in order.
-template <internal::NumberOrInteger A, internal::NumberOrInteger B,
-          internal::NumberOrInteger C>
+template <internal::NumberOrTime A, internal::SameKind<A> B,
+          internal::SameKind<A> C>
 auto Clip(const A& x, const B& low, const C& high) {
   return internal::MapAlike("Clip", x, low, high);
 }
@@ -200,25 +201,25 @@ template <internal::AnyArgument A, internal::SameKind<A> B>
 auto operator!=(const A& a, const B& b) {
   return internal::MapItems<bool>("NotEqual", a, b);
 }
-template <internal::ArgumentOf<double, int64_t, std::string> A,
+template <internal::ArgumentOf<double, int64_t, std::string, absl::Time> A,
           internal::SameKind<A> B>
   requires internal::HasColumn<A, B>
 auto operator<(const A& a, const B& b) {
   return internal::MapItems<bool>("Less", a, b);
 }
-template <internal::ArgumentOf<double, int64_t, std::string> A,
+template <internal::ArgumentOf<double, int64_t, std::string, absl::Time> A,
           internal::SameKind<A> B>
   requires internal::HasColumn<A, B>
 auto operator<=(const A& a, const B& b) {
   return internal::MapItems<bool>("LessOrEqual", a, b);
 }
-template <internal::ArgumentOf<double, int64_t, std::string> A,
+template <internal::ArgumentOf<double, int64_t, std::string, absl::Time> A,
           internal::SameKind<A> B>
   requires internal::HasColumn<A, B>
 auto operator>(const A& a, const B& b) {
   return b < a;
 }
-template <internal::ArgumentOf<double, int64_t, std::string> A,
+template <internal::ArgumentOf<double, int64_t, std::string, absl::Time> A,
           internal::SameKind<A> B>
   requires internal::HasColumn<A, B>
 auto operator>=(const A& a, const B& b) {
@@ -274,18 +275,19 @@ Column<T> Null() {
 
 // Conversions. A Boolean is 0 or 1, or "false" or "true".
 
-template <internal::AnyArgument A>
+template <internal::ArgumentOf<double, int64_t, bool, std::string> A>
 auto ToNumber(const A& x, ParseOptions options = {}) {
   return internal::Mapped<double, A>(internal::MakeConversion(
       internal::ArgumentNode(x), Kind::kNumber, options));
 }
 // A number loses its fraction.
-template <internal::AnyArgument A>
+template <internal::ArgumentOf<double, int64_t, bool, std::string> A>
 auto ToInteger(const A& x, ParseOptions options = {}) {
   return internal::Mapped<int64_t, A>(internal::MakeConversion(
       internal::ArgumentNode(x), Kind::kInteger, options));
 }
-// A number has the fewest digits that read back as the same.
+// A number has the fewest digits that read back as the same. A time is in
+// ISO 8601, in UTC.
 template <internal::AnyArgument A>
 auto ToText(const A& x) {
   return internal::Mapped<std::string, A>(

@@ -9,6 +9,7 @@
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/source.h"
+#include "penstock/runtime/analysis/times/day_order.h"
 #include "penstock/runtime/analysis/types.h"
 #include "penstock/sdk/base/status.h"
 
@@ -37,7 +38,9 @@ absl::StatusOr<Frame> ReadFrame(const Dataset& dataset,
   for (const Field& column : columns)
     frame.emplace_back(column.name, column.type);
   PENSTOCK_RETURN_IF_ERROR(penstock::internal::At(
-      dataset.name(), Fill(dataset.internal_source(), columns, frame)));
+      dataset.name(),
+      Fill(internal::WithDayOrders(dataset, columns).internal_source(), columns,
+           frame)));
   return frame;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,11 +17,13 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/evaluation/row_workspace.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/internal/register.h"
+#include "penstock/runtime/analysis/times/reader.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis {
@@ -39,6 +42,11 @@ absl::Status NotSet(const Field& input) {
                    ") is not set; for a missing value, call SetNull()"));
 }
 
+absl::Status BadValue(const Field& input, const absl::Status& why) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("the input '", input.name, "': ", why.message()));
+}
+
 absl::Status WrongType(std::string_view side, const Field& field, Type given) {
   return absl::InvalidArgumentError(
       absl::StrCat("the ", side, " '", field.name, "' has the type ",
@@ -53,7 +61,7 @@ struct Slot {
     cells.present = has_null ? present.data() : nullptr;
     cells.data = type.kind == Kind::kNumber
                      ? static_cast<const void*>(numbers.data())
-                 : type.kind == Kind::kInteger
+                 : type.kind == Kind::kInteger || type.kind == Kind::kTime
                      ? static_cast<const void*>(integers.data())
                  : type.kind == Kind::kBoolean
                      ? static_cast<const void*>(booleans.data())
@@ -90,6 +98,7 @@ struct Slot {
   std::vector<uint8_t> booleans = {0};
   std::vector<std::string_view> texts = {""};
   internal::TextArena text;
+  std::optional<internal::TimeReader> times;
   std::vector<char> bytes = std::vector<char>(32);
 };
 
@@ -122,6 +131,7 @@ struct Row::State {
       inputs[field.name].push_back(slots.size());
       if (field.type.list) lists.push_back(slots.size());
       slots.push_back({.type = field.type});
+      if (field.type.kind == Kind::kTime) slots.back().times.emplace(field);
     }
     for (const Field& field : fitted.outputs())
       outputs.emplace(field.name, outputs.size());
@@ -199,6 +209,22 @@ void Row::StoreText(size_t input, std::string_view text) {
     bytes.resize(std::max(text.size(), 2 * bytes.size()));
   std::char_traits<char>::move(bytes.data(), text.data(), text.size());
   inputs_[input].Put(std::string_view(bytes.data(), text.size()));
+}
+
+std::optional<int64_t> Row::TimeCell(size_t input, absl::Time time) {
+  const internal::TimeReader::Result cell =
+      state_->slots[input].times->FromInstant(time);
+  if (cell.ok()) return *cell;
+  state_->mistake.Update(BadValue(fitted_.inputs()[input], cell.status()));
+  return std::nullopt;
+}
+
+std::optional<int64_t> Row::TimeCell(size_t input, std::string_view text) {
+  const internal::TimeReader::Result cell =
+      state_->slots[input].times->FromText(text);
+  if (cell.ok()) return *cell;
+  state_->mistake.Update(BadValue(fitted_.inputs()[input], cell.status()));
+  return std::nullopt;
 }
 
 void Row::BeginList(size_t input) {

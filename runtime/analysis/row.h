@@ -29,6 +29,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/internal/register.h"
 #include "penstock/runtime/analysis/types.h"
@@ -61,6 +62,10 @@ template <>
 struct Given<bool> {
   using Column = bool;
 };
+template <>
+struct Given<absl::Time> {
+  using Column = absl::Time;
+};
 template <std::floating_point V>
 struct Given<V> {
   using Column = double;
@@ -89,8 +94,10 @@ template <typename V>
 concept RowValue = requires { typename Given<V>::Column; };
 
 constexpr bool Takes(Type input, Type given) {
-  return input == given || (input == Type{Kind::kNumber, given.list} &&
-                            given.kind == Kind::kInteger);
+  return input == given ||
+         (input == Type{Kind::kNumber, given.list} &&
+          given.kind == Kind::kInteger) ||
+         (input == Type{Kind::kTime, given.list} && given.kind == Kind::kText);
 }
 
 template <typename V, typename T>
@@ -136,10 +143,15 @@ class ListView {
   // Nothing for a null item.
   std::optional<internal::ItemView<T>> operator[](size_t index) const {
     if (cells_.present && !cells_.present[index]) return std::nullopt;
-    using Stored = std::conditional_t<std::same_as<T, bool>, uint8_t,
-                                      internal::ItemView<T>>;
-    return static_cast<const Stored*>(
-        cells_.data)[cells_.codes ? cells_.codes[index] : index];
+    if constexpr (std::same_as<T, absl::Time>) {
+      return absl::FromUnixMicros(
+          static_cast<const int64_t*>(cells_.data)[index]);
+    } else {
+      using Stored = std::conditional_t<std::same_as<T, bool>, uint8_t,
+                                        internal::ItemView<T>>;
+      return static_cast<const Stored*>(
+          cells_.data)[cells_.codes ? cells_.codes[index] : index];
+    }
   }
 
   // All items, to hand to a model. Nothing if one of them is null.
@@ -176,9 +188,9 @@ class Row {
   Row& operator=(Row&&) noexcept;
   ~Row();
 
-  // Copies a number, an integer, a Boolean, text or a range of them. A
-  // std::optional of any of these may be null. An integer serves as a number.
-  // Run() reports mistakes.
+  // Copies a number, an integer, a Boolean, text, a time or a range of them. A
+  // std::optional of any of these may be null. An integer serves as a number,
+  // and text as a time. Run() reports mistakes.
   template <typename T, internal::RowValueFor<T> V>
   void Set(const RowInput<T>& input, const V& value) {
     if (Accept(input.fitted_)) Store<T>(input.index_, value);
@@ -200,6 +212,13 @@ class Row {
       if constexpr (kGiven.kind == Kind::kInteger) {
         if (fitted_.inputs()[input].type != kGiven) {
           Store<Numbers>(input, value);
+          continue;
+        }
+      }
+      if constexpr (kGiven.kind == Kind::kText) {
+        if (fitted_.inputs()[input].type != kGiven) {
+          Store<std::conditional_t<kGiven.list, std::vector<absl::Time>,
+                                   absl::Time>>(input, value);
           continue;
         }
       }
@@ -249,6 +268,8 @@ class Row {
         AddItem<typename internal::Traits<T>::Item>(input, item);
     } else if constexpr (std::same_as<T, std::string>) {
       StoreText(input, value);
+    } else if constexpr (std::same_as<T, absl::Time>) {
+      Store<int64_t>(input, TimeCell(input, value));
     } else {
       inputs_[input].Put(CellOf<T>(value));
     }
@@ -259,7 +280,11 @@ class Row {
   }
   template <typename T, typename V>
   void AddItem(size_t input, const V& item) {
-    Add(input, CellOf<T>(item));
+    if constexpr (std::same_as<T, absl::Time>) {
+      AddItem<int64_t>(input, TimeCell(input, item));
+    } else {
+      Add(input, CellOf<T>(item));
+    }
   }
   template <typename T, typename V>
   static auto CellOf(const V& item) {
@@ -296,6 +321,9 @@ class Row {
   absl::StatusOr<size_t> OutputFor(std::string_view name, Type type) const;
   void StoreNull(size_t input);
   void StoreText(size_t input, std::string_view text);
+  // These give nothing for null, or after noting a mistake.
+  std::optional<int64_t> TimeCell(size_t input, absl::Time time);
+  std::optional<int64_t> TimeCell(size_t input, std::string_view text);
   void BeginList(size_t input);
   void Add(size_t input, double item);
   void Add(size_t input, int64_t item);

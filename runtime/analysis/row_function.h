@@ -123,7 +123,8 @@ NodePtr MakeRowFunctionCall(const std::string& name, int version, Type result,
 }  // namespace internal
 
 // A C++ function as a mapper. Its parameters and its result are double,
-// int64_t, bool, std::string, std::string_view or a std::vector of one of them.
+// int64_t, bool, std::string, std::string_view, absl::Time or a std::vector of
+// one of them.
 //
 // A null argument, or a list with a null item, gives null without a call,
 // unless the parameter is a std::optional. NaN is passed on. The result may be
@@ -138,10 +139,10 @@ class RowFunction;
 
 template <typename R, typename... P, bool kNoexcept>
 class RowFunction<R (*)(P...) noexcept(kNoexcept)> {
-  static_assert(internal::StandsForColumn<R> &&
-                    (internal::StandsForColumn<P> && ...),
-                "A row function takes and gives double, int64_t, bool, "
-                "std::string, std::string_view or a std::vector of them.");
+  static_assert(
+      internal::StandsForColumn<R> && (internal::StandsForColumn<P> && ...),
+      "A row function takes and gives double, int64_t, bool, "
+      "std::string, std::string_view, absl::Time or a std::vector of them.");
 
  public:
   // Defines the function for the rest of the process. Raise `version` whenever

@@ -10,18 +10,22 @@
 #include <type_traits>
 #include <vector>
 
+#include "absl/time/time.h"
+
 namespace penstock::analysis {
 
 namespace internal {
 struct Conventions;
 }  // namespace internal
 
-// In C++: double, int64_t, bool and std::string. Stored files hold these codes.
+// In C++: double, int64_t, bool, std::string and absl::Time, which is kept to
+// the microsecond. Stored files hold these codes.
 enum class Kind : uint8_t {
   kNumber = 0,
   kInteger = 1,
   kBoolean = 2,
-  kText = 3
+  kText = 3,
+  kTime = 4
 };
 
 // A row holds one value, or a list of them (std::vector in C++). A row and an
@@ -57,10 +61,15 @@ struct Field {
   // For Penstock's own use. An input of a fitted transform tells its reader how
   // the training data was read.
   std::shared_ptr<const internal::Conventions> internal_conventions;
+  // Set by ColumnsOf() for a column that Inputs::Time() can read. It is of
+  // times, or of text in which every value spells one.
+  bool holds_times = false;
+  // For Penstock's own use. The encoded TimeOptions of an input.
+  std::string internal_options;
 
   friend bool operator==(const Field& a, const Field& b) {
     return a.name == b.name && a.type == b.type && a.shape == b.shape &&
-           a.blank == b.blank;
+           a.blank == b.blank && a.holds_times == b.holds_times;
   }
 };
 
@@ -68,7 +77,8 @@ namespace internal {
 
 template <typename T>
 concept Item = std::is_same_v<T, double> || std::is_same_v<T, int64_t> ||
-               std::is_same_v<T, bool> || std::is_same_v<T, std::string>;
+               std::is_same_v<T, bool> || std::is_same_v<T, std::string> ||
+               std::is_same_v<T, absl::Time>;
 
 template <typename T>
 struct Traits;
@@ -82,7 +92,8 @@ struct Traits<T> {
   static constexpr Type kType = {std::is_same_v<T, double>    ? Kind::kNumber
                                  : std::is_same_v<T, int64_t> ? Kind::kInteger
                                  : std::is_same_v<T, bool>    ? Kind::kBoolean
-                                                              : Kind::kText};
+                                 : std::is_same_v<T, absl::Time> ? Kind::kTime
+                                                                 : Kind::kText};
 };
 
 template <Item T>

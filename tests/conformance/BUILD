@@ -61,6 +61,19 @@ penstock_cc_binary(
 )
 
 penstock_cc_binary(
+    name = "save_calendar",
+    testonly = True,
+    srcs = ["save_calendar.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:io",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+penstock_cc_binary(
     name = "save_copier",
     testonly = True,
     srcs = ["save_copier.cc"],

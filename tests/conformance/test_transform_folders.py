@@ -35,7 +35,7 @@ TABLE = pa.table(
 EXPECTED = {
     "n": [0, 1, 2],
     "id": [str(value) for value in IDS],
-    "at": [time.isoformat() for time in TIMES],
+    "at": [time.replace(tzinfo=datetime.UTC) for time in TIMES],
     "point.x": [1.5, None, None],
     "point.tags": [["a"], [], None],
     "day": [1, 1, 2],

@@ -27,3 +27,18 @@ filegroup(
     srcs = ["testdata/v2/fitted"],
     visibility = ["//tests/fuzz:__pkg__"],
 )
+
+penstock_cc_test(
+    name = "times_test",
+    srcs = ["times_test.cc"],
+    data = glob(["testdata/*/*times*"]),
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:io",
+        "//runtime/analysis:row",
+        "//runtime/analysis/testing:frames",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
+    ],
+)

@@ -33,6 +33,7 @@ penstock_cc_binary(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+        "@abseil-cpp//absl/time",
         "@arrow",
         "@arrow//:parquet",
         "@libfuzzer",

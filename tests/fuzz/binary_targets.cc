@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/row.h"
@@ -107,6 +108,7 @@ void FeedFitted(std::string_view input) {
     if (kind == Kind::kNumber) Set(row, field, 2.5);
     if (kind == Kind::kInteger) Set(row, field, int64_t{1});
     if (kind == Kind::kBoolean) Set(row, field, true);
+    if (kind == Kind::kTime) Set(row, field, absl::UnixEpoch());
     if (kind == Kind::kText) Set(row, field, std::string("a b"));
   }
   row.Run().IgnoreError();

@@ -23,10 +23,12 @@
 #include "penstock/runtime/analysis/fitting/fitting.h"
 #include "penstock/runtime/analysis/fitting/profile_jobs.h"
 #include "penstock/runtime/analysis/fitting/reduce.h"
+#include "penstock/runtime/analysis/fitting/tracing.h"
 #include "penstock/runtime/analysis/formats/widening.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/runtime/analysis/times/day_order.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
@@ -72,12 +74,17 @@ absl::Status Read(
   return in.Done() ? absl::OkStatus() : At(path, Foreign());
 }
 
+// The flags of a stored column.
+constexpr int kBlank = 1;
+constexpr int kHoldsTimes = 2;
+
 void PutColumns(const std::vector<Field>& columns, Encoder& out) {
   out.Put<uint64_t>(columns.size());
   for (const Field& column : columns) {
     out.Put(column.name);
     out.Put(column.type);
-    out.Put(column.blank);
+    out.Put<uint8_t>((column.blank ? kBlank : 0) |
+                     (column.holds_times ? kHoldsTimes : 0));
     const Shape& shape = column.shape;
     for (const auto& bound : {shape.width, shape.min_id, shape.max_id}) {
       out.Put(bound.has_value());
@@ -89,9 +96,10 @@ void PutColumns(const std::vector<Field>& columns, Encoder& out) {
 std::vector<Field> GetColumns(Decoder& in) {
   std::vector<Field> columns;
   for (size_t left = in.GetCount(); left > 0; --left) {
-    Field column = {.name = std::string(in.GetText()),
-                    .type = in.GetType(),
-                    .blank = in.Get<bool>()};
+    Field column = {.name = std::string(in.GetText()), .type = in.GetType()};
+    const auto flags = in.Get<uint8_t>();
+    column.blank = flags & kBlank;
+    column.holds_times = flags & kHoldsTimes;
     Shape& shape = column.shape;
     for (auto* bound : {&shape.width, &shape.min_id, &shape.max_id}) {
       if (in.Get<bool>()) *bound = in.Get<int64_t>();
@@ -228,7 +236,12 @@ absl::Status MergePhase(Fitting& fitting,
 absl::Status ScanShard(const Round& round, const nlohmann::json& shard,
                        const std::string& output) {
   PENSTOCK_ASSIGN_OR_RETURN(State state, StateBefore(round));
-  PENSTOCK_ASSIGN_OR_RETURN(const auto files, OpenShard(shard));
+  PENSTOCK_ASSIGN_OR_RETURN(auto files, OpenShard(shard));
+  if (state.fitting) {
+    files = WithDayOrders(
+        files,
+        InputsOf(state.fitting->plan().internal_graph(), state.conventions));
+  }
   Encoder out;
   if (!state.fitting) {
     PENSTOCK_RETURN_IF_ERROR(ScanColumns(files, out));
@@ -237,6 +250,11 @@ absl::Status ScanShard(const Round& round, const nlohmann::json& shard,
   }
   if (!round.earlier) {
     PENSTOCK_ASSIGN_OR_RETURN(state.conventions, TakeConventions(files, 0));
+  } else if (!files.empty()) {
+    // An adaptive function has no time inputs until the second round.
+    PENSTOCK_ASSIGN_OR_RETURN(const Conventions first,
+                              files[0].internal_source().TakeConventions());
+    state.conventions.MergeDayOrders(first);
   }
   PENSTOCK_RETURN_IF_ERROR(CheckAsListed(shard));
   return Write(kPart, state.conventions, out, output);
@@ -245,11 +263,15 @@ absl::Status ScanShard(const Round& round, const nlohmann::json& shard,
 absl::Status MergeShards(const Round& round,
                          const std::vector<InputArtifact>& parts,
                          int64_t rounds_left, const std::string& output) {
-  Conventions found;
-  if (!round.earlier) {
-    PENSTOCK_ASSIGN_OR_RETURN(found, MergeConventions(parts));
-  }
+  PENSTOCK_ASSIGN_OR_RETURN(const Conventions found, MergeConventions(parts));
   PENSTOCK_ASSIGN_OR_RETURN(State state, StateBefore(round, found));
+  state.conventions.MergeDayOrders(found);
+  for (const auto& [column, order] : state.conventions.day_orders) {
+    if (order != DayOrder::kBoth) continue;
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the dates of the column '", column,
+        "' have the day first in one shard, and the month first in another"));
+  }
   if (!state.fitting) {
     PENSTOCK_ASSIGN_OR_RETURN(state.context.columns, MergeColumns(parts));
     PENSTOCK_RETURN_IF_ERROR(Start(round, state));

@@ -26,6 +26,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//runtime/analysis/kernels",
+        "//runtime/analysis/times",
         "//sdk/base",
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/strings",

@@ -17,6 +17,7 @@
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/graph/node.h"
+#include "penstock/runtime/analysis/times/reader.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
 
@@ -50,8 +51,13 @@ NodePtr GetNode(Decoder& in, const std::vector<NodePtr>& earlier) {
   }
   if (!type) return nullptr;
   std::string name(in.GetText());
-  if (role == Role::kInput) return MakeInput(name, *type);
+  if (role == Role::kInput && type->kind != Kind::kTime)
+    return MakeInput(name, *type);
   std::string parameters(in.GetText());
+  if (role == Role::kInput)
+    return TimeReading::Load(parameters)
+               ? MakeInput(name, *type, std::move(parameters))
+               : nullptr;
   std::vector<NodePtr> inputs(in.GetCount(sizeof(uint64_t)));
   for (NodePtr& input : inputs) input = GetEarlier(in, earlier);
   if (!in.ok() || role != Role::kMapper) return nullptr;
@@ -147,8 +153,9 @@ std::string FittedTransform::ToBytes() const {
       continue;
     }
     out.Put(node->name);
-    if (node->role == Role::kInput) continue;
-    out.Put(node->parameters);
+    const bool input = node->role == Role::kInput;
+    if (!input || node->type->kind == Kind::kTime) out.Put(node->parameters);
+    if (input) continue;
     out.Put<uint64_t>(node->inputs.size());
     for (const NodePtr& input : node->inputs) out.Put(places.at(input->digest));
   }

@@ -12,6 +12,7 @@
 #include "absl/strings/strip.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
+#include "penstock/runtime/analysis/times/reader.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
@@ -37,6 +38,12 @@ InputRule::InputRule(const Field& input, const Conventions& conventions)
       texts_.push_back(marker);
       continue;
     }
+    if (kind_ == Kind::kTime) {
+      // The reader itself takes care of a marker that is no time.
+      const TimeReader::Result time = TimeReader(input).FromText(marker);
+      if (time.ok() && *time) integers_.push_back(**time);
+      continue;
+    }
     if (conventions.DecimalMark() == ',')
       std::ranges::replace(marker, ',', '.');
     double number = 0;
@@ -56,7 +63,7 @@ bool InputRule::IsMarker(const Cells& cells, size_t index) const {
     const std::string_view text = absl::StripAsciiWhitespace(cells.Text(index));
     return std::ranges::find(texts_, text) != texts_.end();
   }
-  if (kind_ == Kind::kInteger) {
+  if (kind_ == Kind::kInteger || kind_ == Kind::kTime) {
     return std::ranges::find(integers_, cells.values<int64_t>()[index]) !=
            integers_.end();
   }

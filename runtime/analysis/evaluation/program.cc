@@ -29,7 +29,8 @@ absl::StatusOr<std::shared_ptr<const Program>> Program::Compile(
     if (node->role == Role::kInput) {
       Field input = {.name = node->name,
                      .type = *node->type,
-                     .internal_conventions = shared};
+                     .internal_conventions = shared,
+                     .internal_options = node->parameters};
       if (InputRule rule(input, conventions); !rule.idle())
         program->rules_.push_back({program->inputs_.size(), std::move(rule)});
       program->inputs_.push_back(std::move(input));

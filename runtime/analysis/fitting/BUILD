@@ -29,6 +29,7 @@ penstock_cc_library(
         "//runtime/analysis/evaluation",
         "//runtime/analysis/kernels",
         "//runtime/analysis/profiling",
+        "//runtime/analysis/times",
         "//sdk/base",
         "//sdk/base:digest",
         "//sdk/base:threads",

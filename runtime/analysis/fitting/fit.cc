@@ -9,7 +9,9 @@
 #include "penstock/runtime/analysis/fitting/fitting.h"
 #include "penstock/runtime/analysis/fitting/profile_jobs.h"
 #include "penstock/runtime/analysis/fitting/reduce.h"
+#include "penstock/runtime/analysis/fitting/tracing.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
+#include "penstock/runtime/analysis/times/day_order.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
 
@@ -18,6 +20,7 @@ namespace {
 
 using internal::Fitting;
 using internal::Snapshot;
+using internal::WithDayOrders;
 
 absl::Status RunPhase(Fitting& fitting, const std::vector<Snapshot>& data,
                       const FitOptions& options) {
@@ -39,8 +42,10 @@ std::vector<Dataset> DatasetsOf(const std::vector<Snapshot>& data) {
 }  // namespace
 
 absl::StatusOr<FittedTransform> Fit(const Plan& plan,
-                                    const std::vector<Dataset>& datasets,
+                                    const std::vector<Dataset>& given,
                                     const FitOptions& options) {
+  const std::vector<Dataset> datasets =
+      WithDayOrders(given, InputsOf(plan.internal_graph()));
   PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Fitting::Start(plan));
   if (fitting.done()) {
     // A function with no analyzers needs no data, so the files need not exist.
@@ -71,10 +76,12 @@ absl::StatusOr<FittedTransform> Fit(const Function& function,
 }
 
 absl::StatusOr<std::vector<Dataset>> DatasetsToRead(
-    const Plan& plan, const std::vector<Dataset>& datasets,
+    const Plan& plan, const std::vector<Dataset>& given,
     const FitOptions& options) {
   std::vector<Dataset> missing;
   if (plan.phases().empty()) return missing;
+  const std::vector<Dataset> datasets =
+      WithDayOrders(given, InputsOf(plan.internal_graph()));
   PENSTOCK_ASSIGN_OR_RETURN(Fitting fitting, Fitting::Start(plan));
   PENSTOCK_ASSIGN_OR_RETURN(const auto data,
                             internal::TakeSnapshots(datasets, options));

@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "penstock/runtime/analysis/graph/node.h"
+#include "penstock/runtime/analysis/times/zone_guard.h"
 
 namespace penstock::analysis::internal {
 namespace {
@@ -164,12 +165,30 @@ absl::StatusOr<std::shared_ptr<const Graph>> MakeGraph(
   auto graph =
       std::make_shared<Graph>(Graph{std::move(columns), std::move(kept)});
   if (absl::Status status = Check(*graph); !status.ok()) return status;
+  std::vector<NodePtr*> guarded;
+  for (Named& named : graph->columns) guarded.push_back(&named.node);
+  for (Named& named : graph->kept) guarded.push_back(&named.node);
+  if (absl::Status status = GuardZones(guarded); !status.ok()) return status;
   std::vector<NodePtr> roots;
   for (const Named& named : graph->columns) roots.push_back(named.node);
   for (const Named& named : graph->kept) roots.push_back(named.node);
   graph->nodes = InOrder(roots);
   SplitIntoPhases(*graph);
   return graph;
+}
+
+std::vector<Field> InputsOf(const Graph& graph,
+                            const Conventions& conventions) {
+  const auto shared = std::make_shared<const Conventions>(conventions);
+  std::vector<Field> inputs;
+  for (const NodePtr& node : graph.nodes) {
+    if (node->role != Role::kInput) continue;
+    inputs.push_back({.name = node->name,
+                      .type = *node->type,
+                      .internal_conventions = shared,
+                      .internal_options = node->parameters});
+  }
+  return inputs;
 }
 
 }  // namespace penstock::analysis::internal

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/columns.h"
+#include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/plan.h"
 
 namespace penstock::analysis::internal {
@@ -27,6 +28,10 @@ struct Graph {
 
 absl::StatusOr<std::shared_ptr<const Graph>> MakeGraph(
     std::vector<Named> columns, std::vector<Named> kept);
+
+// Returns all columns that the graph reads, as a source is asked for them.
+std::vector<Field> InputsOf(const Graph& graph,
+                            const Conventions& conventions = {});
 
 }  // namespace penstock::analysis::internal
 

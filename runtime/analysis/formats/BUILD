@@ -73,6 +73,7 @@ penstock_cc_library(
         "parquet/page_index.h",
         "place.h",
         "sink.h",
+        "time_cells.h",
         "widening.h",
     ],
     implementation_deps = [
@@ -91,6 +92,7 @@ penstock_cc_library(
     deps = [
         "//runtime/analysis:headers",
         "//runtime/analysis/graph",
+        "//runtime/analysis/times",
         "@abseil-cpp//absl/functional:function_ref",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
@@ -194,5 +196,20 @@ penstock_cc_test(
         "//runtime/analysis/graph",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_test(
+    name = "times_test",
+    srcs = ["times_test.cc"],
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:headers",
+        "//runtime/analysis:io",
+        "//runtime/analysis:read_frame",
+        "//runtime/analysis:row",
+        "@abseil-cpp//absl/strings",
+        "@arrow",
+        "@arrow//:parquet",
     ],
 )

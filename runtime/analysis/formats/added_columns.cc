@@ -20,10 +20,13 @@
 #include "arrow/util/uri.h"
 #include "penstock/runtime/analysis/formats/conversion.h"
 #include "penstock/runtime/analysis/formats/place.h"
+#include "penstock/runtime/analysis/formats/time_cells.h"
 #include "penstock/runtime/analysis/frame.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/graph/source.h"
+#include "penstock/runtime/analysis/times/reader.h"
+#include "penstock/runtime/analysis/times/spelling.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
@@ -41,10 +44,12 @@ absl::StatusOr<Array> ConstantRow(const Field& field,
   }
   const std::string_view text = *value;
   Buffer converted;
+  const Cells cell = {.rows = 1, .size = 1, .data = &text};
   const std::optional<Misfit> misfit =
       field.type.list ? Misfit{0, Quoted(text) + " is not a list"}
-                      : CastText({.rows = 1, .size = 1, .data = &text},
-                                 field.type.kind, '.', converted);
+      : field.type.kind == Kind::kTime
+          ? CastToTimes(cell, TimeReader(field), converted)
+          : CastText(cell, field.type.kind, '.', converted);
   if (misfit) {
     return absl::InvalidArgumentError(
         absl::StrCat("column ", Quoted(field.name),
@@ -148,7 +153,9 @@ class ExtendedSource : public DataSource {
                            absl::StrCat(number) == *value;
       columns.push_back({.name = key,
                          .type = {integer ? Kind::kInteger : Kind::kText},
-                         .blank = !value});
+                         .blank = !value,
+                         .holds_times = value && !integer &&
+                                        ParseUsualTime(*value).IsTime()});
     }
     return columns;
   }

@@ -157,6 +157,7 @@ std::optional<Misfit> CastNumbers(const Cells& in, Kind kind, uint32_t version,
     case Kind::kBoolean:
       return CastTo<uint8_t, T>(in, kNoBoolean, out);
     case Kind::kText:
+    case Kind::kTime:
       break;
   }
   if constexpr (std::is_floating_point_v<T>) {
@@ -208,6 +209,7 @@ std::optional<Misfit> CastText(const Cells& in, Kind kind, char decimal_mark,
     case Kind::kBoolean:
       return ParseTo<uint8_t>(in, decimal_mark, kNoBoolean, out);
     case Kind::kText:
+    case Kind::kTime:
       break;
   }
   out.cells = in;

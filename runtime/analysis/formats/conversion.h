@@ -21,6 +21,8 @@ struct Misfit {
   std::string why;
 };
 
+// For a kind of time, these give text, which time_cells.h then reads.
+
 // Converts `in`, whose values are of the C++ integer or floating type T, to
 // `kind`. `out.cells` gets the same rows, lists and nulls, and may point into
 // `in`. `version` is that of the fit, which decides the text of a float.

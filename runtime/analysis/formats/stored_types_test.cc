@@ -48,9 +48,14 @@ Dataset Written(const arrow::Table& table,
   return ParquetFile(Path());
 }
 
-// Gives the name and the values of each column that ColumnsOf() finds.
+// Gives the name and the values of each column that ColumnsOf() finds. Times
+// are read as text.
 std::string All(const Dataset& data) {
-  const auto frame = ReadFrame(data, ColumnsOf(data).value());
+  std::vector<Field> columns = ColumnsOf(data).value();
+  for (Field& column : columns) {
+    if (column.type.kind == Kind::kTime) column.type.kind = Kind::kText;
+  }
+  const auto frame = ReadFrame(data, columns);
   if (!frame.ok()) return std::string(frame.status().message());
   std::string text;
   for (const Array& array : *frame)

@@ -25,6 +25,7 @@
 #include "penstock/runtime/analysis/formats/sink.h"
 #include "penstock/runtime/analysis/graph/source.h"
 #include "penstock/runtime/analysis/io.h"
+#include "penstock/runtime/analysis/times/day_order.h"
 #include "penstock/sdk/base/output_file.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
@@ -201,7 +202,8 @@ absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
       const FileFormat format,
       options.format ? *options.format : internal::FormatOf(output));
 
-  const internal::DataSource& source = input.internal_source();
+  const Dataset ordered = internal::WithDayOrders(input, fitted.inputs());
+  const internal::DataSource& source = ordered.internal_source();
   const auto parts = source.Parts();
   PENSTOCK_RETURN_IF_ERROR(At(input.name(), parts.status()));
   for (const Dataset& part : *parts) {

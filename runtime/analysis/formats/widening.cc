@@ -25,6 +25,7 @@ absl::Status Widen(std::vector<Field>& columns,
     const auto other = std::ranges::find(others, column.name, &Field::name);
     if (other == others.end() || other->blank) continue;
     if (column.blank) column = *other;
+    column.holds_times &= other->holds_times;
     for (const auto member : {&Shape::width, &Shape::min_id, &Shape::max_id}) {
       if (column.shape.*member != other->shape.*member)
         (column.shape.*member).reset();

@@ -17,6 +17,7 @@ penstock_cc_library(
         "encoding.cc",
         "frame.cc",
         "node.cc",
+        "time_value.cc",
         "types.cc",
     ],
     hdrs = [
@@ -27,6 +28,7 @@ penstock_cc_library(
         "kernel.h",
         "node.h",
         "source.h",
+        "time_value.h",
     ],
     implementation_deps = [
         "//sdk/base:digest",
@@ -40,5 +42,6 @@ penstock_cc_library(
         "@abseil-cpp//absl/functional:function_ref",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/time",
     ],
 )

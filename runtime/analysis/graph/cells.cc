@@ -74,6 +74,7 @@ void View(const Array& array, size_t first, size_t rows, size_t stride,
       return fill(out.Like<double>(form),
                   [&](size_t i) { return array.numbers()[i]; });
     case Kind::kInteger:
+    case Kind::kTime:
       return fill(out.Like<int64_t>(form), integer);
     case Kind::kBoolean:
       return fill(out.Like<uint8_t>(form), integer);

@@ -25,7 +25,8 @@ struct Cells {
   // The number of values, which differs from `rows` only for lists.
   size_t size = 0;
   // The values, as an array of double, int64_t, uint8_t (0 or 1) or
-  // std::string_view. A null has some value that is safe to read.
+  // std::string_view. Times are int64_t. A null has some value that is safe to
+  // read.
   const void* data = nullptr;
   // A flag for each value, which is 0 for a null and 1 otherwise. The pointer
   // is null if no value is.

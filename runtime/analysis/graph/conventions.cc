@@ -30,9 +30,23 @@ std::set<std::string> SplitTexts(std::string_view bytes, Decoder& outer) {
   return texts;
 }
 
+std::map<std::string, DayOrder> SplitDayOrders(std::string_view bytes,
+                                               Decoder& outer) {
+  Decoder in(bytes);
+  std::map<std::string, DayOrder> orders;
+  while (in.ok() && !in.Done()) {
+    DayOrder& order = orders[std::string(in.GetText())];
+    order = in.Get<DayOrder>();
+    if (order == DayOrder::kUnknown || order > DayOrder::kBoth) in.Fail();
+  }
+  if (!in.ok()) outer.Fail();
+  return orders;
+}
+
 }  // namespace
 
 void Conventions::Merge(const Conventions& other) {
+  MergeDayOrders(other);
   if (!other.csv && !other.typed) return;
   if (!csv && !typed) float32 = other.float32;
   std::erase_if(float32, [&](const std::string& column) {
@@ -44,6 +58,18 @@ void Conventions::Merge(const Conventions& other) {
   decimal_marks.insert(other.decimal_marks.begin(), other.decimal_marks.end());
   csv |= other.csv;
   typed |= other.typed;
+}
+
+void Conventions::MergeDayOrders(const Conventions& other) {
+  for (const auto& [column, order] : other.day_orders) {
+    DayOrder& ours = day_orders.emplace(column, order).first->second;
+    if (ours != order) ours = DayOrder::kBoth;
+  }
+}
+
+DayOrder Conventions::DayOrderOf(const std::string& column) const {
+  const auto found = day_orders.find(column);
+  return found == day_orders.end() ? DayOrder::kUnknown : found->second;
 }
 
 std::optional<char> Conventions::DecimalMark() const {
@@ -61,6 +87,8 @@ void Conventions::Save(Encoder& out) const {
   if (!decimal_marks.empty())
     fields["decimal marks"].assign(decimal_marks.begin(), decimal_marks.end());
   if (!float32.empty()) fields["float32"] = JoinTexts(float32);
+  for (const auto& [column, order] : day_orders)
+    fields["day orders"] += Encode(column, order);
   out.Put<uint64_t>(fields.size());
   for (const auto& [name, content] : fields) {
     out.Put(name);
@@ -88,6 +116,8 @@ Conventions Conventions::Load(uint32_t version, Decoder& in) {
       result.decimal_marks.insert(content.begin(), content.end());
     } else if (name == "float32") {
       result.float32 = SplitTexts(content, in);
+    } else if (name == "day orders") {
+      result.day_orders = SplitDayOrders(content, in);
     }
   }
   return result;

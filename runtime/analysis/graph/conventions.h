@@ -5,6 +5,7 @@
 #define PENSTOCK_RUNTIME_ANALYSIS_GRAPH_CONVENTIONS_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -17,12 +18,24 @@ namespace penstock::analysis::internal {
 // The version of the stored formats that a new fit follows.
 inline constexpr uint32_t kFitVersion = 2;
 
+// Which part comes first in dates such as 1/2/2024. Stored files hold these
+// codes.
+enum class DayOrder : uint8_t {
+  kUnknown = 0,
+  kDayFirst = 1,
+  kMonthFirst = 2,
+  kBoth = 3
+};
+
 struct Conventions {
   // Takes in the conventions of more data. The order does not matter.
   void Merge(const Conventions& other);
+  void MergeDayOrders(const Conventions& other);
 
   // The decimal mark of the CSV files, if they had just one.
   std::optional<char> DecimalMark() const;
+
+  DayOrder DayOrderOf(const std::string& column) const;
 
   // These write and read counted fields, each with a name. docs/formats.md
   // lists them. Version 1 has no fields, and takes no bytes.
@@ -42,6 +55,8 @@ struct Conventions {
   std::set<char> decimal_marks;
   // The columns that all of the data stored as float32.
   std::set<std::string> float32;
+  // For the time columns whose text showed an order.
+  std::map<std::string, DayOrder> day_orders;
 };
 
 // The conventions under which a source must read `field`.

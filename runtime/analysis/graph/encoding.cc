@@ -73,7 +73,7 @@ size_t Decoder::GetCount(size_t bytes_each) {
 
 Type Decoder::GetType() {
   const Type type = {Get<Kind>(), Get<bool>()};
-  if (type.kind <= Kind::kText) return type;
+  if (type.kind <= Kind::kTime) return type;
   Fail();
   return {};
 }

@@ -10,6 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "penstock/runtime/analysis/graph/time_value.h"
 
 namespace penstock::analysis {
 namespace {
@@ -25,6 +26,11 @@ std::string ValueText(const Array& array, size_t index, int digits) {
       return absl::StrCat(array.integers()[index]);
     case Kind::kBoolean:
       return array.integers()[index] ? "true" : "false";
+    case Kind::kTime: {
+      std::string text;
+      internal::AppendIsoTime(array.integers()[index], text);
+      return text;
+    }
     case Kind::kText:
       break;
   }

@@ -12,7 +12,9 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/graph/time_value.h"
 #include "penstock/sdk/base/digest.h"
 
 namespace penstock::analysis::internal {
@@ -85,9 +87,11 @@ void Visit(const NodePtr& node, absl::flat_hash_set<std::string_view>& seen,
 
 }  // namespace
 
-NodePtr MakeInput(std::string_view name, Type type) {
-  return Finish(
-      {.role = Role::kInput, .name = std::string(name), .type = type});
+NodePtr MakeInput(std::string_view name, Type type, std::string parameters) {
+  return Finish({.role = Role::kInput,
+                 .name = std::string(name),
+                 .parameters = std::move(parameters),
+                 .type = type});
 }
 
 NodePtr MakeLiteral(double value) {
@@ -101,6 +105,11 @@ NodePtr MakeLiteral(bool value) {
 }
 NodePtr MakeLiteral(std::string_view value) {
   return Literal<std::string>(&Array::AddText, value);
+}
+NodePtr MakeLiteral(absl::Time value) {
+  if (TimeCellOf(value)) return Literal<absl::Time>(&Array::AddTime, value);
+  return MakeMistake("Literal", kTypeOf<absl::Time>, {},
+                     absl::StrCat("the time", kOutsideTheYears));
 }
 
 NodePtr MakeConstant(NodeType type, Frame frame) {
@@ -143,6 +152,11 @@ NodePtr MakeMistake(std::string name, NodeType type,
 NodePtr WithInputs(const Node& mapper, std::vector<NodePtr> inputs) {
   return MakeMapper(mapper.name, *mapper.type, std::move(inputs),
                     mapper.parameters);
+}
+
+NodePtr Remake(Node node) {
+  node.level = node.depth = 0;
+  return Finish(std::move(node));
 }
 
 std::string Describe(const Node& node) {

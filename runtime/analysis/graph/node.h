@@ -89,6 +89,10 @@ NodePtr MakeMistake(std::string name, NodeType type,
 // Returns a copy of `mapper` that reads `inputs` instead of its own.
 NodePtr WithInputs(const Node& mapper, std::vector<NodePtr> inputs);
 
+// Makes a node from a copy of one whose parameters were changed, or whose
+// inputs were replaced by nodes like them.
+NodePtr Remake(Node node);
+
 // Returns an expression for messages, such as `Max(Subtract(x, Min(x)))`. A
 // large one is shortened.
 std::string Describe(const Node& node);

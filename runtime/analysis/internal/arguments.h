@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "penstock/runtime/analysis/columns.h"
 #include "penstock/runtime/analysis/types.h"
 
@@ -25,6 +26,10 @@ struct ArgumentTraits<Column<T>> {
 template <>
 struct ArgumentTraits<bool> {
   using Value = bool;
+};
+template <>
+struct ArgumentTraits<absl::Time> {
+  using Value = absl::Time;
 };
 template <std::integral A>
   requires(!std::same_as<A, char>)
@@ -52,6 +57,8 @@ template <typename A>
 concept AnyArgument = Item<ArgumentItem<A>>;
 template <typename A>
 concept NumberOrInteger = ArgumentOf<A, double, int64_t>;
+template <typename A>
+concept NumberOrTime = ArgumentOf<A, double, int64_t, absl::Time>;
 template <typename A>
 concept TextArgument = ArgumentOf<A, std::string>;
 template <typename A>

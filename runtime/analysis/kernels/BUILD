@@ -24,6 +24,7 @@ penstock_cc_library(
         "table_index.cc",
         "target_encoding.cc",
         "text.cc",
+        "times.cc",
         "tokens.cc",
         "unicode.cc",
         "weights.cc",
@@ -49,6 +50,7 @@ penstock_cc_library(
         "-Wno-bitwise-instead-of-logical",
     ],
     implementation_deps = [
+        "//runtime/analysis/times",
         "//sdk/base",
         "@abseil-cpp//absl/hash",
         "@re2",

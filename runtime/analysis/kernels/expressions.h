@@ -15,6 +15,9 @@ void AddPatternKernels(KernelRegistry& kernels);
 void AddListKernels(KernelRegistry& kernels);
 void AddListValueKernels(KernelRegistry& kernels);
 void AddTokenKernels(KernelRegistry& kernels);
+// This also extends kernels of arithmetic and conversions, so it comes after
+// them.
+void AddTimeKernels(KernelRegistry& kernels);
 
 }  // namespace penstock::analysis::internal
 

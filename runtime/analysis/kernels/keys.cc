@@ -140,6 +140,7 @@ absl::StatusOr<Kernel> Lookup(const KernelCall& call) {
     case Kind::kNumber:
       return Kernel{KeyLookup<double>{table, refuses_unseen}, shape};
     case Kind::kInteger:
+    case Kind::kTime:
       return Kernel{KeyLookup<int64_t>{table, refuses_unseen}, shape};
     case Kind::kBoolean:
       return Kernel{KeyLookup<uint8_t>{table, refuses_unseen}, shape};

@@ -34,7 +34,7 @@ inline constexpr Kind kKindOfCell =
 template <typename F>
 auto WithCellOf(Kind kind, F function) {
   if (kind == Kind::kNumber) return function(double{});
-  if (kind == Kind::kInteger) return function(int64_t{});
+  if (kind == Kind::kInteger || kind == Kind::kTime) return function(int64_t{});
   if (kind == Kind::kBoolean) return function(uint8_t{});
   return function(std::string_view{});
 }

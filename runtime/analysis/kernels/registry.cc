@@ -18,6 +18,7 @@ const KernelRegistry& AllKernels() {
     AddListKernels(*kernels);
     AddListValueKernels(*kernels);
     AddTokenKernels(*kernels);
+    AddTimeKernels(*kernels);
     AddBucketKernels(*kernels);
     AddKeyKernels(*kernels);
     AddKeyedBucketKernel(*kernels);

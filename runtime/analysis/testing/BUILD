@@ -15,6 +15,7 @@ penstock_cc_library(
         "//runtime/analysis/evaluation",
         "//runtime/analysis/fitting",
         "//runtime/analysis/graph",
+        "//runtime/analysis/times",
         "//sdk/base",
         "//sdk/base:digest",
         "@abseil-cpp//absl/status",

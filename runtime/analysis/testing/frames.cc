@@ -25,6 +25,7 @@
 #include "penstock/runtime/analysis/graph/encoding.h"
 #include "penstock/runtime/analysis/graph/source.h"
 #include "penstock/runtime/analysis/plan.h"
+#include "penstock/runtime/analysis/times/reader.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/status.h"
 
@@ -43,6 +44,11 @@ void ParseValue(std::string_view& text, Array& array) {
   const std::string word(text.substr(0, end));
   text = text.substr(end);
   if (kind == Kind::kText) return array.AddText(word.substr(1, end - 2));
+  if (kind == Kind::kTime)
+    return array.AddInteger(internal::TimeReader(internal::TimeReading())
+                                .FromText(word)
+                                .value()
+                                .value());
   if (kind == Kind::kNumber) return array.AddNumber(std::stod(word));
   array.AddInteger(kind == Kind::kBoolean ? word == "true" : std::stoll(word));
 }

@@ -27,6 +27,7 @@
 #include "penstock/runtime/analysis/formats/arrow/schema.h"
 #include "penstock/runtime/analysis/formats/arrow/value_text.h"
 #include "penstock/runtime/analysis/formats/number_text.h"
+#include "penstock/runtime/analysis/formats/time_cells.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -261,7 +262,7 @@ std::optional<Misfit> ArrowColumn::ReadDecimals(const ArrayData& array) {
   const Cells& cells = Gather<std::string_view>([&](int64_t pick) {
     const Decimal value(
         reinterpret_cast<const uint8_t*>(TextAt(array, type, pick).data()));
-    if (wanted_.kind == Kind::kText && version_ > 1)
+    if (times_ || (wanted_.kind == Kind::kText && version_ > 1))
       return stored_.text.Copy(
           DecimalText(value.ToIntegerString(), type.scale()));
     // Zero would come out as "0E-10".
@@ -327,6 +328,25 @@ std::optional<Misfit> ArrowColumn::ReadValues(const ArrayData& array) {
   }
 }
 
+std::optional<Misfit> ArrowColumn::ReadTimes(const ArrayData& array) {
+  const arrow::DataType& type = Layout(array);
+  if (type.id() == Id::DICTIONARY) return ReadTimes(Unwrap(array));
+  if (!IsDated(type)) {
+    if (auto misfit = ReadValues(array)) return misfit;
+    return CastToTimes(result_.cells, *times_, time_result_);
+  }
+  DropNulls(array);
+  Flag();
+  const std::string_view zone = ForeignZoneOf(type);
+  const bool narrow = type.id() == Id::DATE32;
+  const auto read = [&](size_t i) {
+    const int64_t value = narrow ? array.GetValues<int32_t>(1)[picks_[i]]
+                                 : array.GetValues<int64_t>(1)[picks_[i]];
+    return times_->FromStored(WrittenTimeOf(type, value), zone);
+  };
+  return FillTimes(form_, read, time_result_);
+}
+
 std::optional<Misfit> ArrowColumn::Read(const ArrayData& array,
                                         std::span<const int> members,
                                         int64_t first, size_t rows) {
@@ -334,13 +354,13 @@ std::optional<Misfit> ArrowColumn::Read(const ArrayData& array,
   picks_.resize(rows);
   std::iota(picks_.begin(), picks_.end(), first);
   const ArrayData& column = EnterStructs(array, members);
-  if (!wanted_.list) return ReadValues(column);
+  if (!wanted_.list) return times_ ? ReadTimes(column) : ReadValues(column);
   const ArrayData* lists = &column;
   while (Layout(*lists).id() == Id::DICTIONARY) lists = &Unwrap(*lists);
   const ArrayData& items = EnterStructs(EnterLists(*lists), members);
   if (form_.size > std::numeric_limits<uint32_t>::max())
     return Misfit{0, "the lists from here on have too many items"};
-  return InRow(form_, ReadValues(items));
+  return InRow(form_, times_ ? ReadTimes(items) : ReadValues(items));
 }
 
 BatchReader::BatchReader(std::span<const Field> fields,

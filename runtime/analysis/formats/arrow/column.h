@@ -18,6 +18,7 @@
 #include "penstock/runtime/analysis/formats/conversion.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
+#include "penstock/runtime/analysis/times/reader.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
@@ -31,7 +32,9 @@ absl::Status RowError(const Field& field, int64_t rows_before,
 class ArrowColumn {
  public:
   explicit ArrowColumn(const Field& wanted)
-      : wanted_(wanted.type), version_(ConventionsOf(wanted).version) {}
+      : wanted_(wanted.type), version_(ConventionsOf(wanted).version) {
+    if (wanted_.kind == Kind::kTime) times_.emplace(wanted);
+  }
 
   // Converts rows of `array`, starting at `first`, into cells(). Bind() must
   // have accepted the array's type. A misfit's index counts rows from `first`.
@@ -40,7 +43,9 @@ class ArrowColumn {
                              std::span<const int> members, int64_t first,
                              size_t rows);
   // The result of the last Read(), which may point into its array.
-  const Cells& cells() const { return result_.cells; }
+  const Cells& cells() const {
+    return times_ ? time_result_.cells : result_.cells;
+  }
 
  private:
   void DropNulls(const arrow::ArrayData& array);
@@ -50,6 +55,7 @@ class ArrowColumn {
                                        std::span<const int>& members);
   void Flag();
   bool ReadCodes(const arrow::ArrayData& array);
+  std::optional<Misfit> ReadTimes(const arrow::ArrayData& array);
   std::optional<Misfit> ReadValues(const arrow::ArrayData& array);
   template <typename T, typename Get>
   const Cells& Gather(Get get);
@@ -66,6 +72,10 @@ class ArrowColumn {
   Cells form_;
   Buffer stored_;
   Buffer result_;
+  // For a column of times, `result_` holds their text, if they are not stored
+  // as times.
+  std::optional<TimeReader> times_;
+  Buffer time_result_;
 
   std::shared_ptr<arrow::ArrayData> dictionary_;
   std::vector<std::string_view> entries_;

@@ -37,6 +37,7 @@ std::optional<Kind> KindOf(const arrow::DataType& type) {
   if (arrow::is_floating(id) || arrow::is_decimal(id) || id == arrow::Type::NA)
     return Kind::kNumber;
   if (id == arrow::Type::BOOL) return Kind::kBoolean;
+  if (internal::IsDated(internal::Stored(type))) return Kind::kTime;
   if (arrow::is_base_binary_like(id) || arrow::is_binary_view_like(id) ||
       id == arrow::Type::FIXED_SIZE_BINARY ||
       internal::IsTime(internal::Stored(type))) {
@@ -61,7 +62,7 @@ bool CanRead(const arrow::DataType& given, Type wanted) {
   if (internal::Stored(given).id() == arrow::Type::NA) return true;
   const std::optional<Type> type = TypeOf(given);
   if (!type || type->list != wanted.list) return false;
-  return wanted.kind == Kind::kText ||
+  return wanted.kind == Kind::kText || wanted.kind == type->kind ||
          !internal::IsTime(internal::Stored(ItemType(given)));
 }
 
@@ -122,7 +123,8 @@ Shape ShapeOf(const arrow::Field& field) {
 // read a null list of fixed size back from Parquet.
 std::shared_ptr<arrow::Schema> OutputSchema(const FittedTransform& fitted) {
   const std::shared_ptr<arrow::DataType> by_kind[] = {
-      arrow::float64(), arrow::int64(), arrow::boolean(), arrow::utf8()};
+      arrow::float64(), arrow::int64(), arrow::boolean(), arrow::utf8(),
+      arrow::timestamp(arrow::TimeUnit::MICRO, "UTC")};
   arrow::FieldVector fields;
   for (const Field& output : fitted.outputs()) {
     const auto& item = by_kind[static_cast<int>(output.type.kind)];
@@ -165,8 +167,11 @@ std::vector<Field> FieldsOf(const arrow::Schema& schema) {
   std::vector<Field> fields;
   for (const auto& [field, path] : AllColumns(schema)) {
     if (const std::optional<Type> type = TypeOf(*field->type()))
-      fields.push_back({field->name(), *type, ShapeOf(*field),
-                        Stored(*field->type()).id() == arrow::Type::NA});
+      fields.push_back({.name = field->name(),
+                        .type = *type,
+                        .shape = ShapeOf(*field),
+                        .blank = Stored(*field->type()).id() == arrow::Type::NA,
+                        .holds_times = *type == Type{Kind::kTime}});
   }
   return fields;
 }

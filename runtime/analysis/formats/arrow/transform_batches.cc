@@ -40,6 +40,8 @@ arrow::Status AppendItems(const Cells& cells, Kind kind,
     return AppendAll<arrow::DoubleBuilder, double>(cells, builder);
   if (kind == Kind::kInteger)
     return AppendAll<arrow::Int64Builder, int64_t>(cells, builder);
+  if (kind == Kind::kTime)
+    return AppendAll<arrow::TimestampBuilder, int64_t>(cells, builder);
   if (kind == Kind::kBoolean)
     return AppendAll<arrow::BooleanBuilder, uint8_t>(cells, builder);
   auto& texts = static_cast<arrow::StringBuilder&>(builder);

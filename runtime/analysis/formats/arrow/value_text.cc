@@ -8,9 +8,11 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
 #include "absl/time/civil_time.h"
 #include "arrow/type.h"
 #include "arrow/type_traits.h"
+#include "penstock/runtime/analysis/graph/time_value.h"
 
 namespace penstock::analysis::internal {
 namespace {
@@ -73,6 +75,32 @@ std::string TimeText(const arrow::DataType& type, int64_t value) {
   return absl::StrCat(DayText(absl::CivilDay(moment.Civil())), "T",
                       ClockText(moment),
                       timestamp.timezone().empty() ? "" : "Z");
+}
+
+bool IsDated(const arrow::DataType& type) {
+  return IsTime(type) && !arrow::is_time(type.id());
+}
+
+WrittenTime WrittenTimeOf(const arrow::DataType& type, int64_t value) {
+  if (type.id() != arrow::Type::TIMESTAMP) {
+    const int64_t days = type.id() == arrow::Type::DATE32
+                             ? value
+                             : WholeUnits(value, 1000 * kSecondsPerDay);
+    return {.seconds = days * kSecondsPerDay, .has_clock = false};
+  }
+  const auto& timestamp = static_cast<const arrow::TimestampType&>(type);
+  const Moment moment = MomentOf(value, timestamp.unit());
+  WrittenTime time = {moment.seconds, moment.nanos / 1000};
+  // With any zone, Arrow stores the instant in UTC.
+  if (!timestamp.timezone().empty()) time.offset = 0;
+  return time;
+}
+
+std::string_view ForeignZoneOf(const arrow::DataType& type) {
+  if (type.id() != arrow::Type::TIMESTAMP) return "";
+  const std::string_view zone =
+      static_cast<const arrow::TimestampType&>(type).timezone();
+  return ParseOffset(absl::StripPrefix(zone, "Etc/")) == 0 ? "" : zone;
 }
 
 std::string UuidText(std::string_view bytes) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "arrow/type_fwd.h"
+#include "penstock/runtime/analysis/times/spelling.h"
 
 namespace penstock::analysis::internal {
 
@@ -19,6 +20,13 @@ bool IsTime(const arrow::DataType& type);
 // does not depend on the unit. A timestamp with a zone is given in UTC, with a
 // "Z".
 std::string TimeText(const arrow::DataType& type, int64_t value);
+
+// Whether `type` is a date or a timestamp, and so can be read as a time.
+bool IsDated(const arrow::DataType& type);
+// Returns a value of such a type. What is below a microsecond is dropped.
+WrittenTime WrittenTimeOf(const arrow::DataType& type, int64_t value);
+// Returns the zone of such a type, or empty text if it is UTC or there is none.
+std::string_view ForeignZoneOf(const arrow::DataType& type);
 
 // Returns 16 bytes in the form "00112233-4455-6677-8899-aabbccddeeff".
 std::string UuidText(std::string_view bytes);

@@ -13,6 +13,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "penstock/runtime/analysis/formats/csv/json_lists.h"
+#include "penstock/runtime/analysis/formats/time_cells.h"
+#include "penstock/runtime/analysis/times/spelling.h"
 #include "penstock/sdk/base/quoting.h"
 
 namespace penstock::analysis::internal {
@@ -48,6 +50,15 @@ bool CannotBeCode(std::string_view number) {
          absl::ascii_isdigit(number[0]) && !HasLeadingZero(number);
 }
 
+bool AreAllTimes(const Cells& texts) {
+  for (size_t i = 0; i < texts.size; ++i) {
+    if (!texts.Has(i)) continue;
+    const std::string_view text = absl::StripAsciiWhitespace(texts.Text(i));
+    if (!ParseUsualTime(text).IsTime() && !MeansNoTime(text)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<Misfit> CsvColumn::Read(CsvRows& rows, size_t place, Type type,
@@ -66,6 +77,17 @@ std::optional<Misfit> CsvColumn::Read(CsvRows& rows, size_t place, Type type,
     return CastStyledText(text.cells, type.kind, style, plain, result);
   if (auto misfit = SplitJsonLists(text.cells, items)) return misfit;
   return InRow(items.cells, CastText(items.cells, type.kind, '.', result));
+}
+
+std::optional<Misfit> CsvColumn::Read(CsvRows& rows, size_t place,
+                                      const Field& field, NumberStyle style) {
+  if (field.type.kind != Kind::kTime)
+    return Read(rows, place, field.type, style);
+  if (!times) times.emplace(field);
+  rows.Text(place, Kind::kTime, text);
+  if (!field.type.list) return CastToTimes(text.cells, *times, result);
+  if (auto misfit = SplitJsonLists(text.cells, items)) return misfit;
+  return InRow(items.cells, CastToTimes(items.cells, *times, result));
 }
 
 absl::Status CellError(CsvRows& rows, std::string_view column,
@@ -101,6 +123,7 @@ void TypeGuess::See(CsvRows& rows, size_t place, std::string_view name,
   const bool all_numbers =
       !CastText(column.text.cells, Kind::kNumber, mark, column.result);
   Count(rows, column.text.cells, mark, all_numbers);
+  all_times_ = all_times_ && AreAllTimes(column.text.cells);
   std::erase_if(types_, [&](Type type) {
     const bool is_number = type == Type{Kind::kNumber};
     if (has_leading_zeros_ || (is_number && too_long_for_float_)) return true;

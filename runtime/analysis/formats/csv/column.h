@@ -17,6 +17,7 @@
 #include "penstock/runtime/analysis/formats/csv/numbers.h"
 #include "penstock/runtime/analysis/formats/csv/rows.h"
 #include "penstock/runtime/analysis/graph/cells.h"
+#include "penstock/runtime/analysis/times/reader.h"
 #include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal {
@@ -26,7 +27,12 @@ struct CsvColumn {
   // Fills `result`. A misfit's index is a row.
   std::optional<Misfit> Read(CsvRows& rows, size_t place, Type type,
                              NumberStyle style);
+  // Works like the above, and also reads times. `field` is the same in every
+  // call.
+  std::optional<Misfit> Read(CsvRows& rows, size_t place, const Field& field,
+                             NumberStyle style);
 
+  std::optional<TimeReader> times;
   Buffer text;
   Buffer items;
   Buffer plain;
@@ -52,6 +58,8 @@ class TypeGuess {
   // Fails for numbers whose decimal mark is in doubt, which must not pass for
   // text.
   absl::StatusOr<Type> type() const;
+  // Whether the column is text in which every value spells a time.
+  bool holds_times() const { return types_.empty() && all_times_; }
   // Says so if only a few stray cells make the column text.
   std::optional<std::string> Warning(std::string_view name) const;
 
@@ -71,6 +79,7 @@ class TypeGuess {
   int64_t numbers_ = 0;
   int64_t strays_ = 0;
   std::string first_stray_;
+  bool all_times_ = true;
   bool has_leading_zeros_ = false;
   bool too_long_for_float_ = false;
 };

@@ -19,6 +19,7 @@
 #include "arrow/io/interfaces.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
 #include "penstock/runtime/analysis/formats/csv/json_lists.h"
+#include "penstock/runtime/analysis/graph/time_value.h"
 #include "penstock/runtime/analysis/io.h"
 
 namespace penstock::analysis::internal {
@@ -52,6 +53,8 @@ void AppendValue(const Cells& cells, Kind kind, size_t index,
   };
   if (kind == Kind::kBoolean) {
     out += cells.values<uint8_t>()[index] ? "true" : "false";
+  } else if (kind == Kind::kTime) {
+    AppendIsoTime(cells.values<int64_t>()[index], out);
   } else if (kind == Kind::kInteger) {
     print(cells.values<int64_t>()[index]);
   } else if (std::isnan(cells.values<double>()[index])) {
@@ -70,9 +73,10 @@ void AppendList(const Cells& cells, Kind kind, size_t row, std::string& out) {
     } else if (kind == Kind::kText) {
       out += JsonString(cells.Text(i));
     } else {
-      // JSON has no number for NaN or an infinity.
+      // JSON has no number for NaN or an infinity, and no times.
       const bool quoted =
-          kind == Kind::kNumber && !std::isfinite(cells.values<double>()[i]);
+          kind == Kind::kTime ||
+          (kind == Kind::kNumber && !std::isfinite(cells.values<double>()[i]));
       if (quoted) out += '"';
       AppendValue(cells, kind, i, out);
       if (quoted) out += '"';

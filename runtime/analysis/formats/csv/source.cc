@@ -110,8 +110,8 @@ class CsvChunk : public Chunk {
       if (count == 0) return absl::OkStatus();
       for (size_t i = 0; i < columns.size(); ++i) {
         const Field& field = table_.fields[i];
-        if (const auto misfit = columns[i].Read(rows, table_.places[i],
-                                                field.type, table_.style)) {
+        if (const auto misfit =
+                columns[i].Read(rows, table_.places[i], field, table_.style)) {
           return CellError(rows, field.name, *misfit);
         }
         cells[i] = columns[i].result.cells;
@@ -254,6 +254,7 @@ class CsvSource : public FileSource {
     for (size_t i = 0; i < guesses.size(); ++i) {
       PENSTOCK_ASSIGN_OR_RETURN(table.fields[i].type, guesses[i].type());
       table.fields[i].blank = guesses[i].blank();
+      table.fields[i].holds_times = guesses[i].holds_times();
       if (const auto warning = guesses[i].Warning(table.fields[i].name))
         notes_->Say("warning", *warning);
     }

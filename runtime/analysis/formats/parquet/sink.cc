@@ -112,6 +112,7 @@ class EncodedRowGroup : public Piece {
       case Kind::kNumber:
         return Add<parquet::DoubleType, double>(cells, column);
       case Kind::kInteger:
+      case Kind::kTime:
         return Add<parquet::Int64Type, int64_t>(cells, column);
       case Kind::kBoolean:
         return Add<parquet::BooleanType, uint8_t>(cells, column);
@@ -216,7 +217,7 @@ class ParquetWriter : public Sink {
       const Kind kind = output_.fields[i].type.kind;
       const auto path = columns->Column(i)->path();
       if (kind == Kind::kText) properties.enable_dictionary(path);
-      if (kind == Kind::kInteger) {
+      if (kind == Kind::kInteger || kind == Kind::kTime) {
         properties.encoding(path, parquet::Encoding::DELTA_BINARY_PACKED)
             ->compression(path, arrow::Compression::UNCOMPRESSED);
       }

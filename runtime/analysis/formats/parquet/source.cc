@@ -99,7 +99,7 @@ struct Wanted {
     return file->manifest().schema_fields[places[column].front()];
   }
   bool IsFlatColumn(size_t column) const {
-    return IsFlat(Top(column)) ||
+    return (IsFlat(Top(column)) && fields[column].type.kind != Kind::kTime) ||
            (IsFlatText(Top(column)) && fields[column].type.kind == Kind::kText);
   }
 
