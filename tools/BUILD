@@ -49,8 +49,10 @@ penstock_cc_binary(
     deps = [
         "//runtime/analysis:io",
         "//runtime/analysis/formats",
+        "//sdk/base",
         "//sdk/base:output_file",
         "//tools/cli:verb",
         "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
     ],
 )

@@ -18,7 +18,10 @@ penstock_cc_library(
 penstock_cc_library(
     name = "files",
     srcs = ["steps/files.cc"],
-    hdrs = ["steps/files.h"],
+    hdrs = [
+        "steps/applying.h",
+        "steps/files.h",
+    ],
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//sdk/base",

@@ -115,6 +115,28 @@ TEST(AnalyzeTest, ATargetEncodingMustBeToldWhichRowsItGets) {
   EXPECT_THAT(treated_as("test", data), HasSubstr("'training' or 'new'"));
 }
 
+TEST(AnalyzeTest, TransformsDataWithNoLabelAndPassesItsIds) {
+  const PlainFunction labelled = [](Inputs& in, Outputs& out) {
+    Centre(in, out);
+    out.Add("label", in.Number("tips"));
+    out.DropRows(IsNull(in.Number("tips")));
+  };
+  ASSERT_EQ(
+      Analyzed({.data = Write("train", "x,tips\n1,0\n9,\n3,1\n")}, labelled),
+      "[2]");
+  TransformDataResults out = {.data = {.path = Scratch("out")}};
+  ASSERT_EQ(RunTransformData({.fitted = {.path = Scratch("fitted")},
+                              .data = Write("new", "id,x\n007,2.1\n"),
+                              .output_format = "csv",
+                              .without = {"label"},
+                              .all_rows = true,
+                              .pass = {"id"},
+                              .float32 = true},
+                             out),
+            absl::OkStatus());
+  EXPECT_EQ(test::Contents(out.data.path), "id,y\n007,0.1\n");
+}
+
 TEST(AnalyzeTest, TakesEveryCsvOption) {
   const InputArtifact data =
       Write("data", "Title\nx;w\n1,5;\xe9\n?;a\n2,5;b\n");

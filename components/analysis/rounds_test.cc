@@ -32,6 +32,14 @@ void TwoPhases(Inputs& in, Outputs& out) {
   out.Keep("nothing", Mean(in.Number("empty")));
 }
 
+void Sifting(Inputs& in, Outputs& out) {
+  const auto x = in.Number("x");
+  out.SplitRows(in.Text("word"), {{"train", 0.999}, {"test", 0.001}});
+  out.DropRows(x > Mean(x) + 2);
+  out.Add("x", x);
+  out.Keep("most", Max(x));
+}
+
 void NoPhase(Inputs& in, Outputs& out) { out.Add("x", in.Number("x") + 1.0); }
 
 void OtherFunction(Inputs& in, Outputs& out) {
@@ -100,6 +108,14 @@ class RoundsTest : public testing::Test {
     return test::Contents(fitted.path);
   }
 };
+
+TEST_F(RoundsTest, DropTheRowsThatOneProcessDrops) {
+  ASSERT_EQ(FitInShards(Sifting, 2), absl::OkStatus());
+  EXPECT_EQ(test::Contents(Path("merged-0")), FitAtOnce(Sifting));
+  EXPECT_EQ(
+      ToString(FittedTransform::Load(Path("merged-0"))->Kept("most")->front()),
+      "[2.7]");
+}
 
 TEST_F(RoundsTest, GiveTheBytesOfOneProcessWithItsWarnings) {
   ASSERT_EQ(FitInShards(TwoPhases, 2), absl::OkStatus());

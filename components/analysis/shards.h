@@ -53,6 +53,13 @@ struct TransformInShardsOptions {
   // For a target encoding: "training" if the fit has read these shards, and
   // otherwise "new".
   Value<std::string> treat_as = "";
+  // These mean what the inputs of TransformData do.
+  Value<std::vector<std::string>> only = std::vector<std::string>();
+  Value<std::vector<std::string>> without = std::vector<std::string>();
+  Value<std::string> part = "";
+  Value<bool> all_rows = false;
+  Value<std::vector<std::string>> pass = std::vector<std::string>();
+  Value<bool> float32 = false;
 };
 
 // Gives a folder for each shard, with a file for each of its files, in order.
@@ -65,7 +72,13 @@ inline Collected<Dataset> TransformInShards(
         .Add(internal::TransformShard{.fitted = fitted,
                                       .shard = shard,
                                       .output_format = options.output_format,
-                                      .treat_as = options.treat_as},
+                                      .treat_as = options.treat_as,
+                                      .only = options.only,
+                                      .without = options.without,
+                                      .part = options.part,
+                                      .all_rows = options.all_rows,
+                                      .pass = options.pass,
+                                      .float32 = options.float32},
              site)
         .data();
   };

@@ -5,6 +5,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
+#include "penstock/components/analysis/steps/applying.h"
 #include "penstock/components/analysis/steps/files.h"
 #include "penstock/components/analysis/transform.body.h"
 #include "penstock/runtime/analysis/dataset.h"
@@ -28,6 +29,8 @@ absl::Status RunTransformData(const TransformDataArgs& in,
                             analysis::FittedTransform::Load(in.fitted.path));
   PENSTOCK_ASSIGN_OR_RETURN(
       fitted, analysis::internal::TreatRowsAs(fitted, in.treat_as));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto selected,
+                            fitted.Select(analysis::internal::SelectionOf(in)));
   PENSTOCK_ASSIGN_OR_RETURN(const auto files,
                             analysis::internal::DatasetsOf(
                                 in.data, analysis::internal::Reading::Of(in)));
@@ -42,7 +45,8 @@ absl::Status RunTransformData(const TransformDataArgs& in,
     }
     PENSTOCK_ASSIGN_OR_RETURN(
         const int64_t rows,
-        TransformFile(fitted, file, output, {.format = format}));
+        TransformFile(selected, file, output,
+                      analysis::internal::TransformOptionsOf(in, format)));
     std::cerr << file.name() << ": " << rows << " rows\n";
     total += rows;
   }

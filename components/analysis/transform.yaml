@@ -14,6 +14,12 @@ inputs:
 - {name: missing_as_null, type: Boolean, default: false, description: Whether a column that a file lacks is null.}
 - {name: output_format, type: String, default: parquet, description: 'csv, tsv or parquet.'}
 - {name: treat_as, type: String, default: '', description: 'For a target encoding: training if the fit has read these rows, and otherwise new.'}
+- {name: only, type: 'List[String]', default: [], description: 'The outputs to give, in this order. By default all.'}
+- {name: without, type: 'List[String]', default: [], description: 'The outputs to leave out, such as a label that the data lacks.'}
+- {name: part, type: String, default: '', description: The part of the split to give. By default the rows of all parts.}
+- {name: all_rows, type: Boolean, default: false, description: Whether to give the rows that the function drops too.}
+- {name: pass, type: 'List[String]', default: [], description: 'Columns of the data to copy unchanged, such as ids.'}
+- {name: float32, type: Boolean, default: false, description: Whether the outputs become flat columns of float32.}
 outputs:
 - {name: data, type: Dataset, description: 'A file for a file, and a folder for a folder.'}
 - {name: rows, type: Integer}

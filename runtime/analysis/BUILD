@@ -15,6 +15,7 @@ penstock_cc_library(
         "features.h",
         "fit.h",
         "fitted_transform.h",
+        "floats.h",
         "frame.h",
         "imputing.h",
         "internal/arguments.h",
@@ -48,6 +49,7 @@ penstock_cc_library(
         "features.cc",
         "lookups.cc",
         "mappers.cc",
+        "splitting.cc",
         "target_encoding.cc",
         "times.cc",
     ],
@@ -70,11 +72,15 @@ penstock_cc_library(
 
 penstock_cc_library(
     name = "row",
-    srcs = ["row.cc"],
+    srcs = [
+        "row.cc",
+        "row_floats.cc",
+    ],
     implementation_deps = [
         "//runtime/analysis/evaluation",
         "//runtime/analysis/graph",
         "//runtime/analysis/times",
+        "//sdk/base",
         "@abseil-cpp//absl/container:flat_hash_map",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
@@ -228,5 +234,18 @@ penstock_cc_test(
         "//runtime/analysis/times",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/time",
+    ],
+)
+
+penstock_cc_test(
+    name = "selection_test",
+    srcs = ["selection_test.cc"],
+    deps = [
+        ":analysis",
+        ":headers",
+        ":row",
+        "//runtime/analysis/testing:frames",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
     ],
 )

@@ -72,6 +72,13 @@ struct Named {
   NodePtr node;
 };
 
+// The conditions that choose rows. Each drops the rows in which it is true.
+struct RowRules {
+  std::vector<NodePtr> drops;
+  // The condition of a part drops the rows of all other parts.
+  std::vector<Named> parts;
+};
+
 // Whether a C++ value can stand for a column of T.
 template <typename V, typename T>
 concept LiteralOf =
@@ -156,6 +163,12 @@ class Inputs {
   }
 };
 
+struct SplitPart {
+  std::string name;
+  // The fraction of all keys that it gets.
+  double share = 0;
+};
+
 class Outputs {
  public:
   // A column of the transformed data.
@@ -175,11 +188,28 @@ class Outputs {
     kept_.push_back({std::move(name), table.internal_node()});
   }
 
+  // Drops the rows in which `condition` is true; null drops none. No output or
+  // kept value is computed from them, wherever in the function this call is.
+  // The condition itself, with its analyzers, sees the rows that earlier calls
+  // leave.
+  void DropRows(const Column<bool>& condition) {
+    rows_.drops.push_back(condition.internal_node());
+  }
+
+  // Gives each row to one of `parts`, by the hash of its key's text. Every
+  // analyzer sees only the first part. The shares must add up to 1.
+  // FittedTransform::Select() chooses a part to transform.
+  void SplitRows(const Column<std::string>& key,
+                 const std::vector<SplitPart>& parts, uint64_t seed = 0);
+  void SplitRows(const Column<int64_t>& key,
+                 const std::vector<SplitPart>& parts, uint64_t seed = 0);
+
  private:
   friend class Plan;
 
   std::vector<internal::Named> columns_;
   std::vector<internal::Named> kept_;
+  internal::RowRules rows_;
 };
 
 using Function = std::function<void(Inputs&, Outputs&)>;

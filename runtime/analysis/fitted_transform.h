@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -19,6 +20,18 @@ namespace penstock::analysis {
 namespace internal {
 struct Fitted;
 }  // namespace internal
+
+// What to take of a transform. The default is all of it.
+struct Selection {
+  // If this is not empty, only these outputs are given, in this order.
+  std::vector<std::string> only;
+  // These outputs are left out.
+  std::vector<std::string> without;
+  // If this is not empty, the rows outside this part of the split are dropped.
+  std::string part;
+  // Whether the conditions of Outputs::DropRows() are ignored.
+  bool all_rows = false;
+};
 
 // Immutable, thread-safe and cheap to copy.
 class FittedTransform {
@@ -34,6 +47,13 @@ class FittedTransform {
   // The columns that applying it reads and gives.
   std::span<const Field> inputs() const;
   std::span<const Field> outputs() const;
+
+  // The names of the parts of Outputs::SplitRows(), if it was called.
+  std::vector<std::string> parts() const;
+
+  // Returns a transform that does less, and reads only the inputs that this
+  // needs. So Select({.without = {"label"}}) takes data that has no label.
+  absl::StatusOr<FittedTransform> Select(const Selection& selection) const;
 
   // What Outputs::Keep() stored under `name`, or null.
   const Frame* Kept(std::string_view name) const;

@@ -116,11 +116,28 @@ absl::StatusOr<std::vector<Field>> ColumnsOf(const Dataset& dataset);
 // "penstock.min_id" and "penstock.max_id".
 std::shared_ptr<arrow::Schema> OutputSchema(const FittedTransform& fitted);
 
-// These work on the calling thread, and give one batch for each batch.
+struct OutputOptions {
+  // Columns of the data that are copied before the outputs, with their own
+  // types and values. A column of CSV is text.
+  std::vector<std::string> pass;
+  // Whether the outputs become the float32 columns that floats.h describes. A
+  // missing value is null.
+  bool float32 = false;
+};
+
+// These work on the calling thread, and give one batch for each batch, without
+// the rows that the transform drops.
 absl::StatusOr<std::shared_ptr<arrow::RecordBatch>> Transform(
-    const FittedTransform& fitted, const arrow::RecordBatch& batch);
+    const FittedTransform& fitted, const arrow::RecordBatch& batch,
+    const OutputOptions& options = {});
 std::shared_ptr<arrow::RecordBatchReader> Transform(
-    FittedTransform fitted, std::shared_ptr<arrow::RecordBatchReader> batches);
+    FittedTransform fitted, std::shared_ptr<arrow::RecordBatchReader> batches,
+    const OutputOptions& options = {});
+
+// Returns the floats of one row after another, as floats.h describes them. A
+// row that the transform drops has none.
+absl::StatusOr<std::vector<float>> TransformToFloats(
+    const FittedTransform& fitted, const arrow::RecordBatch& batch);
 
 enum class FileFormat { kCsv, kTsv, kParquet };
 
@@ -129,18 +146,32 @@ struct TransformOptions {
   std::optional<FileFormat> format;
   // 0 uses all cores. The result does not depend on it.
   int threads = 0;
-  // Called on any of the threads, one call at a time.
+  // Called on any of the threads, one call at a time. It counts the rows read.
   std::function<void(int64_t rows, std::optional<int64_t> total_rows)> progress;
   // A request ends the work with a Cancelled error.
   std::stop_token stop;
+  // These mean what they do in OutputOptions.
+  std::vector<std::string> pass;
+  bool float32 = false;
 };
 
-// Writes a row for each row of `input`, in order, and returns their number. An
-// old file is replaced whole or not at all. Memory does not grow with the rows.
+// Writes a row for each row of `input` that is not dropped, in order, and
+// returns their number. An old file is replaced whole or not at all. Memory
+// does not grow with the rows.
 absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
                                       const Dataset& input,
                                       const std::string& output,
                                       const TransformOptions& options = {});
+
+inline constexpr char kPartPlaceholder[] = "{part}";
+// Returns `pattern` with the name of a part in place of each "{part}".
+std::string PathOfPart(const std::string& pattern, const std::string& part);
+
+// Writes each of fitted.parts() to its PathOfPart(), with one scan for each,
+// and returns their numbers of rows.
+absl::StatusOr<std::vector<int64_t>> TransformParts(
+    const FittedTransform& fitted, const Dataset& input,
+    const std::string& pattern, const TransformOptions& options = {});
 
 }  // namespace penstock::analysis
 

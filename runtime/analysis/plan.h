@@ -44,6 +44,8 @@ class Plan {
     std::vector<size_t> analyzers;
     // The lookup tables that are ready from the start of this phase.
     std::vector<size_t> tables;
+    // The conditions that drop rows from the scan.
+    std::vector<size_t> drops;
   };
 
   // Calls `function` once. An error lists every mistake, each with its node.

@@ -20,6 +20,7 @@
 #include "absl/time/time.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/evaluation/row_workspace.h"
+#include "penstock/runtime/analysis/evaluation/sieve.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/internal/register.h"
@@ -36,10 +37,12 @@ absl::Status ForeignHandle() {
       "a handle was found in another transform than this row's");
 }
 
-absl::Status NotSet(const Field& input) {
+absl::Status NotSet(const FittedTransform& fitted, size_t index) {
+  const Field& input = fitted.inputs()[index];
   return absl::FailedPreconditionError(
       absl::StrCat("the input '", input.name, "' (", ToString(input.type),
-                   ") is not set; for a missing value, call SetNull()"));
+                   ") is not set; for a missing value, call SetNull()",
+                   HowToDoWithout(fitted.internal_fitted(), input.name)));
 }
 
 absl::Status BadValue(const Field& input, const absl::Status& why) {
@@ -135,9 +138,13 @@ struct Row::State {
     }
     for (const Field& field : fitted.outputs())
       outputs.emplace(field.name, outputs.size());
+    if (const auto& sieve = fitted.internal_fitted().sieve)
+      sifter.emplace(sieve);
   }
 
   internal::RowWorkspace workspace;
+  std::optional<internal::Sifter> sifter;
+  bool dropped = false;
   std::vector<Slot> slots;
   // The inputs that are lists.
   std::vector<size_t> lists;
@@ -276,7 +283,7 @@ absl::Status Row::Run() {
   const std::span<internal::Register> inputs = state.workspace.inputs();
   for (internal::Register& input : inputs) {
     if (!input.set && status.ok()) [[unlikely]]
-      status = NotSet(fitted_.inputs()[&input - inputs.data()]);
+      status = NotSet(fitted_, &input - inputs.data());
     input.set = false;
   }
   for (const size_t i : state.lists) {
@@ -288,10 +295,19 @@ absl::Status Row::Run() {
     }
     slot.Show(state.workspace.list_input(i));
   }
+  if (state.sifter) [[unlikely]] {
+    if (status.ok())
+      status = state.sifter->Run(state.workspace.AsBatch()).status();
+    state.dropped = status.ok() && state.sifter->kept().empty();
+    has_results_ = false;
+    if (state.dropped) return status;
+  }
   if (status.ok()) status = state.workspace.Run();
   has_results_ = status.ok();
   return status;
 }
+
+bool Row::dropped() const { return state_->dropped; }
 
 void Row::Clear() {
   for (internal::Register& input : state_->workspace.inputs())
@@ -300,14 +316,23 @@ void Row::Clear() {
   has_results_ = false;
 }
 
+const Cells& Row::ResultCells(size_t output) const {
+  return *state_->workspace.results()[output];
+}
+
 internal::RowCells Row::ReadList(size_t output) const {
-  const Cells& result = *state_->workspace.results()[output];
+  const Cells& result = ResultCells(output);
   return {result.data, result.size, result.present, result.codes,
           !result.HasRow(0)};
 }
 
 absl::Status Row::WhyUnread(const FittedTransform& owner) const {
   if (!Owns(owner)) return ForeignHandle();
+  if (dropped()) {
+    return absl::FailedPreconditionError(
+        "there is no result: the transform dropped the row; check dropped(), "
+        "or select all_rows");
+  }
   return absl::FailedPreconditionError(
       "there is no result: Run() has not succeeded since the inputs changed");
 }

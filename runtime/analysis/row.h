@@ -37,6 +37,8 @@
 namespace penstock::analysis {
 namespace internal {
 
+struct Cells;
+
 enum class Side { kInput, kOutput };
 
 absl::StatusOr<size_t> FindField(const FittedTransform& fitted, Side side,
@@ -230,10 +232,14 @@ class Row {
   // Fails unless every input was set since the last Run() or Clear(), so that
   // no row gets a value of an earlier one.
   absl::Status Run();
+  // Whether the last Run() succeeded and dropped the row, so that there are no
+  // results to get. Selection::all_rows makes a transform that drops none.
+  bool dropped() const;
   // Forgets what was set, as for a request that is given up half way.
   void Clear();
 
-  // Fails unless the last call that is not Get() was a Run() that succeeded.
+  // Fails unless the last call that is not Get() was a Run() that succeeded,
+  // and did not drop the row.
   template <typename T>
   absl::StatusOr<Value<T>> Get(const RowOutput<T>& output) const {
     return Load<T>(output.fitted_, output.index_);
@@ -246,6 +252,8 @@ class Row {
   }
 
  private:
+  friend class FloatColumns;
+
   struct State;
 
   // In these, T is the type of the input's column.
@@ -330,6 +338,7 @@ class Row {
   void Add(size_t input, bool item);
   void Add(size_t input, std::string_view item);
   void AddNull(size_t input);
+  const internal::Cells& ResultCells(size_t output) const;
   internal::RowCells ReadList(size_t output) const;
   absl::Status WhyUnread(const FittedTransform& owner) const;
 

@@ -66,6 +66,8 @@ struct Field {
   bool holds_times = false;
   // For Penstock's own use. The encoded TimeOptions of an input.
   std::string internal_options;
+  // For Penstock's own use. It asks a reader for the column's Arrow arrays.
+  bool internal_as_stored = false;
 
   friend bool operator==(const Field& a, const Field& b) {
     return a.name == b.name && a.type == b.type && a.shape == b.shape &&

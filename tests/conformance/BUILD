@@ -112,3 +112,15 @@ penstock_cc_binary(
         "@nlohmann_json//:json",
     ],
 )
+
+penstock_cc_binary(
+    name = "fit_for_trees",
+    testonly = True,
+    srcs = ["fit_for_trees.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:io",
+        "@abseil-cpp//absl/status",
+    ],
+)

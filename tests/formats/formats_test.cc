@@ -109,6 +109,18 @@ std::vector<Dataset> Data() {
   return {DataFile("inputs/data/a.csv"), DataFile("inputs/data/b.csv")};
 }
 
+// Makes the sample that drops and splits rows. It must stay as it is too.
+FittedTransform FitWithRows() {
+  const auto function = [](Inputs& in, Outputs& out) {
+    const auto x = in.Number("x");
+    out.DropRows(IsNull(x));
+    out.SplitRows(in.Text("x"), {{"train", 0.5}, {"test", 0.5}}, /*seed=*/1);
+    out.Add("x", x);
+    out.Keep("sum", Sum(x));
+  };
+  return Fit(function, Data())->Select({.part = "test"}).value();
+}
+
 // Its outputs for all rows of the data, its kept values and its warnings.
 std::string Describe(const FittedTransform& fitted) {
   std::string text;
@@ -301,6 +313,19 @@ TEST_P(AnalysisFormatsTest, AppliesAFittedTransform) {
   EXPECT_THAT(rows, HasSubstr("kept mean: [4]\nkept variance: [7.5]\n"));
 }
 
+TEST_F(FormatsTest, KeepsTheRowsOfEachPart) {
+  Copy("v2", ".");
+  const auto sample = FittedTransform::Load("fitted-with-rows");
+  ASSERT_TRUE(sample.ok()) << sample.status();
+  EXPECT_EQ(sample->ToBytes(), test::Contents("fitted-with-rows"));
+  // A new fit must split as the sample's did.
+  for (const FittedTransform& fitted : {*sample, FitWithRows()}) {
+    EXPECT_EQ(Describe(fitted), "x: [1] [8]\nkept sum: [7]\n");
+    EXPECT_EQ(Describe(fitted.Select({.part = "train"}).value()),
+              "x: [2] [5]\nkept sum: [7]\n");
+  }
+}
+
 TEST_F(FormatsTest, FitsBesideAnAnalysisCacheButReadsCsvAgain) {
   Copy("v1", ".");
   std::vector<bool> cached;
@@ -350,6 +375,7 @@ TEST_F(FormatsTest, WritesWhatTheSamplesHold) {
   // These belong to the files of one disk.
   fs::remove_all("cache/stamps");
   std::ofstream("rows.txt") << Describe(*fitted);
+  ASSERT_EQ(FitWithRows().Save("fitted-with-rows"), absl::OkStatus());
 
   const Json shards =
       internal::MakeShards({fs::absolute("inputs/data")}, {}, kShards).value();

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <iostream>
@@ -14,11 +15,13 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/formats/place.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/analysis/row_origin.h"
 #include "penstock/sdk/base/output_file.h"
+#include "penstock/sdk/base/status.h"
 #include "penstock/tools/cli/verb.h"
 
 namespace penstock::cli {
@@ -43,6 +46,9 @@ struct TransformFlags {
   std::vector<std::string> nulls;
   analysis::CsvOptions csv;
   analysis::FileOptions files;
+  analysis::Selection selection;
+  std::vector<std::string> pass;
+  bool float32 = false;
   int jobs = 0;
 };
 
@@ -82,6 +88,39 @@ std::optional<FileFormat> FormatNamed(const std::string& name) {
   return std::nullopt;
 }
 
+// Returns the files to write: one, or one for each part of the split.
+std::vector<std::string> OutputPaths(const TransformFlags& flags,
+                                     const analysis::FittedTransform& fitted) {
+  if (!flags.selection.part.empty())
+    return {analysis::PathOfPart(flags.output, flags.selection.part)};
+  if (fitted.parts().empty()) return {flags.output};
+  if (!absl::StrContains(flags.output, analysis::kPartPlaceholder))
+    return {flags.output};
+  std::vector<std::string> paths;
+  for (const std::string& part : fitted.parts())
+    paths.push_back(analysis::PathOfPart(flags.output, part));
+  return paths;
+}
+
+// Writes `paths`, and returns the number of rows in each.
+absl::StatusOr<std::vector<int64_t>> Write(
+    const TransformFlags& flags, const analysis::FittedTransform& fitted,
+    const std::vector<std::string>& paths,
+    const analysis::TransformOptions& options) {
+  for (const std::string& path : paths) {
+    PENSTOCK_RETURN_IF_ERROR(
+        internal::CheckNotAnInput(LocalPath(path), {flags.fitted}));
+  }
+  if (absl::StrContains(flags.output, analysis::kPartPlaceholder) &&
+      flags.selection.part.empty()) {
+    return TransformParts(fitted, Input(flags), flags.output, options);
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const int64_t rows,
+      TransformFile(fitted, Input(flags), paths[0], options));
+  return std::vector{rows};
+}
+
 int Run(const TransformFlags& flags) {
   if (flags.separator.size() > 1 && flags.separator != "tab") {
     std::cerr << "error: --separator takes one ASCII character, or 'tab'\n";
@@ -95,16 +134,12 @@ int Run(const TransformFlags& flags) {
     std::cerr << "error: --escape takes one ASCII character\n";
     return kExitBadUsage;
   }
-  if (const absl::Status status =
-          internal::CheckNotAnInput(LocalPath(flags.output), {flags.fitted});
-      !status.ok()) {
-    return ExitStatus(status);
-  }
   auto fitted = analysis::FittedTransform::Load(flags.fitted);
   if (fitted.ok() && !flags.treat_as.empty()) {
     fitted = flags.treat_as == "training" ? ForTrainingRows(*fitted)
                                           : ForNewRows(*fitted);
   }
+  if (fitted.ok()) fitted = fitted->Select(flags.selection);
   if (!fitted.ok()) return ExitStatus(fitted.status());
 
   constexpr char kClearLine[] = "\r\033[K";
@@ -120,18 +155,26 @@ int Run(const TransformFlags& flags) {
   };
   // A stream leaves no unfinished file, and may block until it has a reader.
   if (!internal::IsStream(LocalPath(flags.output))) CatchInterrupts();
-  const absl::StatusOr<int64_t> rows =
-      TransformFile(*fitted, Input(flags), flags.output,
-                    {.format = FormatNamed(flags.output_format),
-                     .threads = flags.jobs,
-                     .progress = show,
-                     .stop = stop.get_token()});
+  const std::vector<std::string> paths = OutputPaths(flags, *fitted);
+  const absl::StatusOr<std::vector<int64_t>> rows =
+      Write(flags, *fitted, paths,
+            {.format = FormatNamed(flags.output_format),
+             .threads = flags.jobs,
+             .progress = show,
+             .stop = stop.get_token(),
+             .pass = flags.pass,
+             .float32 = flags.float32});
   if (terminal) std::fputs(kClearLine, stderr);
-  if (rows.ok()) {
-    std::cerr << "wrote " << *rows << (*rows == 1 ? " row" : " rows") << " to "
-              << flags.output << "\n";
+  if (!rows.ok()) return ExitStatus(rows.status());
+  for (size_t i = 0; i < paths.size(); ++i) {
+    std::cerr << "wrote " << (*rows)[i] << ((*rows)[i] == 1 ? " row" : " rows")
+              << " to " << paths[i] << "\n";
   }
-  return ExitStatus(rows.status());
+  if (fitted->parts().size() > paths.size() && flags.selection.part.empty()) {
+    std::cerr << "note: these are the rows of all parts; for a file for each, "
+                 "put {part} in its name\n";
+  }
+  return 0;
 }
 
 Verb TransformVerb() {
@@ -163,6 +206,21 @@ Verb TransformVerb() {
             &flags->treat_as,
             false,
             {"training", "new"}},
+           {"--only", "NAME", "Give only such outputs, in this order",
+            &flags->selection.only},
+           {"--without", "NAME",
+            "Leave an output out, such as a label that INPUT lacks",
+            &flags->selection.without},
+           {"--part", "NAME",
+            "Give one part of the split; with {part} in OUTPUT, each gets a "
+            "file",
+            &flags->selection.part},
+           {"--all-rows", "", "Also give the rows that the function drops",
+            &flags->selection.all_rows},
+           {"--pass", "COLUMN",
+            "Copy a column of INPUT unchanged, such as an id", &flags->pass},
+           {"--float32", "", "Write the outputs as flat columns of float32",
+            &flags->float32},
            {"--separator", "CHAR",
             "Between the cells of INPUT, such as ';' or tab",
             &flags->separator},

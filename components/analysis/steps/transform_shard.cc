@@ -6,6 +6,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/components/analysis/steps/applying.h"
 #include "penstock/components/analysis/steps/files.h"
 #include "penstock/components/analysis/steps/shard.h"
 #include "penstock/components/analysis/transform_shard.body.h"
@@ -24,6 +25,8 @@ absl::Status RunTransformShard(const TransformShardArgs& in,
                             analysis::FittedTransform::Load(in.fitted.path));
   PENSTOCK_ASSIGN_OR_RETURN(
       fitted, analysis::internal::TreatRowsAs(fitted, in.treat_as));
+  PENSTOCK_ASSIGN_OR_RETURN(const auto selected,
+                            fitted.Select(analysis::internal::SelectionOf(in)));
   PENSTOCK_ASSIGN_OR_RETURN(const auto files,
                             analysis::internal::OpenShard(in.shard));
   for (size_t i = 0; i < files.size(); ++i) {
@@ -32,7 +35,8 @@ absl::Status RunTransformShard(const TransformShardArgs& in,
                      ".", format_name);
     PENSTOCK_ASSIGN_OR_RETURN(
         const int64_t rows,
-        TransformFile(fitted, files[i], output, {.format = format}));
+        TransformFile(selected, files[i], output,
+                      analysis::internal::TransformOptionsOf(in, format)));
     std::cerr << files[i].name() << ": " << rows << " rows\n";
   }
   out.data.metadata.Set("format", format_name);

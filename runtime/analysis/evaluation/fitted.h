@@ -3,12 +3,14 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/columns.h"
 #include "penstock/runtime/analysis/evaluation/cross_fitting.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
+#include "penstock/runtime/analysis/evaluation/sieve.h"
 #include "penstock/runtime/analysis/fitted_transform.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/types.h"
@@ -28,8 +30,18 @@ struct Fitted {
   // What EncodeProfiles() gave. It is empty if the fit kept no profile.
   std::string profile;
 
-  // The program computes `columns`, in their order.
+  RowRules rows;
+  // The name of one of `rows.parts`, or empty for the rows of all parts.
+  std::string chosen_part;
+
+  // Returns the conditions that drop rows when the transform is applied.
+  std::vector<NodePtr> Conditions() const;
+
+  // The program's first results are `columns`, in their order.
   std::shared_ptr<const Program> program;
+  // This runs Conditions() and has the program's inputs. It is null if there
+  // are no conditions.
+  std::shared_ptr<const Sieve> sieve;
   std::vector<Field> outputs;
   // Whether `origin` changes the results.
   bool cross_fitted = false;
@@ -37,6 +49,10 @@ struct Fitted {
 
 // Fills in the members from `program` on, and wraps the result.
 absl::StatusOr<FittedTransform> Complete(Fitted fitted);
+
+// Returns the end of a message about a missing input, which says what to select
+// so that it is not needed. It is empty if every output needs the input.
+std::string HowToDoWithout(const Fitted& fitted, std::string_view input);
 
 }  // namespace penstock::analysis::internal
 

@@ -1,5 +1,6 @@
 #include "penstock/runtime/analysis/fitted_transform.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -65,16 +66,72 @@ NodePtr GetNode(Decoder& in, const std::vector<NodePtr>& earlier) {
                     std::move(parameters));
 }
 
+// The name of the section that holds Fitted::rows and Fitted::chosen_part.
+constexpr std::string_view kRowsSection = "rows";
+
+void GetRowRules(Decoder& in, const std::vector<NodePtr>& nodes,
+                 Fitted& fitted) {
+  const auto get_condition = [&] {
+    NodePtr node = GetEarlier(in, nodes);
+    if (node && node->type != Type{Kind::kBoolean}) in.Fail();
+    return node;
+  };
+  for (size_t count = in.GetCount(); count > 0 && in.ok(); --count)
+    fitted.rows.drops.push_back(get_condition());
+  for (size_t count = in.GetCount(); count > 0 && in.ok(); --count)
+    fitted.rows.parts.push_back({std::string(in.GetText()), get_condition()});
+  fitted.chosen_part = in.GetText();
+  if (!fitted.chosen_part.empty() &&
+      std::ranges::count(fitted.rows.parts, fitted.chosen_part, &Named::name) !=
+          1) {
+    in.Fail();
+  }
+}
+
+void PutRowRules(const Fitted& fitted,
+                 const absl::flat_hash_map<std::string_view, uint64_t>& places,
+                 Encoder& out) {
+  if (fitted.rows.drops.empty() && fitted.rows.parts.empty()) return;
+  out.Put(kRowsSection);
+  out.Put<uint64_t>(fitted.rows.drops.size());
+  for (const NodePtr& node : fitted.rows.drops)
+    out.Put(places.at(node->digest));
+  out.Put<uint64_t>(fitted.rows.parts.size());
+  for (const auto& [name, node] : fitted.rows.parts) {
+    out.Put(name);
+    out.Put(places.at(node->digest));
+  }
+  out.Put(fitted.chosen_part);
+}
+
 }  // namespace
 
 absl::StatusOr<FittedTransform> Complete(Fitted fitted) {
   std::vector<NodePtr> roots;
   for (const Named& column : fitted.columns) roots.push_back(column.node);
-  fitted.cross_fitted = IsCrossFitted(roots);
-  if (fitted.cross_fitted && fitted.origin != RowOrigin::kTraining)
+  std::vector<NodePtr> conditions = fitted.Conditions();
+  fitted.cross_fitted = IsCrossFitted(roots) || IsCrossFitted(conditions);
+  // The fit has read no row of a later part of a split.
+  const bool held_out = !fitted.chosen_part.empty() &&
+                        fitted.chosen_part != fitted.rows.parts[0].name;
+  if (held_out) fitted.cross_fitted = false;
+  if (held_out ||
+      (fitted.cross_fitted && fitted.origin != RowOrigin::kTraining)) {
     DropFolds(roots);
+    DropFolds(conditions);
+  }
+  for (const NodePtr& node : InOrder(conditions)) {
+    if (node->role == Role::kInput) roots.push_back(node);
+  }
   PENSTOCK_ASSIGN_OR_RETURN(fitted.program,
                             Program::Compile(roots, fitted.conventions));
+  fitted.sieve = nullptr;
+  if (!conditions.empty()) {
+    PENSTOCK_ASSIGN_OR_RETURN(
+        fitted.sieve, Sieve::Compile(conditions, fitted.program->inputs(),
+                                     fitted.conventions));
+  }
+  fitted.outputs.clear();
   for (const auto& [name, node] : fitted.columns) {
     fitted.outputs.push_back(
         {name, *node->type, fitted.program->shape(fitted.outputs.size())});
@@ -121,6 +178,10 @@ absl::StatusOr<FittedTransform> FittedTransform::FromBytes(
     fitted.warnings.emplace_back(in.GetText());
   fitted.conventions =
       internal::Conventions::Load(SealedVersion(internal::kFormat, bytes), in);
+  if (internal::Decoder ahead = in; ahead.GetText() == internal::kRowsSection) {
+    in = ahead;
+    internal::GetRowRules(in, nodes, fitted);
+  }
   if (!in.Done() && fitted.conventions.version > 1) {
     fitted.profile = in.GetText();
     if (fitted.profile.empty()) in.Fail();
@@ -138,6 +199,8 @@ std::string FittedTransform::ToBytes() const {
   std::vector<NodePtr> roots;
   for (const Named& named : fitted_->columns) roots.push_back(named.node);
   for (const Named& named : fitted_->kept) roots.push_back(named.node);
+  for (const NodePtr& node : fitted_->rows.drops) roots.push_back(node);
+  for (const Named& named : fitted_->rows.parts) roots.push_back(named.node);
   const std::vector<NodePtr> nodes = InOrder(roots);
 
   internal::Encoder out;
@@ -169,6 +232,7 @@ std::string FittedTransform::ToBytes() const {
   out.Put<uint64_t>(fitted_->warnings.size());
   for (const std::string& warning : fitted_->warnings) out.Put(warning);
   fitted_->conventions.Save(out);
+  internal::PutRowRules(*fitted_, places, out);
   if (!fitted_->profile.empty()) out.Put(fitted_->profile);
   // A transform keeps the version that it was fitted under.
   internal::Format format = internal::kFormat;

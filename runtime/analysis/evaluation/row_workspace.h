@@ -38,6 +38,8 @@ class RowWorkspace {
   // cells if it is a list. The order is that of Program::inputs().
   std::span<Register> inputs() { return inputs_; }
   Cells& list_input(size_t input) { return cells_[input]; }
+  // The inputs as a batch of one row.
+  Batch AsBatch() const { return {1, std::span(cells_).first(inputs_.size())}; }
 
   absl::Status Run();
 

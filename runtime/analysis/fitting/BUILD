@@ -11,6 +11,7 @@ penstock_cc_library(
     name = "fitting",
     srcs = [
         "cache.cc",
+        "dropping.cc",
         "fit.cc",
         "fitting.cc",
         "plan.cc",
@@ -20,6 +21,7 @@ penstock_cc_library(
     ],
     hdrs = [
         "cache.h",
+        "dropping.h",
         "fitting.h",
         "profile_jobs.h",
         "reduce.h",

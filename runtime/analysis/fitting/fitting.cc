@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
+#include "penstock/runtime/analysis/fitting/dropping.h"
 #include "penstock/runtime/analysis/fitting/tracing.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
@@ -72,13 +73,20 @@ struct Extracted {
 }  // namespace
 
 bool Job::IsCacheable() const {
-  return !analyzers[0]->reduction.custom_class && !CallsRowFunction(inputs);
+  return !analyzers[0]->reduction.custom_class && !has_custom_drops &&
+         !CallsRowFunction(inputs);
 }
 
 absl::StatusOr<Fitting> Fitting::Start(Plan plan, uint32_t version) {
   Fitting fitting(std::move(plan), version);
   PENSTOCK_RETURN_IF_ERROR(fitting.BeginPhase());
   return fitting;
+}
+
+Fitting Fitting::OnAllRows(std::vector<Job> jobs) const {
+  Fitting copy = WithJobs(std::move(jobs));
+  copy.drops_.clear();
+  return copy;
 }
 
 Fitting Fitting::WithJobs(std::vector<Job> jobs) const {
@@ -170,7 +178,20 @@ absl::Status Fitting::BeginPhase() {
       jobs_[place->second].analyzers.push_back(node);
     }
   }
+  ResolveDrops();
   return absl::OkStatus();
+}
+
+void Fitting::ResolveDrops() {
+  drops_ = DropsInPhase(plan_.internal_graph(), phase_);
+  for (NodePtr& condition : drops_) {
+    condition = resolved_.at(condition->digest);
+    const bool is_custom = CallsRowFunction({&condition, 1});
+    for (Job& job : jobs_) {
+      job.key = Digest(job.key + condition->digest);
+      job.has_custom_drops |= is_custom;
+    }
+  }
 }
 
 absl::Status Fitting::FinishPhase(Accumulators totals, int threads) {
@@ -208,6 +229,10 @@ absl::StatusOr<FittedTransform> Fitting::Transform(
   for (Named& named : fitted.columns)
     named.node = resolved_.at(named.node->digest);
   for (Named& named : fitted.kept)
+    named.node = resolved_.at(named.node->digest);
+  fitted.rows = plan_.internal_graph().rows;
+  for (NodePtr& node : fitted.rows.drops) node = resolved_.at(node->digest);
+  for (Named& named : fitted.rows.parts)
     named.node = resolved_.at(named.node->digest);
   if (conventions.nulls_differ) {
     fitted.warnings.emplace_back(

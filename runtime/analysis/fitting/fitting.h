@@ -26,13 +26,16 @@ namespace penstock::analysis::internal {
 // One reduction that a scan of the data computes.
 struct Job {
   // Identifies the job in the cache. It covers the reduction and its inputs,
-  // including the results of earlier phases that those use.
+  // including the results of earlier phases that those use, and the conditions
+  // that drop rows.
   std::string key;
   // The columns to reduce. Their graphs hold only inputs, constants and
   // mappers.
   std::vector<NodePtr> inputs;
   // The analyzers that take their results from this job's accumulator.
   std::vector<NodePtr> analyzers;
+  // Whether a user's function decides which rows the job sees.
+  bool has_custom_drops = false;
 
   // The key cannot cover a user's code, so a job that runs any is not cached.
   bool IsCacheable() const;
@@ -65,8 +68,13 @@ class Fitting {
   std::span<const Job> jobs() const { return jobs_; }
   // Returns a copy whose scan runs other jobs. It cannot finish the phase.
   Fitting WithJobs(std::vector<Job> jobs) const;
+  // Works like WithJobs(), but the copy's scan drops no rows.
+  Fitting OnAllRows(std::vector<Job> jobs) const;
   // Takes what EncodeProfiles() gave, for the transform to keep.
   void set_profile(std::string profile) { profile_ = std::move(profile); }
+
+  // The conditions that drop rows from the current phase's scan.
+  std::span<const NodePtr> drops() const { return drops_; }
 
   // Takes the accumulators of all data, and goes on to the next phase.
   absl::Status FinishPhase(Accumulators totals, int threads);
@@ -80,6 +88,7 @@ class Fitting {
       : plan_(std::move(plan)), version_(version) {}
 
   absl::Status BeginPhase();
+  void ResolveDrops();
   std::vector<const Node*> AnalyzersOf(int phase) const;
   absl::StatusOr<NodePtr> Resolve(const NodePtr& node) const;
   std::vector<NodePtr> ResolvedInputs(const Node& node) const;
@@ -88,6 +97,7 @@ class Fitting {
   uint32_t version_;
   int phase_ = 0;
   std::vector<Job> jobs_;
+  std::vector<NodePtr> drops_;
   // By digest, each node up to this level, with what is the same in every row
   // replaced by a constant.
   absl::flat_hash_map<std::string_view, NodePtr> resolved_;

@@ -27,6 +27,8 @@ void AppendPhase(const Plan& plan, const Plan::Phase& phase,
   for (size_t table : phase.tables)
     absl::StrAppend(&text, "  table    ", plan.nodes()[table].description,
                     "\n");
+  for (size_t drop : phase.drops)
+    absl::StrAppend(&text, "  drop     ", plan.nodes()[drop].description, "\n");
   for (size_t analyzer : phase.analyzers)
     absl::StrAppend(&text, "  analyze  ", plan.nodes()[analyzer].description,
                     "\n");
@@ -47,7 +49,8 @@ absl::StatusOr<Plan> Plan::Of(const Function& function) {
   function(in, out);
   PENSTOCK_ASSIGN_OR_RETURN(
       auto graph,
-      internal::MakeGraph(std::move(out.columns_), std::move(out.kept_)));
+      internal::MakeGraph(std::move(out.columns_), std::move(out.kept_),
+                          std::move(out.rows_)));
   return Plan(std::move(graph));
 }
 

@@ -57,7 +57,9 @@ ProfileJobs::ProfileJobs(const Fitting& fitting, const FitOptions& options) {
     }
   };
   add_inputs(InOrder(roots));
-  needed_ = jobs_.size();
+  // A profile describes the data as it comes, so it cannot share a scan that
+  // drops rows.
+  if (fitting.drops().empty()) needed_ = jobs_.size();
   add_inputs(fitting.plan().internal_graph().nodes);
   totals_.resize(jobs_.size());
 }
@@ -65,8 +67,9 @@ ProfileJobs::ProfileJobs(const Fitting& fitting, const FitOptions& options) {
 absl::StatusOr<Accumulators> ProfileJobs::ReduceWith(
     const Fitting& fitting, std::span<const Snapshot> data,
     const FitOptions& options) {
-  absl::StatusOr<Accumulators> totals =
-      Reduce(WithMoreJobs(fitting, jobs_), data, options);
+  absl::StatusOr<Accumulators> totals;
+  if (fitting.drops().empty() || jobs_.empty())
+    totals = Reduce(WithMoreJobs(fitting, jobs_), data, options);
   if (!totals.ok() && needed_ < jobs_.size()) {
     totals =
         Reduce(WithMoreJobs(fitting, jobs().first(needed_)), data, options);
@@ -90,7 +93,7 @@ void ProfileJobs::TryAlone(const Fitting& fitting, size_t begin, size_t end,
                            const FitOptions& options) {
   const std::span<const Job> some = jobs().subspan(begin, end - begin);
   absl::StatusOr<Accumulators> totals =
-      Reduce(fitting.WithJobs({some.begin(), some.end()}), data, options);
+      Reduce(fitting.OnAllRows({some.begin(), some.end()}), data, options);
   if (totals.ok()) {
     std::ranges::move(*totals, std::span(totals_).subspan(begin).begin());
   } else if (some.size() > 1) {

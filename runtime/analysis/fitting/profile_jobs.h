@@ -27,7 +27,8 @@ class ProfileJobs {
 
   std::span<const Job> jobs() const { return jobs_; }
 
-  // Does what Reduce() does, and runs these jobs in the same scan.
+  // Does what Reduce() does, and runs these jobs in the same scan, unless that
+  // drops rows.
   absl::StatusOr<Accumulators> ReduceWith(const Fitting& fitting,
                                           std::span<const Snapshot> data,
                                           const FitOptions& options);
@@ -43,7 +44,8 @@ class ProfileJobs {
   void TryAlone(const Fitting& fitting, size_t begin, size_t end,
                 std::span<const Snapshot> data, const FitOptions& options);
 
-  // The first `needed_` jobs read columns that the analyzers read too.
+  // The first `needed_` jobs read columns that the analyzers read too, and the
+  // same rows.
   std::vector<Job> jobs_;
   size_t needed_ = 0;
   // This is null for an input that could not be read.

@@ -14,6 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
+#include "penstock/runtime/analysis/evaluation/sieve.h"
 #include "penstock/runtime/analysis/fitting/cache.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/sdk/base/status.h"
@@ -114,7 +115,8 @@ class Pass {
     part.program = program_;
     PENSTOCK_ASSIGN_OR_RETURN(
         part.scan,
-        part.snapshot->dataset.internal_source().Open(program_->inputs()));
+        OpenWithout(fitting_.drops(), part.snapshot->dataset.internal_source(),
+                    program_->inputs(), {.version = fitting_.version()}));
     part.total_rows = part.scan->rows();
     return absl::OkStatus();
   }

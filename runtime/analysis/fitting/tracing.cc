@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "penstock/runtime/analysis/fitting/dropping.h"
 #include "penstock/runtime/analysis/graph/node.h"
 #include "penstock/runtime/analysis/times/zone_guard.h"
 
@@ -52,6 +53,10 @@ class Checker {
     }
   }
 
+  void Check(std::span<const NodePtr> conditions) {
+    for (const NodePtr& node : conditions) Visit("choosing rows: ", *node);
+  }
+
   std::vector<std::string> mistakes;
 
  private:
@@ -79,6 +84,8 @@ class Checker {
 
 absl::Status Check(const Graph& graph) {
   Checker checker;
+  checker.Check(graph.rows.drops);
+  checker.Check("part", graph.rows.parts);
   checker.Check("output", graph.columns);
   checker.Check("kept value", graph.kept);
   for (const Named& kept : graph.kept) {
@@ -151,6 +158,13 @@ void SplitIntoPhases(Graph& graph) {
       for (const Named& column : graph.columns)
         wanted.push_back(places.at(column.node->digest));
     }
+    for (const NodePtr& condition :
+         &phase == &phases.back()
+             ? graph.rows.drops
+             : DropsInPhase(graph, static_cast<int>(&phase - phases.data()))) {
+      phase.drops.push_back(places.at(condition->digest));
+      wanted.push_back(phase.drops.back());
+    }
     phase.columns = ColumnsFor(graph, std::move(wanted));
   }
   graph.transform = std::move(phases.back());
@@ -161,17 +175,24 @@ void SplitIntoPhases(Graph& graph) {
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Graph>> MakeGraph(
-    std::vector<Named> columns, std::vector<Named> kept) {
-  auto graph =
-      std::make_shared<Graph>(Graph{std::move(columns), std::move(kept)});
+    std::vector<Named> columns, std::vector<Named> kept, RowRules rows) {
+  auto graph = std::make_shared<Graph>(
+      Graph{std::move(columns), std::move(kept), std::move(rows)});
   if (absl::Status status = Check(*graph); !status.ok()) return status;
   std::vector<NodePtr*> guarded;
   for (Named& named : graph->columns) guarded.push_back(&named.node);
   for (Named& named : graph->kept) guarded.push_back(&named.node);
+  for (NodePtr& node : graph->rows.drops) guarded.push_back(&node);
+  for (Named& named : graph->rows.parts) guarded.push_back(&named.node);
   if (absl::Status status = GuardZones(guarded); !status.ok()) return status;
+  WaitForDrops(*graph);
+  // Analyzers that wait for conditions may now need too many phases.
+  if (absl::Status status = Check(*graph); !status.ok()) return status;
   std::vector<NodePtr> roots;
   for (const Named& named : graph->columns) roots.push_back(named.node);
   for (const Named& named : graph->kept) roots.push_back(named.node);
+  for (const NodePtr& node : graph->rows.drops) roots.push_back(node);
+  for (const Named& named : graph->rows.parts) roots.push_back(named.node);
   graph->nodes = InOrder(roots);
   SplitIntoPhases(*graph);
   return graph;

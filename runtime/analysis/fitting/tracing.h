@@ -18,6 +18,7 @@ inline constexpr int kMaxPhases = 100;
 struct Graph {
   std::vector<Named> columns;
   std::vector<Named> kept;
+  RowRules rows;
   // Every node that the function's results need, each after its inputs.
   // `described` has the same order.
   std::vector<NodePtr> nodes;
@@ -27,7 +28,7 @@ struct Graph {
 };
 
 absl::StatusOr<std::shared_ptr<const Graph>> MakeGraph(
-    std::vector<Named> columns, std::vector<Named> kept);
+    std::vector<Named> columns, std::vector<Named> kept, RowRules rows);
 
 // Returns all columns that the graph reads, as a source is asked for them.
 std::vector<Field> InputsOf(const Graph& graph,

@@ -33,6 +33,8 @@ penstock_cc_library(
         "files.cc",
         "listing.cc",
         "number_text.cc",
+        "output_table.cc",
+        "parquet/arrow_sink.cc",
         "parquet/column.cc",
         "parquet/delta_encoder.cc",
         "parquet/hybrid_decoder.cc",
@@ -43,6 +45,7 @@ penstock_cc_library(
         "paths.cc",
         "place.cc",
         "transform_file.cc",
+        "transform_parts.cc",
         "widening.cc",
     ],
     hdrs = [
@@ -50,6 +53,7 @@ penstock_cc_library(
         "arrow/column.h",
         "arrow/schema.h",
         "arrow/status.h",
+        "arrow/stored.h",
         "arrow/value_text.h",
         "column_names.h",
         "conversion.h",
@@ -66,6 +70,7 @@ penstock_cc_library(
         "listing.h",
         "number_text.h",
         "one_file.h",
+        "output_table.h",
         "parquet/column.h",
         "parquet/delta_encoder.h",
         "parquet/hybrid_decoder.h",
@@ -78,7 +83,6 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//compiler/diagnostics",
-        "//runtime/analysis/evaluation",
         "//sdk/base",
         "//sdk/base:digest",
         "//sdk/base:output_file",
@@ -91,6 +95,7 @@ penstock_cc_library(
     ],
     deps = [
         "//runtime/analysis:headers",
+        "//runtime/analysis/evaluation",
         "//runtime/analysis/graph",
         "//runtime/analysis/times",
         "@abseil-cpp//absl/functional:function_ref",
@@ -211,5 +216,17 @@ penstock_cc_test(
         "@abseil-cpp//absl/strings",
         "@arrow",
         "@arrow//:parquet",
+    ],
+)
+
+penstock_cc_test(
+    name = "output_table_test",
+    srcs = ["output_table_test.cc"],
+    deps = [
+        "//runtime/analysis",
+        "//runtime/analysis:headers",
+        "//runtime/analysis:io",
+        "//sdk/base",
+        "@arrow",
     ],
 )

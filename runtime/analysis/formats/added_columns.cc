@@ -160,6 +160,10 @@ class ExtendedSource : public DataSource {
     return columns;
   }
 
+  absl::StatusOr<std::shared_ptr<arrow::Schema>> StoredSchema() const override {
+    return source().StoredSchema();
+  }
+
   absl::StatusOr<Conventions> TakeConventions() const override {
     return source().TakeConventions();
   }

@@ -22,6 +22,10 @@ std::string Loose(std::string_view name) {
 
 }  // namespace
 
+std::string NoColumnText(std::string_view name) {
+  return absl::StrCat("it has no column ", Quoted(name));
+}
+
 absl::StatusOr<std::vector<size_t>> FindColumns(
     const std::vector<std::string>& names, std::span<const Field> wanted,
     Spelling spelling) {
@@ -38,8 +42,7 @@ absl::StatusOr<std::vector<size_t>> FindColumns(
                                              : loose[Loose(field.name)];
     if (matches.empty()) {
       const std::string hint = DidYouMean(field.name, names);
-      return absl::NotFoundError(absl::StrCat("it has no column ",
-                                              Quoted(field.name),
+      return absl::NotFoundError(absl::StrCat(NoColumnText(field.name),
                                               hint.empty() ? "" : "; ", hint));
     }
     if (matches.size() > 1) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -18,6 +19,9 @@ enum class Spelling {
   // Failing an exact match, letter case and spaces at the ends are ignored.
   kTyped
 };
+
+// Returns the words with which FindColumns() reports a missing column.
+std::string NoColumnText(std::string_view name);
 
 // Returns the index in `names` of each of `wanted`. A missing column is a
 // NotFound error.

@@ -16,6 +16,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "arrow/type.h"
 #include "penstock/runtime/analysis/formats/added_columns.h"
 #include "penstock/runtime/analysis/formats/files.h"
 #include "penstock/runtime/analysis/formats/listing.h"
@@ -167,6 +168,27 @@ class PathSource : public DataSource {
       }
     }
     return all;
+  }
+
+  // A column has the type of the first file in which it has one.
+  absl::StatusOr<std::shared_ptr<arrow::Schema>> StoredSchema() const override {
+    PENSTOCK_ASSIGN_OR_RETURN(const std::vector<Dataset> files, Parts());
+    arrow::FieldVector all;
+    for (const Dataset& file : files) {
+      const auto schema = file.internal_source().StoredSchema();
+      PENSTOCK_RETURN_IF_ERROR(InFile(path_, file, schema.status()));
+      if (!*schema) continue;
+      for (const auto& field : (*schema)->fields()) {
+        const auto known =
+            std::ranges::find(all, field->name(), &arrow::Field::name);
+        if (known == all.end()) {
+          all.push_back(field);
+        } else if ((*known)->type()->id() == arrow::Type::NA) {
+          *known = field;
+        }
+      }
+    }
+    return arrow::schema(std::move(all));
   }
 
   absl::StatusOr<Conventions> TakeConventions() const override {

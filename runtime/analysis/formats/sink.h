@@ -16,6 +16,8 @@
 
 namespace penstock::analysis::internal {
 
+struct OutputTable;
+
 // Consecutive rows, encoded in memory.
 class Piece {
  public:
@@ -40,10 +42,13 @@ class Sink {
 };
 
 // These make the sink of each format. Their arguments must outlive it.
-std::unique_ptr<Sink> CsvSink(const FittedTransform& fitted, char separator,
+std::unique_ptr<Sink> CsvSink(std::span<const Field> fields, char separator,
                               arrow::io::OutputStream& file);
 std::unique_ptr<Sink> ParquetSink(const FittedTransform& fitted,
                                   arrow::io::OutputStream& file);
+// This is slower than ParquetSink(), and writes columns of any type.
+std::unique_ptr<Sink> ArrowParquetSink(const OutputTable& table,
+                                       arrow::io::OutputStream& file);
 
 // Text may be any bytes on its way in, but every output format needs UTF-8.
 absl::Status CheckText(std::span<const Field> fields,

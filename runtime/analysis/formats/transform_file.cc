@@ -17,10 +17,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "arrow/util/utf8.h"
-#include "penstock/runtime/analysis/evaluation/cross_fitting.h"
-#include "penstock/runtime/analysis/evaluation/fitted.h"
-#include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/formats/files.h"
+#include "penstock/runtime/analysis/formats/output_table.h"
 #include "penstock/runtime/analysis/formats/place.h"
 #include "penstock/runtime/analysis/formats/sink.h"
 #include "penstock/runtime/analysis/graph/source.h"
@@ -48,10 +46,10 @@ constexpr size_t kPieceBytes = size_t{64} << 20;
 // also the one that is kept.
 class FileTransform {
  public:
-  FileTransform(const FittedTransform& fitted, const std::string& input,
-                Scan& scan, const std::string& output, Sink& sink,
+  FileTransform(const OutputTable& table, const std::string& input, Scan& scan,
+                const std::string& output, Sink& sink,
                 const TransformOptions& options)
-      : fitted_(fitted),
+      : table_(table),
         input_(input),
         scan_(scan),
         output_(output),
@@ -62,7 +60,7 @@ class FileTransform {
   absl::StatusOr<int64_t> Run() && {
     PENSTOCK_RETURN_IF_ERROR(At(output_, sink_.Begin()));
     OnThreads(ThreadCount(options_.threads), [this] { Work(); });
-    PENSTOCK_RETURN_IF_ERROR(error_);
+    PENSTOCK_RETURN_IF_ERROR(table_.Explain(error_));
     PENSTOCK_RETURN_IF_ERROR(At(output_, sink_.End()));
     return rows_;
   }
@@ -73,10 +71,12 @@ class FileTransform {
     size_t ticket;
     std::unique_ptr<Piece> piece;
     int64_t rows = 0;
+    // This also counts the rows that were dropped.
+    int64_t read = 0;
   };
 
   void Work() {
-    Workspace workspace(fitted_.internal_fitted().program);
+    OutputRows output(table_);
     while (true) {
       std::unique_lock taking(taking_);
       if (ended_ || failed_) return;
@@ -86,7 +86,7 @@ class FileTransform {
       Pending pending = {tickets_++};
       taking.unlock();
 
-      const absl::Status status = chunk.ok() ? Do(**chunk, workspace, pending)
+      const absl::Status status = chunk.ok() ? Do(**chunk, output, pending)
                                              : At(input_, chunk.status());
       AwaitTurn(pending.ticket);
       const std::lock_guard lock(turn_mutex_);
@@ -97,39 +97,42 @@ class FileTransform {
     }
   }
 
-  absl::Status Do(Chunk& chunk, Workspace& workspace, Pending& pending) {
+  absl::Status Do(Chunk& chunk, OutputRows& output, Pending& pending) {
     // An error in writing is kept apart, since it is no fault of the input.
     absl::Status writing;
     const absl::Status reading = chunk.Read([&](const Batch& batch) {
-      PENSTOCK_RETURN_IF_ERROR(workspace.Run(batch));
-      PENSTOCK_RETURN_IF_ERROR(
-          CheckText(fitted_.outputs(), workspace.results()));
-      return writing = Add(workspace.results(), pending);
+      PENSTOCK_ASSIGN_OR_RETURN(const size_t rows, output.Run(batch));
+      pending.read += static_cast<int64_t>(batch.rows);
+      return writing = Add(rows, output.columns(), pending);
     });
     PENSTOCK_RETURN_IF_ERROR(At(output_, writing));
     PENSTOCK_RETURN_IF_ERROR(At(input_, reading));
     return At(output_, Write(pending));
   }
 
-  absl::Status Add(std::span<const Cells* const> columns, Pending& pending) {
+  absl::Status Add(size_t rows, std::span<const Cells* const> columns,
+                   Pending& pending) {
     if (failed_ || options_.stop.stop_requested())
       return absl::CancelledError("the transform was stopped");
+    if (rows == 0) return absl::OkStatus();
     if (!pending.piece) {
       PENSTOCK_ASSIGN_OR_RETURN(pending.piece, sink_.NewPiece());
     }
     PENSTOCK_RETURN_IF_ERROR(pending.piece->Add(columns));
-    pending.rows += static_cast<int64_t>(columns[0]->rows);
+    pending.rows += static_cast<int64_t>(rows);
     return pending.piece->bytes() < kPieceBytes ? absl::OkStatus()
                                                 : Write(pending);
   }
 
   absl::Status Write(Pending& pending) {
-    if (!pending.piece) return absl::OkStatus();
+    if (pending.read == 0) return absl::OkStatus();
     AwaitTurn(pending.ticket);
     if (failed_) return absl::OkStatus();
-    PENSTOCK_RETURN_IF_ERROR(std::exchange(pending.piece, nullptr)->Write());
+    if (pending.piece)
+      PENSTOCK_RETURN_IF_ERROR(std::exchange(pending.piece, nullptr)->Write());
     rows_ += std::exchange(pending.rows, 0);
-    if (options_.progress) options_.progress(rows_, total_rows_);
+    read_ += std::exchange(pending.read, 0);
+    if (options_.progress) options_.progress(read_, total_rows_);
     return absl::OkStatus();
   }
 
@@ -138,7 +141,7 @@ class FileTransform {
     turn_passed_.wait(lock, [&] { return turn_ == ticket; });
   }
 
-  const FittedTransform& fitted_;
+  const OutputTable& table_;
   const std::string& input_;
   Scan& scan_;
   const std::string& output_;
@@ -157,6 +160,7 @@ class FileTransform {
   // Only the thread whose turn it is uses what follows.
   absl::Status error_;
   int64_t rows_ = 0;
+  int64_t read_ = 0;
 };
 
 absl::StatusOr<FileFormat> FormatOf(const std::string& path) {
@@ -167,6 +171,27 @@ absl::StatusOr<FileFormat> FormatOf(const std::string& path) {
   if (penstock::internal::IsStream(LocalPath(path))) return FileFormat::kCsv;
   return absl::InvalidArgumentError(absl::StrCat(
       path, ": end its name in .csv, .tsv or .parquet, or set the format"));
+}
+
+absl::StatusOr<OutputTable> TableFor(const FittedTransform& fitted,
+                                     const Dataset& input, FileFormat format,
+                                     const TransformOptions& options) {
+  absl::StatusOr<std::shared_ptr<arrow::Schema>> stored = nullptr;
+  if (!options.pass.empty()) stored = input.internal_source().StoredSchema();
+  PENSTOCK_RETURN_IF_ERROR(At(input.name(), stored.status()));
+  return OutputTable::Of(
+      fitted, {options.pass, options.float32},
+      format == FileFormat::kParquet ? Medium::kTyped : Medium::kText,
+      stored->get());
+}
+
+std::unique_ptr<Sink> SinkFor(const OutputTable& table, FileFormat format,
+                              arrow::io::OutputStream& file) {
+  if (format != FileFormat::kParquet)
+    return CsvSink(table.fields, format == FileFormat::kTsv ? '\t' : ',', file);
+  const bool has_passed = table.inputs.size() > table.fitted.inputs().size();
+  return table.float32 || has_passed ? ArrowParquetSink(table, file)
+                                     : ParquetSink(table.fitted, file);
 }
 
 }  // namespace
@@ -195,7 +220,6 @@ absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
                                       const TransformOptions& options) {
   if (fitted.outputs().empty())
     return absl::InvalidArgumentError("the transform has no output columns");
-  PENSTOCK_RETURN_IF_ERROR(internal::CheckOriginIsTold(fitted));
   if (internal::IsSameFile(input.name(), output))
     return At(output, absl::InvalidArgumentError("it would replace the input"));
   PENSTOCK_ASSIGN_OR_RETURN(
@@ -213,18 +237,17 @@ absl::StatusOr<int64_t> TransformFile(const FittedTransform& fitted,
   }
   const auto before = source.TakeStamp();
   PENSTOCK_RETURN_IF_ERROR(At(input.name(), before.status()));
-  const auto scan = source.Open(fitted.inputs());
-  PENSTOCK_RETURN_IF_ERROR(At(input.name(), scan.status()));
+  PENSTOCK_ASSIGN_OR_RETURN(const internal::OutputTable table,
+                            internal::TableFor(fitted, input, format, options));
+  const auto scan = source.Open(table.inputs);
+  PENSTOCK_RETURN_IF_ERROR(At(input.name(), table.Explain(scan.status())));
 
   int64_t rows = 0;
   const auto write = [&](arrow::io::OutputStream& file) {
     const std::unique_ptr<internal::Sink> sink =
-        format == FileFormat::kParquet
-            ? internal::ParquetSink(fitted, file)
-            : internal::CsvSink(fitted, format == FileFormat::kTsv ? '\t' : ',',
-                                file);
+        internal::SinkFor(table, format, file);
     PENSTOCK_ASSIGN_OR_RETURN(
-        rows, internal::FileTransform(fitted, input.name(), **scan, output,
+        rows, internal::FileTransform(table, input.name(), **scan, output,
                                       *sink, options)
                   .Run());
     const auto after = source.TakeStamp();

@@ -154,8 +154,9 @@ NodePtr WithInputs(const Node& mapper, std::vector<NodePtr> inputs) {
                     mapper.parameters);
 }
 
-NodePtr Remake(Node node) {
-  node.level = node.depth = 0;
+NodePtr Remake(Node node, int phases) {
+  node.level = phases;
+  node.depth = 0;
   return Finish(std::move(node));
 }
 

@@ -90,8 +90,9 @@ NodePtr MakeMistake(std::string name, NodeType type,
 NodePtr WithInputs(const Node& mapper, std::vector<NodePtr> inputs);
 
 // Makes a node from a copy of one whose parameters were changed, or whose
-// inputs were replaced by nodes like them.
-NodePtr Remake(Node node);
+// inputs were replaced by nodes like them. It waits for `phases` phases at
+// least.
+NodePtr Remake(Node node, int phases = 0);
 
 // Returns an expression for messages, such as `Max(Subtract(x, Min(x)))`. A
 // large one is shortened.

@@ -18,6 +18,10 @@
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/runtime/analysis/types.h"
 
+namespace arrow {
+class Schema;
+}  // namespace arrow
+
 namespace penstock::analysis::internal {
 
 // Consecutive rows that one thread decodes, such as a row group. Where chunks
@@ -67,6 +71,10 @@ class DataSource {
   // Lists the columns that can be read, each with the type that suits it best.
   virtual absl::StatusOr<std::vector<Field>> Columns() const {
     return absl::UnimplementedError("it does not list its columns");
+  }
+  // Returns the types that the data stores, or null if it has none.
+  virtual absl::StatusOr<std::shared_ptr<arrow::Schema>> StoredSchema() const {
+    return nullptr;
   }
   // Tells how the data is read, for a fitted transform to keep.
   virtual absl::StatusOr<Conventions> TakeConventions() const {

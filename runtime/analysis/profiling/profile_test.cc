@@ -43,6 +43,17 @@ Array Ramp(int rows) {
   return x;
 }
 
+TEST(ProfileTest, CoversTheRowsThatAFunctionDrops) {
+  const auto function = [](Inputs& in, Outputs& out) {
+    out.DropRows(in.Number("x") < 4);
+    CountX(in, out);
+  };
+  const FittedTransform fitted = Fit(function, {InMemory({Ramp(10)})}).value();
+  EXPECT_EQ(ToString(fitted.Kept("n")->front()), "[6]");
+  ASSERT_EQ(ProfilesOf(fitted).size(), 1);
+  EXPECT_EQ(ProfilesOf(fitted)[0].rows, 10);
+}
+
 TEST(ProfileTest, CountsRowsAndNullsAndFindsTheRangeInEveryPlaceOfABatch) {
   constexpr int kRows = 37;
   for (int place = 0; place < kRows; ++place) {

@@ -19,6 +19,7 @@
 #include "penstock/runtime/analysis/evaluation/fitted.h"
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/evaluation/row_workspace.h"
+#include "penstock/runtime/analysis/evaluation/sieve.h"
 #include "penstock/runtime/analysis/fit.h"
 #include "penstock/runtime/analysis/fitting/tracing.h"
 #include "penstock/runtime/analysis/graph/cells.h"
@@ -235,8 +236,10 @@ absl::StatusOr<Frame> Apply(const FittedTransform& fitted,
     frame.emplace_back(output.name, output.type);
   internal::Workspace workspace(fitted.internal_fitted().program);
   internal::RowWorkspace row_workspace(fitted.internal_fitted().program);
-  PENSTOCK_ASSIGN_OR_RETURN(const auto scan,
-                            data.internal_source().Open(fitted.inputs()));
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const auto scan,
+      OpenWithout(fitted.internal_fitted().Conditions(), data.internal_source(),
+                  fitted.inputs(), fitted.internal_fitted().conventions));
   while (true) {
     PENSTOCK_ASSIGN_OR_RETURN(const auto chunk, scan->Next());
     if (!chunk) return frame;

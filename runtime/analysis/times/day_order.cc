@@ -87,6 +87,10 @@ class DayOrderSource : public DataSource {
     return source().Columns();
   }
 
+  absl::StatusOr<std::shared_ptr<arrow::Schema>> StoredSchema() const override {
+    return source().StoredSchema();
+  }
+
   absl::StatusOr<Conventions> TakeConventions() const override {
     PENSTOCK_ASSIGN_OR_RETURN(Conventions own, source().TakeConventions());
     return Adding(std::move(own));

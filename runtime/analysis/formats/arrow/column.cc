@@ -15,6 +15,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "arrow/array/array_base.h"
 #include "arrow/array/data.h"
 #include "arrow/extension_type.h"
 #include "arrow/record_batch.h"
@@ -25,6 +26,7 @@
 #include "arrow/util/decimal.h"
 #include "arrow/util/float16.h"
 #include "penstock/runtime/analysis/formats/arrow/schema.h"
+#include "penstock/runtime/analysis/formats/arrow/stored.h"
 #include "penstock/runtime/analysis/formats/arrow/value_text.h"
 #include "penstock/runtime/analysis/formats/number_text.h"
 #include "penstock/runtime/analysis/formats/time_cells.h"
@@ -373,10 +375,16 @@ absl::Status BatchReader::Read(
     const arrow::RecordBatch& batch, int64_t rows_before,
     absl::FunctionRef<absl::Status(const Batch&)> consume) {
   std::vector<Cells> cells(columns_.size());
+  arrow::ArrayVector stored(columns_.size());
   for (int64_t first = 0; first < batch.num_rows(); first += kBatchRows) {
     const size_t rows = std::min<size_t>(kBatchRows, batch.num_rows() - first);
     for (size_t i = 0; i < columns_.size(); ++i) {
       const std::span<const int> path = places_[i];
+      if (fields_[i].internal_as_stored) {
+        stored[i] = batch.column(path.front())->Slice(first, kBatchRows);
+        cells[i] = StoredCells(stored[i], rows);
+        continue;
+      }
       if (const auto misfit = columns_[i].Read(
               *batch.column_data()[path.front()], path.subspan(1), first, rows))
         return RowError(fields_[i], rows_before + first, *misfit);

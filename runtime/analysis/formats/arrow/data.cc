@@ -135,6 +135,10 @@ class BatchesSource : public DataSource {
     return schema_ ? FieldsOf(*schema_) : std::vector<Field>();
   }
 
+  absl::StatusOr<std::shared_ptr<arrow::Schema>> StoredSchema() const override {
+    return schema_;
+  }
+
   absl::StatusOr<Conventions> TakeConventions() const override {
     return schema_ ? ConventionsOf(*schema_) : Conventions();
   }

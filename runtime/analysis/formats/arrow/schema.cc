@@ -197,7 +197,7 @@ absl::StatusOr<std::vector<ColumnPath>> Bind(const arrow::Schema& schema,
   std::vector<ColumnPath> paths;
   for (size_t i = 0; i < wanted.size(); ++i) {
     const arrow::DataType& given = *columns[places[i]].field->type();
-    if (!CanRead(given, wanted[i].type)) {
+    if (!wanted[i].internal_as_stored && !CanRead(given, wanted[i].type)) {
       return absl::InvalidArgumentError(absl::StrCat(
           "column ", Quoted(wanted[i].name), " is of type ", given.ToString(),
           ", which cannot be read as ", ToString(wanted[i].type)));

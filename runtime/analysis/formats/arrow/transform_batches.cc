@@ -3,23 +3,27 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "arrow/array/builder_binary.h"
 #include "arrow/array/builder_nested.h"
 #include "arrow/array/builder_primitive.h"
+#include "arrow/array/concatenate.h"
+#include "arrow/array/util.h"
 #include "arrow/record_batch.h"
-#include "penstock/runtime/analysis/evaluation/cross_fitting.h"
-#include "penstock/runtime/analysis/evaluation/fitted.h"
-#include "penstock/runtime/analysis/evaluation/program.h"
+#include "penstock/runtime/analysis/evaluation/narrowing.h"
+#include "penstock/runtime/analysis/floats.h"
 #include "penstock/runtime/analysis/formats/arrow/column.h"
 #include "penstock/runtime/analysis/formats/arrow/schema.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
-#include "penstock/runtime/analysis/formats/sink.h"
+#include "penstock/runtime/analysis/formats/arrow/stored.h"
+#include "penstock/runtime/analysis/formats/output_table.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/sdk/base/status.h"
 
@@ -36,6 +40,12 @@ arrow::Status AppendAll(const Cells& cells, arrow::ArrayBuilder& builder) {
 arrow::Status AppendItems(const Cells& cells, Kind kind,
                           arrow::ArrayBuilder& builder) {
   if (cells.size == 0) return arrow::Status::OK();
+  if (builder.type()->id() == arrow::Type::FLOAT) {
+    const double* numbers = cells.values<double>();
+    const std::vector<float> floats(numbers, numbers + cells.size);
+    return static_cast<arrow::FloatBuilder&>(builder).AppendValues(
+        floats.data(), std::ssize(floats), cells.present);
+  }
   if (kind == Kind::kNumber)
     return AppendAll<arrow::DoubleBuilder, double>(cells, builder);
   if (kind == Kind::kInteger)
@@ -64,77 +74,65 @@ arrow::Status AppendRows(const Cells& cells, Type type,
   return AppendItems(cells, type.kind, *lists.value_builder());
 }
 
+// Has `consume` read the table's inputs from `batch`.
+absl::Status ReadInputs(const OutputTable& table,
+                        const arrow::RecordBatch& batch, int64_t rows_before,
+                        absl::FunctionRef<absl::Status(const Batch&)> consume) {
+  PENSTOCK_RETURN_IF_ERROR(FromArrow(batch.Validate()));
+  const auto places = Bind(*batch.schema(), table.inputs);
+  PENSTOCK_RETURN_IF_ERROR(table.Explain(places.status()));
+  return BatchReader(table.inputs, *places).Read(batch, rows_before, consume);
+}
+
 // Keeps its memory from batch to batch, and counts rows through them.
 class BatchTransform {
  public:
-  explicit BatchTransform(FittedTransform fitted)
-      : fitted_(std::move(fitted)),
-        schema_(OutputSchema(fitted_)),
-        workspace_(fitted_.internal_fitted().program) {}
+  explicit BatchTransform(OutputTable table)
+      : table_(std::move(table)), output_(table_) {}
 
-  const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
+  const std::shared_ptr<arrow::Schema>& schema() const { return table_.schema; }
 
   absl::StatusOr<std::shared_ptr<arrow::RecordBatch>> Apply(
       const arrow::RecordBatch& batch) {
-    PENSTOCK_RETURN_IF_ERROR(CheckOriginIsTold(fitted_));
-    PENSTOCK_RETURN_IF_ERROR(FromArrow(batch.Validate()));
-    PENSTOCK_ASSIGN_OR_RETURN(const std::vector<ColumnPath> places,
-                              Bind(*batch.schema(), fitted_.inputs()));
-    std::vector<std::unique_ptr<arrow::ArrayBuilder>> builders;
-    for (const auto& field : schema_->fields()) {
-      PENSTOCK_ASSIGN_OR_RETURN(builders.emplace_back(),
-                                FromArrow(arrow::MakeBuilder(field->type())));
-      PENSTOCK_RETURN_IF_ERROR(
-          FromArrow(builders.back()->Reserve(batch.num_rows())));
-    }
+    PENSTOCK_ASSIGN_OR_RETURN(BatchBuilder builder, BatchBuilder::Of(table_));
     const auto append = [&](const Batch& rows) {
-      PENSTOCK_RETURN_IF_ERROR(workspace_.Run(rows));
-      PENSTOCK_RETURN_IF_ERROR(
-          CheckText(fitted_.outputs(), workspace_.results()));
-      for (size_t i = 0; i < builders.size(); ++i) {
-        PENSTOCK_RETURN_IF_ERROR(
-            FromArrow(AppendRows(*workspace_.results()[i],
-                                 fitted_.outputs()[i].type, *builders[i])));
-      }
-      return absl::OkStatus();
+      PENSTOCK_ASSIGN_OR_RETURN(const size_t left, output_.Run(rows));
+      return left == 0 ? absl::OkStatus() : builder.Add(output_.columns());
     };
-    PENSTOCK_RETURN_IF_ERROR(
-        BatchReader(fitted_.inputs(), places).Read(batch, rows_, append));
+    PENSTOCK_RETURN_IF_ERROR(ReadInputs(table_, batch, rows_, append));
     rows_ += batch.num_rows();
-
-    arrow::ArrayVector arrays;
-    for (const auto& builder : builders) {
-      PENSTOCK_ASSIGN_OR_RETURN(arrays.emplace_back(),
-                                FromArrow(builder->Finish()));
-    }
-    return arrow::RecordBatch::Make(schema_, batch.num_rows(),
-                                    std::move(arrays));
+    return builder.Finish();
   }
 
  private:
-  FittedTransform fitted_;
-  std::shared_ptr<arrow::Schema> schema_;
-  Workspace workspace_;
+  OutputTable table_;
+  OutputRows output_;
   int64_t rows_ = 0;
 };
 
 class TransformedStream : public arrow::RecordBatchReader {
  public:
-  TransformedStream(FittedTransform fitted,
-                    std::shared_ptr<arrow::RecordBatchReader> batches)
-      : transform_(std::move(fitted)), batches_(std::move(batches)) {}
-
-  std::shared_ptr<arrow::Schema> schema() const override {
-    return transform_.schema();
+  TransformedStream(const FittedTransform& fitted,
+                    std::shared_ptr<arrow::RecordBatchReader> batches,
+                    const OutputOptions& options)
+      : schema_(OutputSchema(fitted)), batches_(std::move(batches)) {
+    absl::StatusOr<OutputTable> table =
+        OutputTable::Of(fitted, options, Medium::kTyped,
+                        batches_ ? batches_->schema().get() : nullptr);
+    status_ = table.status();
+    if (table.ok()) schema_ = transform_.emplace(*std::move(table)).schema();
   }
+
+  std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
 
   arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* next) override {
     *next = nullptr;
     if (!batches_)
       return arrow::Status::Invalid("the stream is a null pointer");
+    if (!status_.ok()) return arrow::Status::Invalid(status_.message());
     ARROW_ASSIGN_OR_RAISE(const auto batch, batches_->Next());
     if (!batch) return arrow::Status::OK();
-    auto result = transform_.Apply(*batch);
+    auto result = transform_->Apply(*batch);
     if (!result.ok()) return arrow::Status::Invalid(result.status().message());
     *next = *std::move(result);
     return arrow::Status::OK();
@@ -145,22 +143,97 @@ class TransformedStream : public arrow::RecordBatchReader {
   }
 
  private:
-  BatchTransform transform_;
+  std::shared_ptr<arrow::Schema> schema_;
   std::shared_ptr<arrow::RecordBatchReader> batches_;
+  // If the options do not fit, there is no transform, and this says why.
+  absl::Status status_;
+  std::optional<BatchTransform> transform_;
 };
 
 }  // namespace
+
+absl::StatusOr<BatchBuilder> BatchBuilder::Of(const OutputTable& table) {
+  BatchBuilder builder(table);
+  builder.builders_.resize(table.fields.size());
+  builder.arrays_.resize(table.fields.size());
+  for (size_t i = 0; i < table.fields.size(); ++i) {
+    if (table.fields[i].internal_as_stored) continue;
+    PENSTOCK_ASSIGN_OR_RETURN(
+        builder.builders_[i],
+        FromArrow(arrow::MakeBuilder(table.schema->fields()[i]->type())));
+  }
+  return builder;
+}
+
+absl::Status BatchBuilder::Add(std::span<const Cells* const> columns) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (builders_[i]) {
+      PENSTOCK_RETURN_IF_ERROR(FromArrow(
+          AppendRows(*columns[i], table_->fields[i].type, *builders_[i])));
+    } else {
+      arrays_[i].push_back(StoredArray(*columns[i]));
+    }
+  }
+  if (!columns.empty()) rows_ += columns[0]->rows;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<arrow::RecordBatch>> BatchBuilder::Finish() {
+  const auto finish = [&](size_t i) {
+    if (builders_[i]) return builders_[i]->Finish();
+    if (arrays_[i].empty())
+      return arrow::MakeEmptyArray(table_->schema->fields()[i]->type());
+    return arrow::Concatenate(arrays_[i]);
+  };
+  arrow::ArrayVector columns(builders_.size());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    PENSTOCK_ASSIGN_OR_RETURN(columns[i], FromArrow(finish(i)));
+  }
+  return arrow::RecordBatch::Make(table_->schema, static_cast<int64_t>(rows_),
+                                  std::move(columns));
+}
+
 }  // namespace internal
 
 absl::StatusOr<std::shared_ptr<arrow::RecordBatch>> Transform(
-    const FittedTransform& fitted, const arrow::RecordBatch& batch) {
-  return internal::BatchTransform(fitted).Apply(batch);
+    const FittedTransform& fitted, const arrow::RecordBatch& batch,
+    const OutputOptions& options) {
+  PENSTOCK_ASSIGN_OR_RETURN(
+      internal::OutputTable table,
+      internal::OutputTable::Of(fitted, options, internal::Medium::kTyped,
+                                batch.schema().get()));
+  return internal::BatchTransform(std::move(table)).Apply(batch);
 }
 
 std::shared_ptr<arrow::RecordBatchReader> Transform(
-    FittedTransform fitted, std::shared_ptr<arrow::RecordBatchReader> batches) {
-  return std::make_shared<internal::TransformedStream>(std::move(fitted),
-                                                       std::move(batches));
+    FittedTransform fitted, std::shared_ptr<arrow::RecordBatchReader> batches,
+    const OutputOptions& options) {
+  return std::make_shared<internal::TransformedStream>(
+      fitted, std::move(batches), options);
+}
+
+absl::StatusOr<std::vector<float>> TransformToFloats(
+    const FittedTransform& fitted, const arrow::RecordBatch& batch) {
+  PENSTOCK_ASSIGN_OR_RETURN(const auto columns, FloatColumns::Of(fitted));
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const auto table,
+      internal::OutputTable::Of(fitted, {}, internal::Medium::kTyped, nullptr));
+  const size_t width = columns.names().size();
+  internal::OutputRows output(table);
+  std::vector<float> floats;
+  const auto append = [&](const internal::Batch& rows) {
+    PENSTOCK_ASSIGN_OR_RETURN(const size_t left, output.Run(rows));
+    size_t place = floats.size();
+    floats.resize(place + left * width);
+    for (size_t i = 0; left > 0 && i < table.fields.size(); ++i) {
+      PENSTOCK_RETURN_IF_ERROR(Narrow(table.fields[i], *output.columns()[i],
+                                      floats.data() + place, width));
+      place += internal::FloatsIn(table.fields[i]);
+    }
+    return absl::OkStatus();
+  };
+  PENSTOCK_RETURN_IF_ERROR(internal::ReadInputs(table, batch, 0, append));
+  return floats;
 }
 
 }  // namespace penstock::analysis

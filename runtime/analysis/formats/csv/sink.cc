@@ -157,10 +157,9 @@ class CsvWriter : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> CsvSink(const FittedTransform& fitted, char separator,
+std::unique_ptr<Sink> CsvSink(std::span<const Field> fields, char separator,
                               arrow::io::OutputStream& file) {
-  return std::make_unique<CsvWriter>(
-      CsvOutput{fitted.outputs(), separator, file});
+  return std::make_unique<CsvWriter>(CsvOutput{fields, separator, file});
 }
 
 }  // namespace penstock::analysis::internal

@@ -28,6 +28,7 @@
 #include "penstock/runtime/analysis/formats/arrow/column.h"
 #include "penstock/runtime/analysis/formats/arrow/schema.h"
 #include "penstock/runtime/analysis/formats/arrow/status.h"
+#include "penstock/runtime/analysis/formats/arrow/stored.h"
 #include "penstock/runtime/analysis/formats/files.h"
 #include "penstock/runtime/analysis/formats/one_file.h"
 #include "penstock/runtime/analysis/formats/parquet/column.h"
@@ -62,6 +63,11 @@ class OtherColumn : public ParquetColumn {
       return At(Damaged(field_, rows_before).message(), FromArrow(status));
     if (!batch_ || std::cmp_not_equal(batch_->num_rows(), rows))
       return Damaged(field_, rows_before);
+    if (field_.internal_as_stored) {
+      stored_ = batch_->column(0);
+      cells = StoredCells(stored_, rows);
+      return absl::OkStatus();
+    }
     if (const auto misfit =
             column_.Read(*batch_->column_data(0), members_, 0, rows))
       return RowError(field_, rows_before, *misfit);
@@ -75,6 +81,7 @@ class OtherColumn : public ParquetColumn {
   std::unique_ptr<arrow::RecordBatchReader> batches_;
   std::shared_ptr<arrow::RecordBatch> batch_;
   ArrowColumn column_;
+  std::shared_ptr<arrow::Array> stored_;
 };
 
 bool IsFlat(const SchemaField& stored) {
@@ -90,6 +97,11 @@ bool IsFlatText(const SchemaField& stored) {
          (arrow::is_base_binary_like(id) || arrow::is_binary_view_like(id));
 }
 
+void AddLeaves(const SchemaField& stored, std::vector<int>& leaves) {
+  if (stored.is_leaf()) leaves.push_back(stored.column_index);
+  for (const SchemaField& child : stored.children) AddLeaves(child, leaves);
+}
+
 // A row group with more rows than this is cut into slices of equal size.
 constexpr int64_t kMaxSliceRows = 256 * kBatchRows;
 
@@ -99,6 +111,7 @@ struct Wanted {
     return file->manifest().schema_fields[places[column].front()];
   }
   bool IsFlatColumn(size_t column) const {
+    if (fields[column].internal_as_stored) return false;
     return (IsFlat(Top(column)) && fields[column].type.kind != Kind::kTime) ||
            (IsFlatText(Top(column)) && fields[column].type.kind == Kind::kText);
   }
@@ -175,10 +188,11 @@ class RowGroup {
       if (IsList(*stored->field->type())) stored = &stored->children.at(0);
       stored = &stored->children.at(member);
     }
-    while (!stored->is_leaf()) stored = &stored->children.at(0);
+    std::vector<int> leaves;
+    AddLeaves(*stored, leaves);
+    if (!field.internal_as_stored) leaves.resize(1);
     PENSTOCK_ASSIGN_OR_RETURN(
-        auto batches,
-        FromArrow(file.GetRecordBatchReader({index_}, {stored->column_index})));
+        auto batches, FromArrow(file.GetRecordBatchReader({index_}, leaves)));
     return std::make_unique<OtherColumn>(field, path.size() - 1,
                                          std::move(batches));
   }
@@ -329,6 +343,11 @@ class ParquetSource : public FileSource {
     Wanted none;
     PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(none));
     return FieldsOf(*schema);
+  }
+
+  absl::StatusOr<std::shared_ptr<arrow::Schema>> StoredSchema() const override {
+    Wanted none;
+    return OpenInto(none);
   }
 
   absl::StatusOr<Conventions> TakeConventions() const override {
