@@ -49,6 +49,8 @@ class Array {
     return {text_.data() + begin, text_ends_[index] - begin};
   }
 
+  // Makes room for this many values in all, and this many bytes of their text.
+  void Reserve(size_t values, size_t text_bytes = 0);
   void AddNumber(double value);
   void AddInteger(int64_t value);
   void AddText(std::string_view value);

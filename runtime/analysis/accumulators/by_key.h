@@ -16,6 +16,7 @@
 #include "penstock/runtime/analysis/accumulators/keys.h"
 #include "penstock/runtime/analysis/accumulators/values.h"
 #include "penstock/runtime/analysis/graph/accumulator.h"
+#include "penstock/runtime/analysis/graph/large_vectors.h"
 #include "penstock/sdk/base/status.h"
 
 namespace penstock::analysis::internal::analyzers {
@@ -37,6 +38,10 @@ class ByKey : public Accumulator {
   explicit ByKey(Kind key_kind) : key_kind_(key_kind) {}
 
   Kind key_kind() const { return key_kind_; }
+
+  size_t KeyCount() const override {
+    return distinct_.keys.size() + loose_.keys.size();
+  }
 
   void EndChunk() override {
     finder_ = {};
@@ -95,7 +100,7 @@ class ByKey : public Accumulator {
     PENSTOCK_ASSIGN_OR_RETURN(
         const uint32_t* ids,
         finder_.ByValue(keys, key_kind_, index_, distinct_.keys));
-    distinct_.states.resize(distinct_.keys.size());
+    ResizeLarge(distinct_.states, distinct_.keys.size());
     return Places{distinct_.states.data(), ids};
   }
 
@@ -116,9 +121,11 @@ class ByKey : public Accumulator {
       const size_t count = std::min(ids.size(), from.states.size() - first);
       PENSTOCK_RETURN_IF_ERROR(
           index_.Insert(from.keys, first, {ids.data(), count}, distinct_.keys));
-      distinct_.states.resize(distinct_.keys.size());
-      for (size_t i = 0; i < count; ++i)
-        distinct_.states[ids[i]].Merge(from.states[first + i]);
+      ResizeLarge(distinct_.states, distinct_.keys.size());
+      State* const states = distinct_.states.data();
+      const State* const later = from.states.data() + first;
+      for (size_t i = 0; i < count; ++i) __builtin_prefetch(&states[ids[i]]);
+      for (size_t i = 0; i < count; ++i) states[ids[i]].Merge(later[i]);
     }
     return absl::OkStatus();
   }

@@ -1,5 +1,6 @@
 #include "penstock/runtime/analysis/accumulators/key_finder.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -15,11 +16,7 @@ absl::StatusOr<const uint32_t*> KeyFinder::ByValue(const Cells& cells,
                                                    KeyListIndex& index,
                                                    KeyList& list) {
   batch_.Clear();
-  for (size_t i = 0; i < cells.size; ++i) {
-    batch_.Add(!cells.Has(i)         ? std::string_view("")
-               : kind == Kind::kText ? cells.Text(i)
-                                     : BytesOf(cells.values<int64_t>()[i]));
-  }
+  batch_.AddEach(cells, kind);
   uint32_t* ids = ids_.Get<uint32_t>(cells.size);
   PENSTOCK_RETURN_IF_ERROR(index.Insert(batch_, 0, {ids, cells.size}, list));
   return ids;
@@ -52,12 +49,20 @@ const uint32_t* KeyFinder::ByCode(const Cells& cells, KeyList& list) {
       fresh[count] = code;
       count += by_code[code] == 0;
     }
-    for (const uint32_t code : std::span(fresh, count)) {
+    // The batch may have a new code several times.
+    const auto known = static_cast<uint32_t>(list.size());
+    uint32_t added = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t code = fresh[i];
       if (by_code[code] != 0) continue;
-      list.Add(cells.values<std::string_view>()[code]);
-      by_code[code] = static_cast<uint32_t>(list.size());
-      used_codes_.push_back(code);
+      fresh[added++] = code;
+      by_code[code] = known + added;
     }
+    constexpr size_t kUsualEntries = 1 << 17;
+    if (known == 0)
+      list.Reserve(std::min(cells.dictionary_size, kUsualEntries));
+    list.AddEach(cells.values<std::string_view>(), {fresh, added});
+    used_codes_.insert(used_codes_.end(), fresh, fresh + added);
   }
   for (size_t i = 0; i < size; ++i) ids[i] = by_code[codes[i]] - 1;
   return ids;

@@ -12,7 +12,9 @@
 
 #include "absl/status/status.h"
 #include "penstock/runtime/analysis/frame.h"
+#include "penstock/runtime/analysis/graph/cells.h"
 #include "penstock/runtime/analysis/graph/encoding.h"
+#include "penstock/runtime/analysis/types.h"
 
 namespace penstock::analysis::internal::analyzers {
 
@@ -48,6 +50,11 @@ class KeyList {
 
   void Add(std::string_view text);
   void Add(const KeyList& from, size_t id);
+  // These add each of a batch, which is quicker. A null gives some key.
+  void AddEach(const Cells& cells, Kind kind);
+  void AddEach(const std::string_view* dictionary,
+               std::span<const uint32_t> codes);
+  void Reserve(size_t keys);
   void Clear();
 
   void Save(Encoder& out) const;
@@ -66,6 +73,9 @@ class KeyList {
     uint32_t place;
   };
 
+  Key KeyOf(std::string_view text);
+  template <typename TextAt>
+  void AddEach(size_t count, TextAt text_at);
   uint32_t Store(std::string_view long_text);
 
   std::vector<Key> keys_;
@@ -84,6 +94,8 @@ class KeyListIndex {
 
  private:
   void Reserve(size_t keys, const KeyList& list);
+  void InsertGroup(const KeyList& from, size_t first, std::span<uint32_t> ids,
+                   KeyList& list);
 
   // The table uses linear probing, has 2^n slots and is at most half full. A
   // free slot is 0. Any other holds an id plus 1 in its low n bits, and the

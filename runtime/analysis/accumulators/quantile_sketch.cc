@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/accumulators/radix.h"
 #include "penstock/runtime/analysis/accumulators/values.h"
+#include "penstock/runtime/analysis/graph/cells.h"
 
 namespace penstock::analysis::internal::analyzers {
 namespace {
@@ -68,6 +69,8 @@ void QuantileSketch::SummarizeIfFull(std::vector<T>& block) {
 
 void QuantileSketch::Add(std::span<const double> values) {
   const size_t before = plain_.size();
+  // A sketch that gets whole batches will soon have a block.
+  if (values.size() >= kBatchRows / 2) plain_.reserve(kBlock + kBatchRows);
   plain_.resize(before + values.size());
   UnitPoint* next = plain_.data() + before;
   for (const double value : values) *next++ = {KeyOf(value)};

@@ -1,5 +1,6 @@
 #include "penstock/runtime/analysis/accumulators/values.h"
 
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,7 @@ std::span<const To> Gather(const Cells& cells, Block& scratch, Wanted wanted) {
   To* to = scratch.Get<To>(size);
   size_t count = 0;
   if (present) {
+#pragma GCC unroll 4
     for (size_t i = 0; i < size; ++i) {
       const From value = from[i];
       to[count] = static_cast<To>(value);
@@ -36,7 +38,16 @@ std::span<const To> Gather(const Cells& cells, Block& scratch, Wanted wanted) {
   return {to, count};
 }
 
-constexpr auto kAll = [](int64_t) { return true; };
+constexpr auto kAll = [](auto) { return true; };
+
+// Adding 1 to an exponent overflows into the sign only for NaN and infinities.
+bool AllFinite(std::span<const double> values) {
+  constexpr uint64_t kExponentOne = uint64_t{1} << 52;
+  uint64_t sums = 0;
+  for (const double value : values)
+    sums |= std::bit_cast<uint64_t>(std::fabs(value)) + kExponentOne;
+  return sums >> 63 == 0;
+}
 
 }  // namespace
 
@@ -44,6 +55,11 @@ std::span<const double> Numbers(const Cells& cells, Kind kind,
                                 Infinities infinities, Block& scratch) {
   if (kind == Kind::kInteger)
     return Gather<int64_t, double>(cells, scratch, kAll);
+  // This is the usual case, and needs no test of each value.
+  const std::span<const double> present =
+      cells.present ? Gather<double, double>(cells, scratch, kAll)
+                    : std::span(cells.values<double>(), cells.size);
+  if (AllFinite(present)) return present;
   if (infinities == Infinities::kSkip) {
     return Gather<double, double>(cells, scratch,
                                   [](double x) { return std::isfinite(x); });

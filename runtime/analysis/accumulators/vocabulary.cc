@@ -22,6 +22,7 @@
 #include "penstock/runtime/analysis/accumulators/token_counts.h"
 #include "penstock/runtime/analysis/accumulators/values.h"
 #include "penstock/runtime/analysis/analyzers.h"
+#include "penstock/runtime/analysis/graph/large_vectors.h"
 #include "penstock/runtime/analysis/graph/node.h"
 #include "penstock/sdk/base/status.h"
 
@@ -49,12 +50,31 @@ void Select(size_t top_k, std::vector<Ranked>& tokens) {
   });
 }
 
+constexpr size_t kFewTokens = 24;
+
+// Sorts a few tokens into `sorted` by counting those before each, which takes
+// no branch. Returns false if two have the same key.
+bool RankByKey(std::span<const Ranked> tokens, std::span<Ranked> sorted) {
+  size_t pairs = 0;
+  for (const Ranked& token : tokens) {
+    size_t before = 0;
+    for (const Ranked& other : tokens) before += other.key < token.key;
+    sorted[before] = token;
+    pairs += before;
+  }
+  return 2 * pairs == tokens.size() * (tokens.size() - 1);
+}
+
 // Returns the tokens' ids by ascending key. Ties go by descending text.
 std::vector<uint32_t> Order(std::vector<Ranked> tokens, const KeyList& texts) {
   using Group = std::span<Ranked>;
   std::vector<uint32_t> order;
-  order.reserve(tokens.size());
-  const auto by_text = [&](Group group, Group) {
+  ReserveLarge(order, tokens.size());
+  const auto by_text = [&](Group group, Group spare) {
+    if (group.size() <= kFewTokens && RankByKey(group, spare)) {
+      for (const Ranked& token : spare) order.push_back(token.id);
+      return;
+    }
     std::ranges::sort(group, [&](const Ranked& a, const Ranked& b) {
       return a.key != b.key ? a.key < b.key
                             : texts.Text(a.id) > texts.Text(b.id);
@@ -64,9 +84,11 @@ std::vector<uint32_t> Order(std::vector<Ranked> tokens, const KeyList& texts) {
   const auto by_prefix = [&](Group group, Group spare) {
     for (Ranked& token : group) token.key = ~texts.Prefix(token.id);
     SplitByKey(
-        group, spare, [](Group part) { return part.size() <= 16; }, by_text);
+        group, spare, [](Group part) { return part.size() <= kFewTokens; },
+        by_text);
   };
-  std::vector<Ranked> spare(tokens.size());
+  std::vector<Ranked> spare;
+  ResizeLarge(spare, tokens.size());
   SplitByKey<Ranked>(
       tokens, spare, [](Group part) { return part.size() == 1; }, by_prefix);
   return order;
@@ -88,7 +110,7 @@ absl::StatusOr<Frame> Extract(ByKey<Count>& total, const Options& options,
   for (const std::string& token : options.reserved_tokens) reserved[token] = 0;
 
   std::vector<Ranked> ranked;
-  ranked.reserve(keys.size());
+  ReserveLarge(ranked, keys.size());
   double highest = 0;
   for (uint32_t id = 0; id < keys.size(); ++id) {
     const double count = entries->states[id].count;
@@ -121,6 +143,11 @@ absl::StatusOr<Frame> Extract(ByKey<Count>& total, const Options& options,
 
   Array tokens("token", {total.key_kind()});
   Array counts("count", {Kind::kNumber});
+  const size_t size = reserved.size() + std::min(top_k, order.size());
+  // Longer tokens make the text grow as they come.
+  constexpr size_t kUsualBytes = 8;
+  tokens.Reserve(size, size * kUsualBytes);
+  counts.Reserve(size);
   KeyList first;
   for (const std::string& token : options.reserved_tokens) {
     first.Add(token);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
@@ -196,7 +198,12 @@ void Fitting::ResolveDrops() {
 
 absl::Status Fitting::FinishPhase(Accumulators totals, int threads) {
   std::vector<std::vector<Extracted>> results(jobs_.size());
-  ForEach(jobs_.size(), threads, [&](size_t job) {
+  std::vector<size_t> largest_first(jobs_.size());
+  std::iota(largest_first.begin(), largest_first.end(), 0);
+  std::ranges::stable_sort(largest_first, std::greater(),
+                           [&](size_t job) { return totals[job]->KeyCount(); });
+  ForEach(jobs_.size(), threads, [&](size_t turn) {
+    const size_t job = largest_first[turn];
     std::vector<absl::StatusOr<Frame>> frames;
     for (const NodePtr& analyzer : jobs_[job].analyzers) {
       frames.push_back(analyzer->extraction(

@@ -16,6 +16,7 @@
 #include "penstock/runtime/analysis/evaluation/program.h"
 #include "penstock/runtime/analysis/evaluation/sieve.h"
 #include "penstock/runtime/analysis/fitting/cache.h"
+#include "penstock/runtime/analysis/fitting/job_groups.h"
 #include "penstock/runtime/analysis/graph/conventions.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/sdk/base/threads.h"
@@ -35,7 +36,7 @@ struct Part {
   Accumulators totals;
   // The jobs that the cache lacks. If there are any, the rest is set.
   std::vector<size_t> missing;
-  std::shared_ptr<const Program> program;
+  std::shared_ptr<const JobGroups> groups;
   std::unique_ptr<Scan> scan;
   std::optional<int64_t> total_rows;
   int64_t rows = 0;
@@ -97,26 +98,23 @@ class Pass {
 
   absl::Status Open(Part& part) {
     PENSTOCK_RETURN_IF_ERROR(Stopped());
-    std::vector<NodePtr> roots;
     for (size_t job = 0; job < jobs_.size(); ++job) {
       if (cache_)
         part.totals[job] = cache_->Find(part.snapshot->fingerprint, jobs_[job]);
-      if (part.totals[job]) continue;
-      part.missing.push_back(job);
-      roots.insert(roots.end(), jobs_[job].inputs.begin(),
-                   jobs_[job].inputs.end());
+      if (!part.totals[job]) part.missing.push_back(job);
     }
     if (part.missing.empty()) return absl::OkStatus();
-    if (part.missing != program_jobs_) {
+    if (!groups_ || part.missing != groups_->all.jobs) {
       PENSTOCK_ASSIGN_OR_RETURN(
-          program_, Program::Compile(roots, {.version = fitting_.version()}));
-      program_jobs_ = part.missing;
+          JobGroups groups, GroupJobs(jobs_, part.missing, fitting_.version()));
+      groups_ = std::make_shared<const JobGroups>(std::move(groups));
     }
-    part.program = program_;
+    part.groups = groups_;
     PENSTOCK_ASSIGN_OR_RETURN(
         part.scan,
         OpenWithout(fitting_.drops(), part.snapshot->dataset.internal_source(),
-                    program_->inputs(), {.version = fitting_.version()}));
+                    groups_->all.program->inputs(),
+                    {.version = fitting_.version()}));
     part.total_rows = part.scan->rows();
     return absl::OkStatus();
   }
@@ -141,20 +139,22 @@ class Pass {
     return item;
   }
 
-  absl::Status Accumulate(Item& item, Accumulators& partial,
-                          int64_t& rows) const {
+  // Reads `chunk`, which is that of `item` or some of its columns.
+  absl::Status Accumulate(const Item& item, Chunk& chunk, const JobGroup& group,
+                          Accumulators& partial, int64_t& rows) const {
     const Part& part = *item.part;
-    for (size_t job : part.missing) {
+    rows = 0;
+    for (size_t job : group.jobs) {
       partial[job] = jobs_[job].Make();
       partial[job]->BeginChunk(item.ticket - part.first_ticket,
                                part.total_rows);
     }
-    Workspace workspace(part.program);
-    PENSTOCK_RETURN_IF_ERROR(item.chunk->Read([&](const Batch& batch) {
+    Workspace workspace(group.program);
+    PENSTOCK_RETURN_IF_ERROR(chunk.Read([&](const Batch& batch) {
       PENSTOCK_RETURN_IF_ERROR(Stopped());
       PENSTOCK_RETURN_IF_ERROR(workspace.Run(batch));
       std::span<const Cells* const> columns = workspace.results();
-      for (size_t job : part.missing) {
+      for (size_t job : group.jobs) {
         const size_t count = jobs_[job].inputs.size();
         const absl::Status status = partial[job]->Add(columns.first(count));
         if (!status.ok()) return At(Describe(*jobs_[job].analyzers[0]), status);
@@ -163,15 +163,30 @@ class Pass {
       rows += static_cast<int64_t>(batch.rows);
       return absl::OkStatus();
     }));
-    item.chunk.reset();
-    for (size_t job : part.missing) partial[job]->EndChunk();
+    for (size_t job : group.jobs) partial[job]->EndChunk();
     return absl::OkStatus();
+  }
+
+  // Returns false if the chunk cannot be read by groups, or has a fault. It is
+  // then read whole, which meets the fault that comes first in its rows.
+  bool AccumulateApart(const Item& item, Accumulators& partial,
+                       int64_t& rows) const {
+    const std::vector<JobGroup>& groups = item.part->groups->apart;
+    return !groups.empty() &&
+           std::ranges::all_of(groups, [&](const JobGroup& group) {
+             const std::unique_ptr<Chunk> some =
+                 item.chunk->Only(group.columns);
+             return some && Accumulate(item, *some, group, partial, rows).ok();
+           });
   }
 
   void DoChunk(Item& item) {
     Accumulators partial(jobs_.size());
     int64_t rows = 0;
-    Note(item, Accumulate(item, partial, rows));
+    if (!AccumulateApart(item, partial, rows))
+      Note(item, Accumulate(item, *item.chunk, item.part->groups->all, partial,
+                            rows));
+    item.chunk.reset();
     for (size_t job = 0; job < jobs_.size(); ++job) {
       gates_.Pass(job, item.ticket, [&] {
         if (!failed_)
@@ -225,9 +240,8 @@ class Pass {
   std::span<const Snapshot> waiting_;
   std::shared_ptr<Part> part_;
   size_t tickets_ = 0;
-  // The program compiled last, which the next dataset is likely to need too.
-  std::shared_ptr<const Program> program_;
-  std::vector<size_t> program_jobs_;
+  // The groups made last, which the next dataset is likely to need too.
+  std::shared_ptr<const JobGroups> groups_;
 
   Gates gates_;
   Accumulators totals_;

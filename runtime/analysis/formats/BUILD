@@ -41,6 +41,8 @@ penstock_cc_library(
         "parquet/number_pages.cc",
         "parquet/page_index.cc",
         "parquet/sink.cc",
+        "parquet/snappy.cc",
+        "parquet/snappy_pages.cc",
         "parquet/source.cc",
         "paths.cc",
         "place.cc",
@@ -76,6 +78,8 @@ penstock_cc_library(
         "parquet/hybrid_decoder.h",
         "parquet/number_pages.h",
         "parquet/page_index.h",
+        "parquet/snappy.h",
+        "parquet/snappy_pages.h",
         "place.h",
         "sink.h",
         "time_cells.h",
@@ -185,6 +189,7 @@ penstock_cc_test(
         "//runtime/analysis:headers",
         "//runtime/analysis:io",
         "//sdk/base",
+        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
         "@arrow",
         "@arrow//:parquet",
@@ -227,6 +232,15 @@ penstock_cc_test(
         "//runtime/analysis:headers",
         "//runtime/analysis:io",
         "//sdk/base",
+        "@arrow",
+    ],
+)
+
+penstock_cc_test(
+    name = "snappy_test",
+    srcs = ["parquet/snappy_test.cc"],
+    deps = [
+        ":formats",
         "@arrow",
     ],
 )

@@ -57,6 +57,12 @@ class ChunkOfPath : public Chunk {
     return InFile(path_, owner_->file, chunk_->Read(consume));
   }
 
+  std::unique_ptr<Chunk> Only(std::span<const size_t> columns) const override {
+    std::unique_ptr<Chunk> part = chunk_->Only(columns);
+    if (!part) return nullptr;
+    return std::make_unique<ChunkOfPath>(path_, owner_, std::move(part));
+  }
+
  private:
   const std::string& path_;
   std::shared_ptr<FileInScan> owner_;

@@ -26,6 +26,7 @@ penstock_cc_library(
         "conventions.h",
         "encoding.h",
         "kernel.h",
+        "large_vectors.h",
         "node.h",
         "source.h",
         "time_value.h",

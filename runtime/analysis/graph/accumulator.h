@@ -39,6 +39,9 @@ class Accumulator {
   // Takes in the rows that come next in the data. `later` has the same class
   // and parameters, and is of no use afterwards.
   virtual absl::Status Merge(Accumulator& later) = 0;
+  // Returns how many keys it holds, if any. The results of large accumulators
+  // are extracted first, so that no thread is left to finish one alone.
+  virtual size_t KeyCount() const { return 0; }
 
   // A loaded accumulator behaves exactly as the saved one.
   virtual void Save(Encoder& out) = 0;

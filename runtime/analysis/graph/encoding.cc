@@ -1,9 +1,12 @@
 #include "penstock/runtime/analysis/graph/encoding.h"
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -15,7 +18,38 @@ namespace {
 
 using ::penstock::internal::Checksum;
 
-void PutValue(Encoder& out, const Array& array, size_t index) {
+// Writes as an Encoder does, but through a buffer of fixed size.
+class PieceEncoder {
+ public:
+  explicit PieceEncoder(absl::FunctionRef<void(std::string_view)> take)
+      : take_(take) {}
+
+  template <Plain T>
+  void Put(T value) {
+    Append({reinterpret_cast<const char*>(&value), sizeof value});
+  }
+  void Put(std::string_view text) {
+    Put<uint64_t>(text.size());
+    Append(text);
+  }
+  void Append(std::string_view bytes) {
+    const size_t used = used_;
+    if (bytes.size() > buffer_.size() - used) [[unlikely]] {
+      Flush();
+      return take_(bytes);
+    }
+    std::ranges::copy(bytes, buffer_.data() + used);
+    used_ = used + bytes.size();
+  }
+  void Flush() { take_({buffer_.data(), std::exchange(used_, 0)}); }
+
+ private:
+  absl::FunctionRef<void(std::string_view)> take_;
+  size_t used_ = 0;
+  std::array<char, 1 << 14> buffer_;
+};
+
+void PutValue(PieceEncoder& out, const Array& array, size_t index) {
   out.Put(!array.IsNull(index));
   if (array.IsNull(index)) return;
   if (array.type().kind == Kind::kNumber) {
@@ -47,21 +81,26 @@ void Encoder::Put(Type type) {
 }
 
 void Encoder::Put(const Frame& frame) {
-  Put<uint64_t>(frame.size());
+  EncodeInPieces(frame, [this](std::string_view piece) { bytes_ += piece; });
+}
+
+void EncodeInPieces(const Frame& frame,
+                    absl::FunctionRef<void(std::string_view)> take) {
+  PieceEncoder out(take);
+  out.Put<uint64_t>(frame.size());
   for (const Array& array : frame) {
-    Put(array.name());
-    Put(array.type());
-    Put<uint64_t>(array.rows());
-    for (size_t row = 0; row < array.rows(); ++row) {
+    out.Append(Encode(array.name(), array.type(), uint64_t{array.rows()}));
+    for (size_t row = 0, rows = array.rows(); row < rows; ++row) {
       if (array.type().list) {
-        Put(!array.IsNullRow(row));
+        out.Put(!array.IsNullRow(row));
         if (array.IsNullRow(row)) continue;
-        Put<uint64_t>(array.End(row) - array.Begin(row));
+        out.Put<uint64_t>(array.End(row) - array.Begin(row));
       }
-      for (size_t i = array.Begin(row); i < array.End(row); ++i)
-        PutValue(*this, array, i);
+      for (size_t i = array.Begin(row), end = array.End(row); i < end; ++i)
+        PutValue(out, array, i);
     }
   }
+  out.Flush();
 }
 
 size_t Decoder::GetCount(size_t bytes_each) {

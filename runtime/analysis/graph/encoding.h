@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "penstock/runtime/analysis/frame.h"
 
@@ -55,6 +56,10 @@ std::string Encode(const T&... values) {
   (encoder.Put(values), ...);
   return encoder.Take();
 }
+
+// Gives what Encoder::Put() writes for `frame` to `take`, in small pieces.
+void EncodeInPieces(const Frame& frame,
+                    absl::FunctionRef<void(std::string_view)> take);
 
 // Reads what an Encoder wrote. Past the end of the bytes or after Fail() it
 // gives zeros, so a caller needs to check only once, at the end.

@@ -10,6 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "penstock/runtime/analysis/graph/large_vectors.h"
 #include "penstock/runtime/analysis/graph/time_value.h"
 
 namespace penstock::analysis {
@@ -41,6 +42,18 @@ std::string ValueText(const Array& array, size_t index, int digits) {
 
 Array::Array(std::string name, Type type)
     : name_(std::move(name)), type_(type) {}
+
+void Array::Reserve(size_t values, size_t text_bytes) {
+  present_.reserve(values);
+  if (type_.kind == Kind::kNumber) {
+    internal::ReserveLarge(numbers_, values);
+  } else if (type_.kind == Kind::kText) {
+    internal::ReserveLarge(text_ends_, values);
+    internal::ReserveLarge(text_, text_bytes);
+  } else {
+    internal::ReserveLarge(integers_, values);
+  }
+}
 
 void Array::AddNumber(double value) {
   numbers_.push_back(value);

@@ -20,18 +20,20 @@
 namespace penstock::analysis::internal {
 namespace {
 
-using ::penstock::internal::Digest;
+using ::penstock::internal::Digester;
 
 using Role = Node::Role;
 
 NodePtr Finish(Node node) {
-  Encoder key;
-  key.Put(Encode(node.role, node.name, node.parameters, node.type.has_value(),
-                 node.type.value_or(Type{}), node.reduction.name,
-                 node.reduction.parameters));
-  if (node.constant) key.Put(*node.constant);
+  Digester key;
+  key.Add(Encode(Encode(node.role, node.name, node.parameters,
+                        node.type.has_value(), node.type.value_or(Type{}),
+                        node.reduction.name, node.reduction.parameters)));
+  if (node.constant)
+    EncodeInPieces(*node.constant,
+                   [&](std::string_view piece) { key.Add(piece); });
   for (const NodePtr& input : node.inputs) {
-    key.Put(input->digest);
+    key.Add(Encode(input->digest));
     node.level = std::max(node.level, input->level);
     node.depth = std::max(node.depth, input->depth + 1);
     node.varies |= input->varies && node.role == Role::kMapper;
@@ -45,7 +47,7 @@ NodePtr Finish(Node node) {
   }
   node.level += node.role == Role::kAnalyzer;
   node.varies |= node.role == Role::kInput;
-  node.digest = Digest(key.Take());
+  node.digest = key.Finish();
   return std::make_shared<const Node>(std::move(node));
 }
 

@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_GRAPH_SOURCE_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_GRAPH_SOURCE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -34,6 +35,14 @@ class Chunk {
   // kBatchRows rows. The first error of `consume` ends it and is returned.
   virtual absl::Status Read(
       absl::FunctionRef<absl::Status(const Batch&)> consume) = 0;
+
+  // Returns a chunk of the same rows and batches with only `columns`, which are
+  // places among those of the scan. It returns null unless the columns are
+  // stored apart, so that reading them apart costs nothing more.
+  virtual std::unique_ptr<Chunk> Only(
+      std::span<const size_t> /*columns*/) const {
+    return nullptr;
+  }
 };
 
 // One pass over a source's rows. It must outlive its chunks.

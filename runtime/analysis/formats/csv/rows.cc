@@ -263,9 +263,8 @@ bool CsvRows::Numbers(size_t column, char decimal_mark, Buffer& out) {
   const size_t rows = size();
   T* const values = out.Values<T>(rows);
   uint8_t* const present = out.Present();
-  // The rows whose cells are neither empty nor short decimals wait here.
-  std::array<uint16_t, kBatchRows + 1> other_rows;
-  size_t count = 0;
+  // This marks the cells that are neither empty nor short decimals.
+  std::array<uint8_t, kBatchRows> is_other;
   const CellBorders::Column cells = borders_.column(column);
   // No byte is equal to this if quotes are text.
   const int quote = options_.quote == CsvOptions::kNoQuote
@@ -282,22 +281,23 @@ bool CsvRows::Numbers(size_t column, char decimal_mark, Buffer& out) {
   for (; row < rows &&
          cells[row].data() - block_.text.data() < ShortDecimals::kReach;
        ++row)
-    other_rows[count++] = row;
+    is_other[row] = 1;
   const size_t first = row;
   ShortDecimals decimals(decimal_mark);
   for (; row < rows; ++row) {
     const std::string_view cell = unquoted(row);
     const bool parsed = decimals.Parse<T>(row - first, cell);
     present[row] = parsed;
-    other_rows[count] = row;
-    count += !parsed & !cell.empty();
+    is_other[row] = !parsed & !cell.empty();
   }
   decimals.Get(std::span(values + first, rows - first));
 
-  auto* const others = others_.Get<std::string_view>(count);
+  auto* const others = others_.Get<std::string_view>(rows);
+  std::array<uint16_t, kBatchRows> other_rows;
   size_t kept = 0;
-  for (size_t i = 0; i < count; ++i) {
-    row = other_rows[i];
+  const bool any_other = std::memchr(is_other.data(), 1, rows) != nullptr;
+  for (row = 0; any_other && row < rows; ++row) {
+    if (!is_other[row]) continue;
     values[row] = present[row] = 0;
     others[kept] = unquoted(row);
     if (block_.has_doubled_quotes) others[kept] = Undoubled(others[kept]);

@@ -46,10 +46,12 @@ void Spread(const T* __restrict dense, const uint8_t* __restrict present,
   }
 }
 
-uint32_t Highest(const uint32_t* codes, size_t count) {
-  uint32_t highest = 0;
-  for (size_t i = 0; i < count; ++i) highest = std::max(highest, codes[i]);
-  return highest;
+// `limit` is below 2^31, so a high bit shows a code that is too large. That
+// takes fewer vector instructions than finding the highest code.
+bool AllBelow(const uint32_t* codes, size_t count, uint32_t limit) {
+  uint32_t bits = 0;
+  for (size_t i = 0; i < count; ++i) bits |= codes[i] | (limit - 1 - codes[i]);
+  return bits >> 31 == 0;
 }
 
 // Walks the pages and reads the null flags. A subclass takes the values. Each
@@ -104,19 +106,17 @@ class PagedColumn : public ParquetColumn {
   uint32_t version() const { return ConventionsOf(field_).version; }
 
   bool PageIsCoded() const { return !decoder_; }
+  // Returns the values that are left of the page, or null unless they are
+  // plain. A subclass that takes them from here must not use ReadValues().
+  Bytes* PlainValues() {
+    return decoder_->encoding() == Encoding::PLAIN ? &values_ : nullptr;
+  }
   bool ReadCodes(uint32_t* codes, size_t count) {
     return codes_.Read(codes, count) &&
-           Highest(codes, count) < dictionary_size_;
+           AllBelow(codes, count, dictionary_size_);
   }
   bool ReadValues(T* values, size_t count) {
     return std::cmp_equal(decoder_->Decode(values, count), count);
-  }
-  bool DecodePlain(Bytes bytes, std::vector<T>& values) const {
-    const auto plain =
-        parquet::MakeTypedDecoder<Physical>(Encoding::PLAIN, &column_);
-    plain->SetData(values.size(), bytes.data(), bytes.size());
-    return std::cmp_equal(plain->Decode(values.data(), values.size()),
-                          values.size());
   }
 
  private:
@@ -163,6 +163,7 @@ class PagedColumn : public ParquetColumn {
     } else {
       decoder_ = parquet::MakeTypedDecoder<Physical>(page.encoding(), &column_);
       decoder_->SetData(page.num_values(), bytes.data(), bytes.size());
+      values_ = bytes;
     }
     return true;
   }
@@ -200,6 +201,7 @@ class PagedColumn : public ParquetColumn {
   HybridDecoder<uint8_t> flags_;
   HybridDecoder<uint32_t> codes_;
   std::unique_ptr<parquet::TypedDecoder<Physical>> decoder_;
+  Bytes values_;
   std::array<uint8_t, kBatchRows> present_;
 };
 
@@ -212,8 +214,10 @@ class NumberColumn final : public PagedColumn<Physical> {
   using T = Physical::c_type;
 
   bool SetDictionary(Bytes bytes, size_t size) override {
-    dictionary_.resize(size);
-    return this->DecodePlain(bytes, dictionary_);
+    if (bytes.size() / sizeof(T) < size) return false;
+    std::copy_n(bytes.data(), size * sizeof(T),
+                dictionary_.Get<uint8_t>(size * sizeof(T)));
+    return true;
   }
 
   bool Take(size_t first, size_t count) override {
@@ -221,7 +225,8 @@ class NumberColumn final : public PagedColumn<Physical> {
     if (!this->PageIsCoded()) return this->ReadValues(values, count);
     Dense<uint32_t> codes;
     if (!this->ReadCodes(codes.data(), count)) return false;
-    const T* dictionary = dictionary_.data();
+    const T* dictionary = dictionary_.Get<T>(0);
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; ++i) values[i] = dictionary[codes[i]];
     return true;
   }
@@ -238,7 +243,7 @@ class NumberColumn final : public PagedColumn<Physical> {
     return misfit;
   }
 
-  std::vector<T> dictionary_;
+  Block dictionary_;
   Dense<T> dense_ = {};
   Dense<T> spread_;
   Buffer result_;
@@ -253,14 +258,30 @@ class TextColumn final : public PagedColumn<parquet::ByteArrayType> {
     return {reinterpret_cast<const char*>(bytes.ptr), bytes.len};
   }
 
+  // Each text comes after its length.
+  static bool ConsumePlain(Bytes& bytes, std::span<std::string_view> texts) {
+    const char* next = reinterpret_cast<const char*>(bytes.data());
+    size_t left = bytes.size();
+    for (std::string_view& text : texts) {
+      uint32_t length = 0;
+      if (left < sizeof length) return false;
+      std::memcpy(&length, next, sizeof length);
+      const size_t size = sizeof length + length;
+      if (left < size) return false;
+      text = {next + sizeof length, length};
+      next += size;
+      left -= size;
+    }
+    bytes = bytes.last(left);
+    return true;
+  }
+
   bool SetDictionary(Bytes bytes, size_t size) override {
     dictionary_bytes_.assign(bytes.begin(), bytes.end());
-    std::vector<parquet::ByteArray> entries(size);
-    if (!DecodePlain(dictionary_bytes_, entries)) return false;
     dictionary_.resize(size);
-    std::ranges::transform(entries, dictionary_.begin(), AsText);
     dictionary_id_ = NewDictionaryId();
-    return true;
+    Bytes entries = dictionary_bytes_;
+    return ConsumePlain(entries, dictionary_);
   }
 
   // A writer turns to plain pages when its dictionary is full. A batch with
@@ -278,6 +299,8 @@ class TextColumn final : public PagedColumn<parquet::ByteArrayType> {
       return true;
     }
     if (std::exchange(coded_, false)) Decode(0, first);
+    if (Bytes* const plain = PlainValues())
+      return ConsumePlain(*plain, {&texts_[first], count});
     Dense<parquet::ByteArray> values;
     if (!ReadValues(values.data(), count)) return false;
     std::transform(values.begin(), values.begin() + count, &texts_[first],

@@ -49,6 +49,36 @@ void Unpack(const uint8_t* bytes, size_t /*width*/, size_t groups,
     std::memcpy(flags + 8 * i, kBits[bytes[i]].data(), 8);
 }
 
+// Scattered nulls make many short runs, of either kind. This decodes those at
+// the start of `bytes`, and returns how many flags they have, which is less
+// than `count`. To save branches on a run's length it writes a fixed number of
+// flags for each, and the next run overwrites the excess.
+size_t ReadShortRuns(std::span<const uint8_t>& bytes, uint8_t* flags,
+                     size_t count) {
+  constexpr size_t kMaxGroups = 8;
+  constexpr size_t kMaxFlags = 8 * kMaxGroups;
+  const uint8_t* next = bytes.data();
+  const uint8_t* const end = next + bytes.size();
+  size_t done = 0;
+  while (count - done > kMaxFlags && std::cmp_greater(end - next, kMaxGroups)) {
+    const size_t length = next[0] >> 1;
+    if (next[0] & 1) {
+      if (length > kMaxGroups) break;
+      Unpack(next + 1, 1, kMaxGroups, flags + done);
+      next += 1 + length;
+      done += 8 * length;
+    } else {
+      // A header from 128 on has more bytes.
+      if (length >= kMaxFlags || next[1] > 1) break;
+      std::memset(flags + done, next[1], kMaxFlags);
+      next += 2;
+      done += length;
+    }
+  }
+  bytes = {next, end};
+  return done;
+}
+
 }  // namespace
 
 template <typename T>
@@ -93,6 +123,13 @@ template <typename T>
 bool HybridDecoder<T>::Read(T* values, size_t count) {
   if (width_ > kMaxWidth) return count == 0;
   while (count > 0) {
+    if constexpr (sizeof(T) == 1) {
+      if (held_ + repeats_ + groups_ == 0) {
+        const size_t done = ReadShortRuns(rest_, values, count);
+        values += done;
+        count -= done;
+      }
+    }
     if (held_ + repeats_ + groups_ == 0 && !BeginRun()) return false;
     size_t done = 0;
     if (held_ > 0) {

@@ -12,10 +12,12 @@
 #include "arrow/io/interfaces.h"
 #include "parquet/column_page.h"
 #include "parquet/exception.h"
+#include "penstock/runtime/analysis/formats/parquet/snappy_pages.h"
 
 namespace penstock::analysis::internal {
 
-// A range of a file, which unlike Arrow's streams can skip without reading.
+// A range of a file, which unlike Arrow's streams can skip without reading,
+// and does not copy a page once it is read.
 class PageIndex::Stream final : public arrow::io::InputStream {
  public:
   Stream(arrow::io::RandomAccessFile& file, int64_t begin, int64_t end)
@@ -35,11 +37,10 @@ class PageIndex::Stream final : public arrow::io::InputStream {
   arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t size) override {
     size = Within(size);
     const int64_t begin = std::exchange(position_, position_ + size);
-    const std::shared_ptr<arrow::Buffer> peeked = std::move(peeked_);
     if (std::exchange(skip_, false))
       return std::make_shared<arrow::Buffer>(std::string_view());
-    if (peeked && size <= peeked->size())
-      return arrow::SliceBuffer(peeked, 0, size);
+    if (peeked_ && position_ - header_ <= peeked_->size())
+      return arrow::SliceBuffer(peeked_, begin - header_, size);
     return file_.ReadAt(begin, size);
   }
 
@@ -122,9 +123,12 @@ PageIndex::Start PageIndex::Find(int64_t row) {
 
 PageIndex::Pages PageIndex::From(int64_t row) {
   const Start start = Find(row);
-  return {start.row, parquet::PageReader::Open(
-                         std::make_shared<Stream>(file_, start.offset, end_),
-                         values_ - start.row, codec_, properties_)};
+  const auto stream = std::make_shared<Stream>(file_, start.offset, end_);
+  const int64_t values = values_ - start.row;
+  return {start.row,
+          codec_ == parquet::Compression::SNAPPY
+              ? OpenSnappyPages(stream, values, start.row == 0, properties_)
+              : parquet::PageReader::Open(stream, values, codec_, properties_)};
 }
 
 }  // namespace penstock::analysis::internal

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "arrow/array/builder_binary.h"
 #include "arrow/array/builder_primitive.h"
@@ -143,6 +144,40 @@ TEST(NumberPagesTest, GivesBoundsThatLeaveOutNullsAndNan) {
   EXPECT_TRUE(std::signbit(numbers->min()));
   EXPECT_EQ(numbers->max(), 10);
   EXPECT_FALSE(of(2)->HasMinMax());
+}
+
+void SumEach(Inputs& in, Outputs& out) {
+  out.Keep("a", Sum(in.Integer("a")));
+  out.Keep("b", Sum(in.Integer("b")));
+  out.Keep("c", Sum(in.Integer("c")));
+  out.Keep("ac", Sum(in.Integer("c") * in.Integer("a")));
+}
+
+// Fits SumEach on 3,000 rows of 2, 3 and 5. But `a` is no integer in row
+// `bad_a`, nor is `b` in row `bad_b`.
+absl::StatusOr<FittedTransform> FitSums(int64_t bad_a, int64_t bad_b) {
+  const auto column = [](double value, int64_t bad) {
+    return Values<arrow::DoubleBuilder>(
+        3000, kEvery, [=](int64_t i) { return i + 1 == bad ? 0.5 : value; });
+  };
+  const std::string path = ::testing::TempDir() + "/sums.parquet";
+  const auto file = arrow::io::FileOutputStream::Open(path).ValueOrDie();
+  EXPECT_TRUE(parquet::arrow::WriteTable(
+                  *TableOf({column(2, bad_a), column(3, bad_b), column(5, 0)}),
+                  arrow::default_memory_pool(), file)
+                  .ok());
+  EXPECT_TRUE(file->Close().ok());
+  return Fit(SumEach, {ParquetFile(path)});
+}
+
+TEST(ColumnsApartTest, GiveEachAnalyzerItsOwnAndTheFirstFaultInTheRows) {
+  const FittedTransform fitted = FitSums(0, 0).value();
+  std::string sums;
+  for (const char* name : {"a", "b", "c", "ac"})
+    sums += ToString(fitted.Kept(name)->front());
+  EXPECT_EQ(sums, "[6000][9000][15000][30000]");
+  EXPECT_THAT(FitSums(2500, 7).status().message(),
+              ::testing::HasSubstr("row 7, column 'b'"));
 }
 
 class LargeRowGroupTest : public ::testing::Test {

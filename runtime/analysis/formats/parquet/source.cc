@@ -121,6 +121,8 @@ struct Wanted {
   std::unique_ptr<FileReader> file;
   std::vector<Field> fields;
   std::vector<ColumnPath> places;
+  // Whether flat columns are read through a PageIndex.
+  bool indexed = false;
 };
 
 using ParquetColumns = std::vector<std::unique_ptr<ParquetColumn>>;
@@ -140,10 +142,10 @@ class RowGroup {
   int64_t end() const { return end_; }
 
   // Opens a column at `row` of the file. Unless that is the first row of the
-  // group, the column must be flat.
+  // group, the column must be flat and indexed.
   absl::StatusOr<std::unique_ptr<ParquetColumn>> OpenAt(size_t column,
                                                         int64_t row) {
-    if (row == begin_) return Open(column);
+    if (!wanted_.indexed || !wanted_.IsFlatColumn(column)) return Open(column);
     const int leaf = wanted_.Top(column).column_index;
     PageIndex& index = IndexOf(column, leaf);
     PageIndex::Pages found = index.From(row - begin_);
@@ -210,10 +212,11 @@ class RowGroup {
 class RowSlice : public Chunk {
  public:
   RowSlice(std::shared_ptr<RowGroup> group, int64_t begin, int64_t end,
-           std::future<ParquetColumns> before)
+           std::span<const size_t> wanted, std::future<ParquetColumns> before)
       : group_(std::move(group)),
         begin_(begin),
         end_(end),
+        wanted_(wanted.begin(), wanted.end()),
         before_(std::move(before)) {}
   ~RowSlice() override { HandOver({}); }
 
@@ -222,15 +225,20 @@ class RowSlice : public Chunk {
 
   absl::Status Read(
       absl::FunctionRef<absl::Status(const Batch&)> consume) override {
-    ParquetColumns columns = before_.valid()
-                                 ? before_.get()
-                                 : ParquetColumns(group_->fields().size());
+    ParquetColumns columns =
+        before_.valid() ? before_.get() : ParquetColumns(wanted_.size());
     const absl::Status status =
-        columns.size() == group_->fields().size()
+        columns.size() == wanted_.size()
             ? ReadRows(columns, consume)
             : absl::AbortedError("the rows before these were not read");
     HandOver(status.ok() ? std::move(columns) : ParquetColumns());
     return status;
+  }
+
+  std::unique_ptr<Chunk> Only(std::span<const size_t> columns) const override {
+    if (before_.valid() || after_) return nullptr;
+    return std::make_unique<RowSlice>(group_, begin_, end_, columns,
+                                      std::future<ParquetColumns>());
   }
 
  private:
@@ -247,11 +255,12 @@ class RowSlice : public Chunk {
       for (size_t i = 0; i < columns.size(); ++i) {
         try {
           if (!columns[i]) {
-            PENSTOCK_ASSIGN_OR_RETURN(columns[i], group_->OpenAt(i, row));
+            PENSTOCK_ASSIGN_OR_RETURN(columns[i],
+                                      group_->OpenAt(wanted_[i], row));
           }
           PENSTOCK_RETURN_IF_ERROR(columns[i]->Read(rows, row, cells[i]));
         } catch (const std::exception& error) {
-          return At(Damaged(group_->fields()[i], row).message(),
+          return At(Damaged(group_->fields()[wanted_[i]], row).message(),
                     absl::DataLossError(error.what()));
         }
       }
@@ -263,6 +272,8 @@ class RowSlice : public Chunk {
   std::shared_ptr<RowGroup> group_;
   int64_t begin_;
   int64_t end_;
+  // These are places in the group's fields.
+  std::vector<size_t> wanted_;
   std::future<ParquetColumns> before_;
   std::optional<std::promise<ParquetColumns>> after_;
 };
@@ -272,9 +283,11 @@ class ParquetScan : public Scan {
   explicit ParquetScan(Wanted wanted)
       : wanted_(std::move(wanted)),
         metadata_(wanted_.file->parquet_reader()->metadata()),
-        takes_turns_(!PageIndex::CanIndex(*metadata_)) {
-    for (size_t i = 0; i < wanted_.fields.size(); ++i)
+        takes_turns_(!wanted_.indexed) {
+    for (size_t i = 0; i < wanted_.fields.size(); ++i) {
+      all_columns_.push_back(i);
       takes_turns_ |= !wanted_.IsFlatColumn(i);
+    }
   }
 
   absl::StatusOr<std::unique_ptr<Chunk>> Next() override {
@@ -286,7 +299,7 @@ class ParquetScan : public Scan {
     const int64_t rows =
         slices <= 1 ? left : left / slices / kBatchRows * kBatchRows;
     auto slice = std::make_unique<RowSlice>(group_, rows_, rows_ + rows,
-                                            std::move(before_));
+                                            all_columns_, std::move(before_));
     rows_ += rows;
     if (rows == left) {
       group_ = nullptr;
@@ -320,6 +333,7 @@ class ParquetScan : public Scan {
   Wanted wanted_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   bool takes_turns_;
+  std::vector<size_t> all_columns_;
   std::shared_ptr<RowGroup> group_;
   std::future<ParquetColumns> before_;
   int next_ = 0;
@@ -336,6 +350,8 @@ class ParquetSource : public FileSource {
     Wanted wanted = {.fields = {columns.begin(), columns.end()}};
     PENSTOCK_ASSIGN_OR_RETURN(const auto schema, OpenInto(wanted));
     PENSTOCK_ASSIGN_OR_RETURN(wanted.places, Bind(*schema, columns));
+    wanted.indexed =
+        PageIndex::CanIndex(*wanted.file->parquet_reader()->metadata());
     return std::make_unique<ParquetScan>(std::move(wanted));
   }
 
