@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest import mock
 
 from harness import CHECKOUT, Report, build, measure
 
@@ -20,6 +21,25 @@ peers = importlib.import_module("analysis_peers")
 POLARS = Path(__file__).with_name("polars_features.py")
 ROUNDS = 3
 ROWS = 5_000_000
+AS_ONE_ROW_GROUP = """
+import sys, pyarrow.parquet as pq
+table = pq.read_table(sys.argv[1])
+pq.write_table(table, sys.argv[2], row_group_size=table.num_rows, compression="snappy")
+"""
+
+
+def fit_polars_csv(path: str) -> object:
+    """Reads the file once into memory, and then runs the same queries as for Parquet."""
+    import polars as pl
+
+    schema = dict.fromkeys(peers.FLOATS, pl.Float64) | dict.fromkeys(peers.STRINGS, pl.String)
+    table = pl.read_csv(path, schema=schema)
+    with mock.patch.object(pl, "scan_parquet", return_value=table.lazy()):
+        return peers.fit_polars(path)
+
+
+# A peer's process imports this file again, and so finds it.
+peers.PEERS["polars_csv"] = ("polars", fit_polars_csv)
 
 
 class Cost(NamedTuple):
@@ -36,9 +56,9 @@ def best(runs: list[Any]) -> tuple[float, float]:
     return min(run.seconds for run in runs), max(run.peak_mib for run in runs)
 
 
-def make_table(folder: Path, rows: int) -> Path:
+def make_table(folder: Path, rows: int, *options: object) -> Path:
     table = folder / f"{rows}.parquet"
-    measure(sys.executable, "-B", SHARED / "analysis_workload.py", table, "--rows", rows)
+    measure(sys.executable, "-B", SHARED / "analysis_workload.py", table, "--rows", rows, *options)
     return table
 
 
@@ -58,14 +78,16 @@ def saved_fit(folder: Path) -> object:
     )
 
 
-def fitting(report: Report, program: Path, table: Path, folder: Path) -> None:
+def fitting(report: Report, program: Path, table: Path, folder: Path) -> float:
+    """Returns the peak memory of the fit."""
+    rivals = ("polars", "duckdb", "decode")
     tenth = make_table(folder, ROWS // 10)
-    runs: dict[str, list[Any]] = {name: [] for name in ("tenth", "ours", *peers.PEERS)}
+    runs: dict[str, list[Any]] = {name: [] for name in ("tenth", "ours", *rivals)}
     # In turns, so that a change in the machine's load meets all.
     for _ in range(ROUNDS):
         runs["tenth"].append(cost(program, "fit", tenth, folder))
         runs["ours"].append(cost(program, "fit", table, folder))
-        for peer in peers.PEERS:
+        for peer in rivals:
             runs[peer].append(peers.measure_in_new_process(peer, str(table)))
     fit = saved_fit(folder)
     for peer in ("polars", "duckdb"):
@@ -78,9 +100,7 @@ def fitting(report: Report, program: Path, table: Path, folder: Path) -> None:
     report.figure("  PyArrow, only decoding once", best(runs["decode"])[0], "s")
     report.figure("  DuckDB", duckdb_seconds, "s")
     report.figure("  Polars", polars_seconds, "s")
-    report.at_least(
-        "  faster than Polars by (the aim is 2)", polars_seconds / seconds, "times", 1.5
-    )
+    report.at_least("  faster than Polars by", polars_seconds / seconds, "times", 2)
     report.figure("peak memory of the fit", mib, "MiB")
     report.figure("  DuckDB", duckdb_mib, "MiB")
     report.figure("  Polars", polars_mib, "MiB")
@@ -91,6 +111,41 @@ def fitting(report: Report, program: Path, table: Path, folder: Path) -> None:
     report.at_most("  ten times the rows take", seconds / small, "times", 11)
     error = peers.worst_rank_error(str(table), fit)
     report.at_most("worst rank error of a boundary", error, "", 1 / 101)
+    return mib
+
+
+def race(program: Path, peer: str, table: Path, folder: Path) -> tuple[Cost, Cost]:
+    """Fits in turns with `peer`, checks that the results agree, and returns both costs."""
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        ours.append(cost(program, "fit", table, folder))
+        theirs.append(peers.measure_in_new_process(peer, str(table)))
+    peers.check_agreement(saved_fit(folder), theirs[0].fit)
+    return Cost(*best(ours)), Cost(*best(theirs))
+
+
+def fitting_one_row_group(report: Report, program: Path, table: Path, folder: Path) -> None:
+    whole = folder / "one_row_group.parquet"
+    measure(sys.executable, "-c", AS_ONE_ROW_GROUP, table, whole)
+    ours, polars = race(program, "polars", whole, folder)
+    report.figure("fit of the same rows in one row group", ours.seconds, "s")
+    report.figure("  Polars", polars.seconds, "s")
+    report.at_least("  faster than Polars by", polars.seconds / ours.seconds, "times", 2)
+    error = peers.worst_rank_error(str(whole), saved_fit(folder))
+    report.at_most("  worst rank error of a boundary", error, "", 1 / 101)
+
+
+def fitting_csv(report: Report, program: Path, csv: Path, folder: Path, parquet_mib: float) -> None:
+    ours, polars = race(program, "polars_csv", csv, folder)
+    report.figure(
+        f"fit of the same rows in {csv.stat().st_size >> 20} MiB of CSV", ours.seconds, "s"
+    )
+    report.figure("  Polars, reading once into memory", polars.seconds, "s")
+    report.at_least("  faster than Polars by", polars.seconds / ours.seconds, "times", 1.2)
+    report.figure("peak memory of the fit of CSV", ours.peak_mib, "MiB")
+    report.figure("  Polars", polars.peak_mib, "MiB")
+    # The vocabularies take most of both, and the rows must take none.
+    report.at_most("  beside the fit of Parquet", ours.peak_mib / parquet_mib, "times", 1.2)
 
 
 def applying(report: Report, program: Path, table: Path, folder: Path) -> None:
@@ -107,7 +162,7 @@ def applying(report: Report, program: Path, table: Path, folder: Path) -> None:
     )
     report.figure(f"transform of {ROWS:,} rows, Parquet to Parquet", seconds, "s")
     report.figure("  Polars", polars_seconds, "s")
-    report.at_least("  faster than Polars by", polars_seconds / seconds, "times", 1)
+    report.at_least("  faster than Polars by", polars_seconds / seconds, "times", 1.2)
     report.figure("peak memory of the transform", mib, "MiB")
     report.figure("  Polars", polars_mib, "MiB")
     for name, file in (("size of the output", "ours"), ("  Polars", "polars")):
@@ -133,8 +188,11 @@ def main() -> None:
     report = Report()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        table = make_table(folder, ROWS)
-        fitting(report, program, table, folder)
+        csv = folder / "clicks.csv"
+        table = make_table(folder, ROWS, "--csv", csv)
+        parquet_mib = fitting(report, program, table, folder)
+        fitting_one_row_group(report, program, table, folder)
+        fitting_csv(report, program, csv, folder, parquet_mib)
         applying(report, program, table, folder)
         serving(report, table, folder)
     report.exit()
