@@ -94,3 +94,35 @@ def test_public_tables(name, shared, copy, tmp_path):
     flags = ["--separator=;", "--decimal-mark=,", "--encoding=UTF-16", "--skip-rows=1"]
     output = copy(source, "saved.csv.gz", "out.parquet", *flags)
     assert pq.read_table(output).cast(expected.schema).equals(expected)
+
+
+LARGE_WRITERS = {
+    "pyarrow": lambda table, path: pq.write_table(table, path, row_group_size=len(table)),
+    "pyarrow v2": lambda table, path: pq.write_table(
+        table, path, row_group_size=len(table), data_page_version="2.0", use_dictionary=["few"]
+    ),
+    "polars zstd": lambda table, path: pl.from_arrow(table).write_parquet(
+        path, row_group_size=len(table)
+    ),
+    "polars snappy": lambda table, path: pl.from_arrow(table).write_parquet(
+        path, row_group_size=len(table), compression="snappy"
+    ),
+    "duckdb": lambda table, path: duckdb.from_arrow(table).query(
+        "t", f"COPY t TO '{path}' (ROW_GROUP_SIZE {2 * len(table)})"
+    ),
+}
+
+
+@pytest.mark.parametrize("writer", LARGE_WRITERS)
+def test_a_large_row_group_is_sliced_and_filters_trust_our_bounds(writer, table, copy, tmp_path):
+    large = pa.concat_tables([table.drop_columns(["flag", "list"])] * 4)
+    rows = np.arange(len(large))
+    large = large.append_column("late", pa.array(rows, mask=rows < 300_000))
+    LARGE_WRITERS[writer](large, tmp_path / "in.parquet")
+    assert pq.read_metadata(tmp_path / "in.parquet").num_row_groups == 1
+    output = copy("in.parquet", "in.parquet", "out.parquet")
+    assert pq.read_metadata(output).num_row_groups == 3
+    assert pq.read_table(output).cast(large.schema).equals(large)
+    found = duckdb.read_parquet(str(output)).filter("late IN (300000, 599999)").select("late")
+    assert found.fetchall() == [(300_000,), (599_999,)]
+    assert len(pl.scan_parquet(output).filter(pl.col("late").is_null()).collect()) == 300_000
