@@ -4,7 +4,12 @@ load("//third_party:cc.bzl", "UNOPTIMIZED", "WARNINGS", "penstock_cc_library", "
 # penstock_analysis names the public targets, in any workspace. Those called internal_* are no API.
 package(default_visibility = ["//visibility:public"])
 
-exports_files(glob(["steps/templates/*.in"]))
+exports_files(glob(["steps/templates/*.in"]) + [
+    "steps/transform_shard.cc",
+    "steps/transform_shard.yaml",
+    "transform.cc",
+    "transform.yaml",
+])
 
 penstock_cc_library(
     name = "function",
@@ -105,6 +110,15 @@ penstock_cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@nlohmann_json//:json",
+    ],
+)
+
+# What the bodies of the transform components need, for the copies that have row functions.
+penstock_cc_library(
+    name = "internal_transform",
+    deps = [
+        ":shard",
+        "//sdk/base",
     ],
 )
 

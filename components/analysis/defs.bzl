@@ -16,13 +16,13 @@ _expand = rule(
     },
 )
 
-def _step(name, step, substitutions, deps, common, namespace = ""):
-    """The component `<name>_<step>`, from the templates of that step."""
+def _step(name, step, substitutions, deps, common, namespace = "", templates = None):
+    """The component `<name>_<step>`, from `templates` of a spec and a body, or else those of that step."""
     component = name + "_" + step
     endings = [".yaml", ".body.cc"]
     _expand(
         name = component + "_sources",
-        templates = [Label(":steps/templates/%s%s.in" % (step, ending)) for ending in endings],
+        templates = templates or [Label(":steps/templates/%s%s.in" % (step, ending)) for ending in endings],
         outs = [component + ending for ending in endings],
         substitutions = substitutions,
         **common
@@ -38,6 +38,34 @@ def _step(name, step, substitutions, deps, common, namespace = ""):
         **common
     )
 
+def _own_transform(name, source, noun, substitutions, common, namespace):
+    """Builds one of Penstock's transform components again, with the function `name` linked in.
+
+    Args:
+      name: The name of the penstock_analysis.
+      source: The path of the component's .yaml and .cc files, without the ending.
+      noun: The second word of the component's name.
+      substitutions: Those of the analysis.
+      common: Attributes for all targets.
+      namespace: The component's C++ namespace.
+
+    Returns:
+      The new component's library, its header and its task class.
+    """
+    step = source.split("/")[-1]
+    stem = substitutions["@STEM@"] + "_" + step
+    old_class = "Transform" + noun.capitalize()
+    new_class = old_class + "For" + substitutions["@CLASS@"]
+    renamings = {
+        old_class: new_class,
+        "name: Transform " + noun: "name: Transform %s for %s" % (noun, substitutions["@WORDS@"]),
+        "penstock/components/analysis/%s.body.h" % step: stem + ".body.h",
+    }
+    templates = [Label(":" + source + ending) for ending in [".yaml", ".cc"]]
+    deps = [name + "_function", Label(":internal_transform")]
+    _step(name, step, renamings, deps, common, namespace, templates)
+    return name + "_" + step, stem + ".h", namespace + "::" + new_class
+
 def _header(name, template, substitutions, textual_hdrs, deps, common):
     """The library `name`, whose header is from a template."""
     _expand(
@@ -49,14 +77,15 @@ def _header(name, template, substitutions, textual_hdrs, deps, common):
     )
     cc_library(name = name, hdrs = [name + ".h"], textual_hdrs = textual_hdrs, deps = deps, **common)
 
-def penstock_analysis(name, srcs, deps = [], copts = [], max_phases = None, **kwargs):
+def penstock_analysis(name, srcs, deps = [], copts = [], max_phases = None, row_functions = False, **kwargs):
     """Makes components of the function that `srcs` name in PENSTOCK_ANALYSIS.
 
     For the name `click_features`, pipelines depend on `:click_features`, whose header
     `click_features.h` has the task classes `AnalyzeClickFeatures` and `TransformClickFeatures`.
     The program `click_features_plan` prints the phases, and tests can link
-    `:click_features_function`. The library `:click_features_sharded` has the function
-    `AnalyzeClickFeaturesInShards` in `click_features_sharded.h`.
+    `:click_features_function`. The library `:click_features_sharded` has the functions
+    `AnalyzeClickFeaturesInShards` and `TransformClickFeaturesInShards` in
+    `click_features_sharded.h`.
 
     Args:
       name: Words of small letters and digits, joined by `_`. Each starts with a letter.
@@ -64,6 +93,8 @@ def penstock_analysis(name, srcs, deps = [], copts = [], max_phases = None, **kw
       deps: What they need besides //runtime/analysis.
       copts: Compiler options for them.
       max_phases: For a sharded fit of a function that takes a Context, the most phases that it has.
+      row_functions: Whether the function calls a RowFunction. The tasks that transform then get
+        programs of their own, which have its code.
       **kwargs: Attributes for all targets: `visibility`, `testonly`, `tags` and the like.
     """
     words = name.split("_")
@@ -93,7 +124,11 @@ def penstock_analysis(name, srcs, deps = [], copts = [], max_phases = None, **kw
         **kwargs
     )
     _step(name, "analyze", substitutions, [function, Label(":internal_analyze")], kwargs)
-    _header(name, "tasks", substitutions, [], [name + "_analyze", Label(":transform")], kwargs)
+    library, header, task = Label(":transform"), "penstock/components/analysis/transform.h", "penstock::TransformData"
+    if row_functions:
+        library, header, task = _own_transform(name, "transform", "data", substitutions, kwargs, "penstock")
+    transform = {"@TRANSFORM@": task, "@TRANSFORM_HEADER@": header}
+    _header(name, "tasks", substitutions | transform, [], [name + "_analyze", library], kwargs)
 
     # These are built only for a pipeline that uses them.
     kwargs["tags"] = depset(kwargs.get("tags", []) + ["manual"]).to_list()
@@ -107,11 +142,16 @@ def penstock_analysis(name, srcs, deps = [], copts = [], max_phases = None, **kw
         cmd = "$(execpath %s_plan) --internal-rounds-for=%d >$@" % (name, -1 if max_phases == None else max_phases),
         **kwargs
     )
+    libraries, header, task = [], "penstock/components/analysis/transform_shard.h", "penstock::internal::TransformShard"
+    if row_functions:
+        library, header, task = _own_transform(name, "steps/transform_shard", "shard", substitutions, kwargs, "penstock::internal")
+        libraries = [library]
+    transform = {"@TRANSFORM@": task, "@TRANSFORM_HEADER@": header}
     _header(
         name + "_sharded",
         "sharded",
-        substitutions,
+        substitutions | transform,
         [name + "_rounds.inc"],
-        [name + "_scan", name + "_merge", Label(":shards")],
+        [name + "_scan", name + "_merge", Label(":shards")] + libraries,
         kwargs,
     )

@@ -63,22 +63,23 @@ struct TransformInShardsOptions {
 };
 
 // Gives a folder for each shard, with a file for each of its files, in order.
-inline Collected<Dataset> TransformInShards(
+template <typename Task = internal::TransformShard>
+Collected<Dataset> TransformInShards(
     Pipeline& p, const Value<Model>& fitted, const Shards& shards,
     const TransformInShardsOptions& options = {},
     std::source_location site = std::source_location::current()) {
   const auto transform = [&](const Value<Dict>& shard) {
     return p
-        .Add(internal::TransformShard{.fitted = fitted,
-                                      .shard = shard,
-                                      .output_format = options.output_format,
-                                      .treat_as = options.treat_as,
-                                      .only = options.only,
-                                      .without = options.without,
-                                      .part = options.part,
-                                      .all_rows = options.all_rows,
-                                      .pass = options.pass,
-                                      .float32 = options.float32},
+        .Add(Task{.fitted = fitted,
+                  .shard = shard,
+                  .output_format = options.output_format,
+                  .treat_as = options.treat_as,
+                  .only = options.only,
+                  .without = options.without,
+                  .part = options.part,
+                  .all_rows = options.all_rows,
+                  .pass = options.pass,
+                  .float32 = options.float32},
              site)
         .data();
   };

@@ -54,7 +54,8 @@ class RowFunctionRegistry {
     if (named == by_name_.end()) {
       return absl::NotFoundError(absl::StrCat(
           "this program lacks ", what,
-          "; use a program that includes the function's RowFunction"));
+          "; use a program that includes its RowFunction, or in a pipeline "
+          "the tasks of a penstock_analysis with row_functions = True"));
     }
     const auto found = named->second.find(version);
     if (found == named->second.end()) {

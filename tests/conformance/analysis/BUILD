@@ -58,3 +58,20 @@ penstock_pipeline(
     copts = WARNINGS,
     deps = [":encoders_sharded"],
 )
+
+penstock_analysis(
+    name = "own_function",
+    srcs = ["own_function.cc"],
+    copts = WARNINGS + UNOPTIMIZED,
+    row_functions = True,
+)
+
+penstock_pipeline(
+    name = "apply_own_function",
+    srcs = ["apply_own_function.cc"],
+    copts = WARNINGS,
+    deps = [
+        ":own_function",
+        ":own_function_sharded",
+    ],
+)
