@@ -111,6 +111,36 @@ TEST(TargetEncodeTest, ARowsOwnLabelMovesNoBitOfItsValue) {
   }
 }
 
+TEST(TargetEncodeTest, TheRowsThatASplitHeldOutAreNew) {
+  const auto function = [](Inputs& in, Outputs& out) {
+    const auto id = in.Integer("id");
+    out.SplitRows(id, {{"train", 0.5}, {"test", 0.5}});
+    out.Add("e", TargetEncode(id % 3, in.Number("y"), Folds(2, id)));
+    out.Add("id", id);
+  };
+  Frame frame = {Array("id", {Kind::kInteger}), Array("y", {Kind::kNumber})};
+  for (int id = 0; id < 40; ++id) {
+    frame[0].AddInteger(id);
+    frame[1].AddNumber(id * id);
+  }
+  const Dataset data = testing::InMemory(frame);
+  const FittedTransform fitted = Fit(function, {data}).value();
+  const FittedTransform training = ForTrainingRows(fitted).value();
+  const Frame all = testing::Apply(training, data).value();
+  const Frame as_new = testing::Apply(fitted, data).value();
+  for (const std::string part : {"train", "test"}) {
+    const Frame rows =
+        testing::Apply(training.Select({.part = part}).value(), data).value();
+    ASSERT_GT(rows[0].size(), 0);
+    for (size_t row = 0; row < rows[0].size(); ++row) {
+      const int64_t id = rows[1].integers()[row];
+      EXPECT_EQ(all[0].numbers()[id], rows[0].numbers()[row]);
+      EXPECT_EQ(all[0].numbers()[id] == as_new[0].numbers()[id],
+                part == "test");
+    }
+  }
+}
+
 TEST(TargetEncodeTest, AnotherSmoothingReadsNoDataAgain) {
   const std::string cache = ::testing::TempDir() + "/targets";
   std::filesystem::remove_all(cache);

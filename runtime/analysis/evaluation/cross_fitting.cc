@@ -1,6 +1,7 @@
 #include "penstock/runtime/analysis/evaluation/cross_fitting.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -22,12 +23,29 @@ bool HasFold(const NodePtr& node) {
          node->inputs.size() == kFoldOperand + 1;
 }
 
+// Rebuilds `roots`, and calls `edit` on the operands of each cross-fitted
+// mapper.
+template <typename Edit>
+void EditOperands(std::vector<NodePtr>& roots, Edit edit) {
+  const std::vector<NodePtr> nodes = InOrder(roots);
+  absl::flat_hash_map<std::string_view, NodePtr> changed;
+  for (const NodePtr& node : nodes) {
+    std::vector<NodePtr> inputs;
+    for (const NodePtr& input : node->inputs)
+      inputs.push_back(changed.at(input->digest));
+    if (HasFold(node)) edit(inputs);
+    changed[node->digest] = node->role == Node::Role::kMapper
+                                ? WithInputs(*node, std::move(inputs))
+                                : node;
+  }
+  for (NodePtr& root : roots) root = changed.at(root->digest);
+}
+
 absl::StatusOr<FittedTransform> WithOrigin(const FittedTransform& fitted,
                                            RowOrigin origin) {
   if (!fitted.internal_fitted().cross_fitted) return fitted;
   Fitted told = fitted.internal_fitted();
   told.origin = origin;
-  told.outputs.clear();
   return Complete(std::move(told));
 }
 
@@ -38,18 +56,18 @@ bool IsCrossFitted(const std::vector<NodePtr>& roots) {
 }
 
 void DropFolds(std::vector<NodePtr>& roots) {
-  const std::vector<NodePtr> nodes = InOrder(roots);
-  absl::flat_hash_map<std::string_view, NodePtr> changed;
-  for (const NodePtr& node : nodes) {
-    std::vector<NodePtr> inputs;
-    for (const NodePtr& input : node->inputs)
-      inputs.push_back(changed.at(input->digest));
-    if (HasFold(node)) inputs.pop_back();
-    changed[node->digest] = node->role == Node::Role::kMapper
-                                ? WithInputs(*node, std::move(inputs))
-                                : node;
-  }
-  for (NodePtr& root : roots) root = changed.at(root->digest);
+  EditOperands(roots,
+               [](std::vector<NodePtr>& operands) { operands.pop_back(); });
+}
+
+void DropFoldsWhere(const NodePtr& condition, std::vector<NodePtr>& roots) {
+  Frame null = {Array("value", kTypeOf<int64_t>)};
+  null[0].AddNull();
+  const NodePtr no_fold = MakeConstant(kTypeOf<int64_t>, std::move(null));
+  EditOperands(roots, [&](std::vector<NodePtr>& operands) {
+    operands.back() = MakeMapper("Where", kTypeOf<int64_t>,
+                                 {condition, no_fold, operands.back()});
+  });
 }
 
 absl::Status CheckOriginIsTold(const FittedTransform& fitted) {

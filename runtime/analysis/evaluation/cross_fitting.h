@@ -21,6 +21,10 @@ bool IsCrossFitted(const std::vector<NodePtr>& roots);
 // Changes `roots` so that they compute new rows, and need no fold.
 void DropFolds(std::vector<NodePtr>& roots);
 
+// Changes `roots` so that they compute a row as a new one if `condition` is
+// true.
+void DropFoldsWhere(const NodePtr& condition, std::vector<NodePtr>& roots);
+
 // Fails if the results depend on where the rows come from, and the transform
 // has not been told.
 absl::Status CheckOriginIsTold(const FittedTransform& fitted);

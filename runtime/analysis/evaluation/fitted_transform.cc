@@ -119,6 +119,11 @@ absl::StatusOr<FittedTransform> Complete(Fitted fitted) {
       (fitted.cross_fitted && fitted.origin != RowOrigin::kTraining)) {
     DropFolds(roots);
     DropFolds(conditions);
+  } else if (fitted.cross_fitted && fitted.chosen_part.empty() &&
+             !fitted.rows.parts.empty()) {
+    // The first part's condition is true for the rows of all later parts.
+    DropFoldsWhere(fitted.rows.parts[0].node, roots);
+    DropFoldsWhere(fitted.rows.parts[0].node, conditions);
   }
   for (const NodePtr& node : InOrder(conditions)) {
     if (node->role == Role::kInput) roots.push_back(node);
