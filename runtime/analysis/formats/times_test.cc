@@ -221,6 +221,13 @@ TEST(CsvTimesTest, LaterDataShowsItsOwnOrderIfTheFitSawNone) {
             "[2024-01-02T00:00:00Z, 2024-01-31T00:00:00Z]");
 }
 
+TEST(CsvTimesTest, OneFileOfAFolderDecidesForATransformOfAll) {
+  Csv("days/a.csv", "t\n1/2/2024\n");
+  Csv("days/b.csv", "t\n1/31/2024\n");
+  EXPECT_EQ(Applied(Reloaded(Fit(Copy, {})), DataFile(PathOf("days"))),
+            "[2024-01-02T00:00:00Z, 2024-01-31T00:00:00Z]");
+}
+
 TEST(CsvTimesTest, TheCacheTellsTheOrdersApart) {
   const Dataset unclear = Csv("a.csv", "t\n1/2/2024\n");
   const auto first = [&](std::string_view other) {

@@ -67,8 +67,8 @@ struct Stamp {
 
 // The data behind a Dataset, such as a file. It is thread-safe. Its errors give
 // the place and the cause, and callers add the dataset's name. The sources in
-// formats/paths.cc and formats/added_columns.cc wrap others, and must pass on
-// every method.
+// formats/paths.cc, formats/added_columns.cc and times/day_order.cc wrap
+// others, and must pass on every method.
 class DataSource {
  public:
   virtual ~DataSource() = default;

@@ -82,7 +82,8 @@ class ZoneGuard {
     if (ReadsTimes(*node)) copy.parameters = readings_.at(node->digest).Save();
     const bool same =
         copy.inputs == node->inputs && copy.parameters == node->parameters;
-    return guarded_[node] = same ? node : Remake(std::move(copy));
+    if (same) return guarded_[node] = node;
+    return guarded_[node] = Remake(std::move(copy));
   }
 
  private:
