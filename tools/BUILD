@@ -8,6 +8,7 @@ penstock_cc_binary(
     data = [
         ":penstock-cluster",
         ":penstock-transform",
+        ":penstock-validate",
     ],
     visibility = ["//visibility:public"],
     deps = [
@@ -20,6 +21,7 @@ penstock_cc_binary(
         "//tools/cli/verbs/generate",
         "//tools/cli/verbs/graph",
         "//tools/cli/verbs/init",
+        "//tools/cli/verbs/inspect",
         "//tools/cli/verbs/run",
         "//tools/cli/verbs/runs",
     ],
@@ -51,7 +53,25 @@ penstock_cc_binary(
         "//runtime/analysis/formats",
         "//sdk/base",
         "//sdk/base:output_file",
+        "//tools/cli:data_flags",
         "//tools/cli:verb",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_binary(
+    name = "penstock-validate",
+    srcs = ["//tools/cli:validate_main.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//runtime/analysis:validate",
+        "//runtime/analysis/formats",
+        "//sdk/base",
+        "//sdk/base:output_file",
+        "//tools/cli:data_flags",
+        "//tools/cli:verb",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/strings",
     ],

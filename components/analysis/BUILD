@@ -91,6 +91,20 @@ penstock_component(
     ],
 )
 
+penstock_component(
+    name = "validate",
+    srcs = ["validate.cc"],
+    copts = WARNINGS + UNOPTIMIZED,
+    include_prefix = "penstock/components/analysis",
+    namespace = "penstock",
+    spec = "validate.yaml",
+    deps = [
+        ":files",
+        "//runtime/analysis:validate",
+        "//sdk/base",
+    ],
+)
+
 penstock_cc_library(
     name = "shard",
     srcs = ["steps/shard.cc"],

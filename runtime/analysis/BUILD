@@ -18,6 +18,7 @@ penstock_cc_library(
         "floats.h",
         "frame.h",
         "imputing.h",
+        "inspect.h",
         "internal/arguments.h",
         "internal/register.h",
         "io.h",
@@ -33,6 +34,7 @@ penstock_cc_library(
         "target_encoding.h",
         "times.h",
         "types.h",
+        "validate.h",
     ],
     visibility = ["//runtime/analysis:__subpackages__"],
     deps = [
@@ -108,6 +110,13 @@ penstock_cc_library(
 penstock_cc_library(
     name = "io",
     implementation_deps = ["//runtime/analysis/formats"],
+    visibility = ["//visibility:public"],
+    deps = [":headers"],
+)
+
+penstock_cc_library(
+    name = "validate",
+    implementation_deps = ["//runtime/analysis/checking"],
     visibility = ["//visibility:public"],
     deps = [":headers"],
 )

@@ -42,6 +42,17 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "html",
+    srcs = ["html.cc"],
+    hdrs = ["html.h"],
+    implementation_deps = [
+        ":base",
+        ":printable",
+    ],
+    deps = ["@abseil-cpp//absl/strings"],
+)
+
+penstock_cc_library(
     name = "output_file",
     srcs = ["output_file.cc"],
     hdrs = ["output_file.h"],

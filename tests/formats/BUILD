@@ -13,6 +13,7 @@ penstock_cc_test(
         "//components/analysis:shard",
         "//runtime/analysis",
         "//runtime/analysis:io",
+        "//runtime/analysis:validate",
         "//runtime/analysis/evaluation",
         "//runtime/analysis/testing:frames",
         "//tests/integration/program",

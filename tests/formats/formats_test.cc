@@ -17,8 +17,10 @@
 #include "penstock/components/analysis/steps/shard.h"
 #include "penstock/runtime/analysis/analysis.h"
 #include "penstock/runtime/analysis/evaluation/fitted.h"
+#include "penstock/runtime/analysis/inspect.h"
 #include "penstock/runtime/analysis/io.h"
 #include "penstock/runtime/analysis/testing/frames.h"
+#include "penstock/runtime/analysis/validate.h"
 #include "penstock/tests/integration/program/program.h"
 
 namespace penstock::analysis {
@@ -362,6 +364,50 @@ TEST_P(AnalysisFormatsTest, FinishesAShardedFitFromEachRound) {
               test::Contents("rows.txt"));
     EXPECT_EQ(test::Contents("new"), test::Contents("fitted"));
   }
+}
+
+TEST_P(AnalysisFormatsTest, InspectsATransformThatHasNoProfile) {
+  const auto fitted = FittedTransform::Load("fitted").value();
+  EXPECT_THAT(InspectAsText(fitted).value(),
+              ::testing::ContainsRegex("variance of x +7.5\n"));
+  const Json json = Json::parse(InspectAsJson(fitted).value());
+  EXPECT_EQ(json.at("kept").at(0), (Json{{"name", "mean"}, {"value", 4}}));
+  EXPECT_THAT(Validate(fitted, Data()).status().message(),
+              HasSubstr("the transform has no profile"));
+}
+
+// The data of the sample `profiled` has x from 0 up, and Lima and Oslo.
+Dataset ProfiledData(int first_x, const std::string& second_city) {
+  std::ofstream file("profiled.csv");
+  file << "x,city,note\n";
+  for (int i = 0; i < 200; ++i) {
+    file << (i % 10 == 9 ? "" : absl::StrCat(first_x + i)) << ","
+         << (i % 4 == 0 ? second_city : "Lima") << ",note " << i << "\n";
+  }
+  return CsvFile("profiled.csv");
+}
+
+TEST_F(FormatsTest, ValidatesAgainstAStoredProfile) {
+  Copy("v2", ".");
+  const auto fitted = FittedTransform::Load("profiled").value();
+  EXPECT_EQ(fitted.ToBytes(), test::Contents("profiled"));
+  EXPECT_THAT(InspectAsText(fitted).value(),
+              HasSubstr("200 rows, 10% null, 0 to 199, median about 100"));
+  EXPECT_TRUE(Validate(fitted, {ProfiledData(0, "Oslo")})->passed());
+  EXPECT_THAT(
+      Validate(fitted, {ProfiledData(100, "OSLO")})->ToText(),
+      ::testing::AllOf(HasSubstr("'x': range: "), HasSubstr("'x': drift: "),
+                       HasSubstr("'OSLO' (25%, spelled 'Oslo' in")));
+}
+
+TEST_F(FormatsTest, WritesTheProfiledSample) {
+  const auto function = [](Inputs& in, Outputs& out) {
+    out.Add("x", ZScore(in.Number("x")));
+    out.Add("city", HashBucket(in.Text("city"), 10));
+    out.Add("note", TextLength(in.Text("note")));
+  };
+  const auto fitted = Fit(function, {ProfiledData(0, "Oslo")}).value();
+  EXPECT_EQ(fitted.Save("profiled"), absl::OkStatus());
 }
 
 // Its files are the samples of a new version.

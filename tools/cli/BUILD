@@ -9,6 +9,7 @@ exports_files(
         "cluster_main.cc",
         "penstock_main.cc",
         "transform_main.cc",
+        "validate_main.cc",
     ],
     visibility = ["//tools:__pkg__"],
 )
@@ -33,6 +34,18 @@ penstock_cc_library(
     ],
     deps = [
         "//sdk/base:printable",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+penstock_cc_library(
+    name = "data_flags",
+    srcs = ["data_flags.cc"],
+    hdrs = ["data_flags.h"],
+    copts = UNOPTIMIZED,
+    deps = [
+        ":verb",
+        "//runtime/analysis:io",
         "@abseil-cpp//absl/status",
     ],
 )

@@ -22,6 +22,7 @@
 #include "penstock/runtime/analysis/row_origin.h"
 #include "penstock/sdk/base/output_file.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/tools/cli/data_flags.h"
 #include "penstock/tools/cli/verb.h"
 
 namespace penstock::cli {
@@ -34,18 +35,9 @@ struct TransformFlags {
   std::string fitted;
   std::string input;
   std::string output;
-  std::string input_format;
   std::string output_format;
   std::string treat_as;
-  std::string separator;
-  std::string decimal_mark;
-  std::string quote;
-  std::string escape;
-  // It stays negative unless the flag is given.
-  int skip_rows = -1;
-  std::vector<std::string> nulls;
-  analysis::CsvOptions csv;
-  analysis::FileOptions files;
+  DataFlags reading;
   analysis::Selection selection;
   std::vector<std::string> pass;
   bool float32 = false;
@@ -60,25 +52,6 @@ void CatchInterrupts() {
   for (const int signal : {SIGINT, SIGTERM}) {
     std::signal(signal, [](int) { interrupted = true; });
   }
-}
-
-analysis::Dataset Input(const TransformFlags& flags) {
-  analysis::CsvOptions csv = flags.csv;
-  if (!flags.separator.empty())
-    csv.separator = flags.separator == "tab" ? '\t' : flags.separator[0];
-  if (!flags.decimal_mark.empty()) csv.decimal_mark = flags.decimal_mark[0];
-  if (!flags.quote.empty()) {
-    csv.quote =
-        flags.quote == "none" ? analysis::CsvOptions::kNoQuote : flags.quote[0];
-  }
-  if (!flags.escape.empty()) csv.escape = flags.escape[0];
-  if (flags.skip_rows >= 0) csv.skip_rows = flags.skip_rows;
-  if (!flags.nulls.empty()) csv.nulls = flags.nulls;
-  if (flags.input_format == "parquet")
-    return analysis::ParquetFile(flags.input, flags.files);
-  if (flags.input_format == "csv")
-    return analysis::CsvFile(flags.input, csv, flags.files);
-  return analysis::DataFile(flags.input, csv, flags.files);
 }
 
 std::optional<FileFormat> FormatNamed(const std::string& name) {
@@ -113,25 +86,18 @@ absl::StatusOr<std::vector<int64_t>> Write(
   }
   if (absl::StrContains(flags.output, analysis::kPartPlaceholder) &&
       flags.selection.part.empty()) {
-    return TransformParts(fitted, Input(flags), flags.output, options);
+    return TransformParts(fitted, flags.reading.Open(flags.input), flags.output,
+                          options);
   }
   PENSTOCK_ASSIGN_OR_RETURN(
-      const int64_t rows,
-      TransformFile(fitted, Input(flags), paths[0], options));
+      const int64_t rows, TransformFile(fitted, flags.reading.Open(flags.input),
+                                        paths[0], options));
   return std::vector{rows};
 }
 
 int Run(const TransformFlags& flags) {
-  if (flags.separator.size() > 1 && flags.separator != "tab") {
-    std::cerr << "error: --separator takes one ASCII character, or 'tab'\n";
-    return kExitBadUsage;
-  }
-  if (flags.quote.size() > 1 && flags.quote != "none") {
-    std::cerr << "error: --quote takes one ASCII character, or 'none'\n";
-    return kExitBadUsage;
-  }
-  if (flags.escape.size() > 1) {
-    std::cerr << "error: --escape takes one ASCII character\n";
+  if (const absl::Status status = flags.reading.Check(); !status.ok()) {
+    ExitStatus(status);
     return kExitBadUsage;
   }
   auto fitted = analysis::FittedTransform::Load(flags.fitted);
@@ -179,7 +145,7 @@ int Run(const TransformFlags& flags) {
 
 Verb TransformVerb() {
   const auto flags = std::make_shared<TransformFlags>();
-  return {
+  Verb verb = {
       .name = "penstock transform",
       .help = "Apply a fitted transform to a CSV or Parquet file",
       .flags =
@@ -188,12 +154,6 @@ Verb TransformVerb() {
             &flags->input, true},
            {"-o,--output", "OUTPUT", "A .csv, .tsv or .parquet file",
             &flags->output, true},
-           {"--format",
-            "FORMAT",
-            "If the name of INPUT does not tell",
-            &flags->input_format,
-            false,
-            {"csv", "parquet"}},
            {"--output-format",
             "FORMAT",
             "If the name of OUTPUT does not tell",
@@ -221,32 +181,12 @@ Verb TransformVerb() {
             "Copy a column of INPUT unchanged, such as an id", &flags->pass},
            {"--float32", "", "Write the outputs as flat columns of float32",
             &flags->float32},
-           {"--separator", "CHAR",
-            "Between the cells of INPUT, such as ';' or tab",
-            &flags->separator},
-           {"--decimal-mark",
-            "CHAR",
-            "In the numbers of INPUT",
-            &flags->decimal_mark,
-            false,
-            {".", ","}},
-           {"--encoding", "NAME", "Of INPUT, such as UTF-16 or windows-1252",
-            &flags->csv.encoding},
-           {"--skip-rows", "N", "The number of lines above the header",
-            &flags->skip_rows},
-           {"--quote", "CHAR",
-            "Around cells of INPUT, or none if quotes are text", &flags->quote},
-           {"--escape", "CHAR", "Makes the next character of INPUT text",
-            &flags->escape},
-           {"--null", "TEXT",
-            "A cell that means null, in place of NA, null and the like",
-            &flags->nulls},
-           {"--missing-as-null", "", "Read a column that a file lacks as null",
-            &flags->files.missing_as_null},
            {"--jobs", "N",
             "How many threads work; by default one for each core",
             &flags->jobs}},
       .run = [flags] { return Run(*flags); }};
+  flags->reading.AddTo(verb, "INPUT");
+  return verb;
 }
 
 }  // namespace

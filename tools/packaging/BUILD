@@ -6,6 +6,7 @@ LIBRARIES = {
     "analysis_io": [
         "//runtime/analysis:io",
         "//runtime/analysis:read_frame",
+        "//runtime/analysis:validate",
     ],
     "client": ["//runtime/client"],
     "compiler": [

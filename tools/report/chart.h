@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "penstock/tools/report/html.h"
+#include "penstock/sdk/base/html.h"
 
 namespace penstock::report {
 

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "penstock/sdk/base/html.h"
 #include "penstock/tools/report/chart.h"
-#include "penstock/tools/report/html.h"
 
 namespace penstock::report {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "penstock/tools/report/html.h"
+#include "penstock/sdk/base/html.h"
 #include "penstock/tools/report/page.h"
 #include "penstock/tools/report/viewers.h"
 

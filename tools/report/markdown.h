@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "penstock/tools/report/html.h"
+#include "penstock/sdk/base/html.h"
 
 namespace penstock::report {
 

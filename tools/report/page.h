@@ -14,7 +14,7 @@
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
 #include "penstock/runtime/runner/records.h"
-#include "penstock/tools/report/html.h"
+#include "penstock/sdk/base/html.h"
 #include "penstock/tools/report/report.h"
 
 namespace penstock::report {

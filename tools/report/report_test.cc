@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/tools/report/html.h"
+#include "penstock/sdk/base/html.h"
 #include "penstock/tools/report/layout.h"
 
 namespace penstock::report {

@@ -3,7 +3,7 @@
 #ifndef PENSTOCK_TOOLS_REPORT_SECTIONS_H_
 #define PENSTOCK_TOOLS_REPORT_SECTIONS_H_
 
-#include "penstock/tools/report/html.h"
+#include "penstock/sdk/base/html.h"
 #include "penstock/tools/report/page.h"
 
 namespace penstock::report {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "penstock/runtime/runner/records.h"
-#include "penstock/tools/report/html.h"
+#include "penstock/sdk/base/html.h"
 #include "penstock/tools/report/page.h"
 
 namespace penstock::report {

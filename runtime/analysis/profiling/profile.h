@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,10 @@ struct InputProfile {
   // Whether the input is text that mostly consists of common tokens, unlike ids
   // and free text.
   bool categorical() const { return !tokens.empty(); }
+  // The range of a very few values would give them away.
+  bool has_range() const {
+    return type.kind != Kind::kText && values >= kCommon;
+  }
   // Returns the place in `counts` of a number, or of the length of a text.
   size_t BinOf(double value) const;
 
@@ -42,14 +47,15 @@ struct InputProfile {
   int64_t rows = 0;
   int64_t null_rows = 0;
   int64_t values = 0;
-  // The range of all values, rounded outwards. Text has none.
+  // The range of all values, rounded outwards, if it has one.
   double low = 0;
   double high = 0;
 
   // The rest is from a uniform sample of this many values.
   int64_t sampled = 0;
-  // The median of the numbers, or of the lengths of text, rounded.
-  double median = 0;
+  // The median of the numbers, or of the lengths of text, rounded. It is NaN if
+  // there are too few.
+  double median = std::numeric_limits<double>::quiet_NaN();
   // The ascending edges between bins of the same. A tie goes up.
   std::vector<double> cuts;
   // The hashes of the common tokens, the most common first. With these there

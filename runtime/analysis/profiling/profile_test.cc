@@ -79,14 +79,14 @@ TEST(ProfileTest, CountsRowsAndNullsAndFindsTheRangeInEveryPlaceOfABatch) {
 }
 
 TEST(ProfileTest, CountsTheRowsAndItemsOfLists) {
-  const Frame data = {
-      Data<std::vector<double>>("v", "[[1, null, inf], null, [], [nan, -3]]")};
+  const Frame data = {Data<std::vector<double>>(
+      "v", "[[1, null, inf], null, [], [nan, -3, 0, 0]]")};
   const auto function = [](Inputs& in, Outputs& out) {
     out.Keep("n", Size(in.Numbers("v")));
   };
   const InputProfile v = ProfilesOf(Fit(function, {InMemory(data)}).value())[0];
   EXPECT_THAT((std::vector{v.rows, v.null_rows, v.values}),
-              ElementsAre(4, 1, 3));
+              ElementsAre(4, 1, 5));
   EXPECT_EQ(v.low, -3);
   EXPECT_EQ(v.high, INFINITY);
 }
@@ -159,6 +159,11 @@ TEST(ProfileTest, HoldsNoTextAndNoIds) {
   EXPECT_THAT(profiles[2].tokens,
               ElementsAre(TokenHash("Lima"), TokenHash("Oslo")));
   EXPECT_THAT(profiles[2].counts, ElementsAre(400, 100, 0));
+}
+
+TEST(ProfileTest, HoldsNoValueOfALoneRow) {
+  const auto fitted = Fit(CountX, {InMemory({Data<double>("x", "[12.34]")})});
+  EXPECT_THAT(fitted->ToBytes(), Not(HasSubstr(Encode(12.34))));
 }
 
 TEST(ProfileTest, LeavesOutAnInputThatOnlyTheTransformNeedsAndTheDataLacks) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "penstock/runtime/analysis/graph/time_value.h"
 #include "penstock/runtime/analysis/profiling/extent.h"
 
 namespace penstock::analysis::internal {
@@ -74,15 +75,30 @@ std::vector<double> CutsOf(std::span<const double> sorted) {
   return cuts;
 }
 
+// Times are rounded as numbers of days, so that they tend to be midnights.
+double UnitOf(const InputProfile& profile) {
+  return profile.type.kind == Kind::kTime ? kSecondsPerDay * kMicrosPerSecond
+                                          : 1;
+}
+
 void AddBins(const std::vector<double>& sample, InputProfile& profile) {
-  std::vector<double> finite = sample;
-  std::erase_if(finite, [](double x) { return std::isinf(x); });
-  std::ranges::sort(finite);
-  if (!finite.empty()) {
-    const auto [low, high] = Around(finite, finite.size() / 2);
-    profile.median = Roundest(low, high);
+  const double unit = UnitOf(profile);
+  std::vector<double> finite;
+  for (const double x : sample) {
+    if (std::isfinite(x)) finite.push_back(x / unit);
   }
-  profile.cuts = CutsOf(finite);
+  std::ranges::sort(finite);
+  if (std::ssize(finite) >= kCommon) {
+    const auto [low, high] = Around(finite, finite.size() / 2);
+    profile.median = Roundest(low, high) * unit;
+  }
+  for (const double cut : CutsOf(finite)) profile.cuts.push_back(cut * unit);
+  // Text has no range, so lengths that never came get bins of their own.
+  if (profile.type.kind == Kind::kText && !finite.empty()) {
+    if (finite.front() > 0)
+      profile.cuts.insert(profile.cuts.begin(), finite.front());
+    profile.cuts.push_back(finite.back() + 1);
+  }
   profile.counts.assign(profile.cuts.size() + 1, 0);
   for (const double x : sample) ++profile.counts[profile.BinOf(x)];
 }
@@ -116,11 +132,15 @@ void AddTokens(const std::vector<uint32_t>& sample, InputProfile& profile) {
 
 // Moves each end outwards, by at most a 50th of its distance from the median.
 void AddRange(const Extent& extent, InputProfile& profile) {
+  const double unit = UnitOf(profile);
+  const double median = std::isnan(profile.median) ? 0 : profile.median / unit;
   const auto slack = [&](double end) {
-    return std::isinf(end) ? 0 : std::abs(end / 50 - profile.median / 50);
+    return std::isinf(end) ? 0 : std::abs(end / 50 - median / 50);
   };
-  profile.low = Roundest(extent.min - slack(extent.min), extent.min);
-  profile.high = Roundest(extent.max, extent.max + slack(extent.max));
+  const double min = extent.min / unit;
+  const double max = extent.max / unit;
+  profile.low = std::min(extent.min, Roundest(min - slack(min), min) * unit);
+  profile.high = std::max(extent.max, Roundest(max, max + slack(max)) * unit);
 }
 
 }  // namespace
@@ -137,8 +157,7 @@ InputProfile Summarize(const Node& input, const Profiler& profiler) {
                           .sampled = static_cast<int64_t>(sample.size())};
   AddTokens(profiler.Hashes(), profile);
   if (!profile.categorical()) AddBins(sample, profile);
-  if (profile.type.kind != Kind::kText && extent.values > 0)
-    AddRange(extent, profile);
+  if (profile.has_range()) AddRange(extent, profile);
   return profile;
 }
 

@@ -29,6 +29,23 @@ penstock_pipeline(
     deps = [":statistics_sharded"],
 )
 
+penstock_analysis(
+    name = "every_column",
+    srcs = ["every_column.cc"],
+    copts = WARNINGS + UNOPTIMIZED,
+    deps = ["@abseil-cpp//absl/status"],
+)
+
+penstock_pipeline(
+    name = "fit_and_check",
+    srcs = ["fit_and_check.cc"],
+    copts = WARNINGS,
+    deps = [
+        ":every_column",
+        "//components/analysis:validate",
+    ],
+)
+
 penstock_image(
     name = "image",
     pipeline = ":fit_in_shards",

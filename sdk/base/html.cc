@@ -1,4 +1,4 @@
-#include "penstock/tools/report/html.h"
+#include "penstock/sdk/base/html.h"
 
 #include <algorithm>
 

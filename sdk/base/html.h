@@ -2,8 +2,8 @@
 //
 //   html.Add("<td class=\"{}\">{}</td>", state, task.name);
 
-#ifndef PENSTOCK_TOOLS_REPORT_HTML_H_
-#define PENSTOCK_TOOLS_REPORT_HTML_H_
+#ifndef PENSTOCK_SDK_BASE_HTML_H_
+#define PENSTOCK_SDK_BASE_HTML_H_
 
 #include <cstddef>
 #include <initializer_list>
@@ -54,4 +54,4 @@ std::string Clip(std::string_view text, size_t max_bytes);
 
 }  // namespace penstock::report
 
-#endif  // PENSTOCK_TOOLS_REPORT_HTML_H_
+#endif  // PENSTOCK_SDK_BASE_HTML_H_
