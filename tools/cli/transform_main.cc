@@ -100,6 +100,11 @@ int Run(const TransformFlags& flags) {
     ExitStatus(status);
     return kExitBadUsage;
   }
+  if (const absl::Status status =
+          internal::CheckNotAnInput(LocalPath(flags.output), {flags.fitted});
+      !status.ok()) {
+    return ExitStatus(status);
+  }
   auto fitted = analysis::FittedTransform::Load(flags.fitted);
   if (fitted.ok() && !flags.treat_as.empty()) {
     fitted = flags.treat_as == "training" ? ForTrainingRows(*fitted)

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,8 +22,9 @@ constexpr size_t kMaxBins = 20;
 constexpr size_t kMaxTokens = 256;
 
 // Returns a number from `low` to `high` with as few digits as there can be.
-// From 12.31 to 12.56, that is 12.4.
-double Roundest(double low, double high) {
+// From 12.31 to 12.56, that is 12.4 or 12.5, and it prefers the one near
+// `wanted`.
+double Roundest(double low, double high, std::optional<double> wanted = {}) {
   if (low <= 0 && 0 <= high) return 0;
   if (!std::isfinite(low) || !std::isfinite(high))
     return std::isfinite(low) ? high : low;
@@ -30,9 +32,11 @@ double Roundest(double low, double high) {
   const int first = static_cast<int>(std::log10(std::max(-low, high))) + 1;
   for (int power = first; power > first - 18; --power) {
     const double scale = std::pow(10.0, std::abs(power));
-    const double round = power >= 0 ? std::round(middle / scale) * scale
-                                    : std::round(middle * scale) / scale;
-    if (low <= round && round <= high) return round;
+    for (const double x : {wanted.value_or(middle), middle}) {
+      const double round = power >= 0 ? std::round(x / scale) * scale
+                                      : std::round(x * scale) / scale;
+      if (low <= round && round <= high) return round;
+    }
   }
   return high;
 }
@@ -139,8 +143,10 @@ void AddRange(const Extent& extent, InputProfile& profile) {
   };
   const double min = extent.min / unit;
   const double max = extent.max / unit;
-  profile.low = std::min(extent.min, Roundest(min - slack(min), min) * unit);
-  profile.high = std::max(extent.max, Roundest(max, max + slack(max)) * unit);
+  profile.low =
+      std::min(extent.min, Roundest(min - slack(min), min, min) * unit);
+  profile.high =
+      std::max(extent.max, Roundest(max, max + slack(max), max) * unit);
 }
 
 }  // namespace
