@@ -57,7 +57,7 @@ def cmake_build(release, tmp_path_factory):
 
 def test_the_archive_needs_no_environment(release, tmp_path):
     programs = sorted((release / "bin").iterdir())
-    assert len(programs) == 3
+    assert len(programs) == 4
     for program in programs:
         for library in loaded(program):
             assert library.startswith((str(release), "/lib", "/usr/lib")), library

@@ -35,7 +35,7 @@ void EditOperands(std::vector<NodePtr>& roots, Edit edit) {
       inputs.push_back(changed.at(input->digest));
     if (HasFold(node)) edit(inputs);
     changed[node->digest] = node->role == Node::Role::kMapper
-                                ? WithInputs(*node, std::move(inputs))
+                                ? WithInputs(*node, inputs)
                                 : node;
   }
   for (NodePtr& root : roots) root = changed.at(root->digest);
