@@ -7,6 +7,7 @@ penstock_cc_library(
     srcs = [
         "internal/nodes.cc",
         "internal/record_graph_component.cc",
+        "internal/record_repeat.cc",
         "internal/record_scopes.cc",
         "internal/record_tasks.cc",
         "internal/recorder.cc",
@@ -19,6 +20,7 @@ penstock_cc_library(
         "internal/nodes.h",
         "internal/recorder.h",
         "internal/results.h",
+        "internal/rounds.h",
         "pipeline.h",
         "task.h",
     ],

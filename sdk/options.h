@@ -44,6 +44,14 @@ struct LoopOptions {
   int parallelism = 0;
 };
 
+inline constexpr int kMaxRounds = 10'000;
+
+struct RepeatOptions {
+  // The most rounds that may run. It must be set, and is at most kMaxRounds.
+  int at_most = 0;
+  std::string display_name = {};
+};
+
 struct ExitOptions {
   // Of the scope.
   std::string display_name = {};

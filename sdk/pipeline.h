@@ -9,19 +9,22 @@
 //   }
 //   PENSTOCK_PIPELINE("sweep", Sweep);
 //
-// The body of a scope is called once, at once. It may return a value or a
-// std::tuple of values, which is the only way for its results to get out. If it
-// returns nothing, the call gives a Scope that other steps can wait for.
+// The body of a scope is called at once, and only that of Repeat more than
+// once. It may return a value or a std::tuple of values, which is the only way
+// for its results to get out. If it returns nothing, the call gives a Scope
+// that other steps can wait for.
 
 #ifndef PENSTOCK_SDK_PIPELINE_H_
 #define PENSTOCK_SDK_PIPELINE_H_
 
 #include <concepts>
+#include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <source_location>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -32,6 +35,7 @@
 #include "penstock/sdk/graph/definition.h"
 #include "penstock/sdk/internal/recorder.h"
 #include "penstock/sdk/internal/results.h"
+#include "penstock/sdk/internal/rounds.h"
 #include "penstock/sdk/options.h"
 #include "penstock/sdk/settings.h"
 #include "penstock/sdk/task.h"
@@ -184,25 +188,49 @@ class Pipeline {
         .ElseIf(condition, body, display_name, site);
   }
 
-  // Runs the body's tasks for each item, and collects what it returns.
+  // Runs the body's tasks for each item, and collects what it returns. The
+  // body may take the item's index, from 0, as a second parameter.
   template <typename Items, typename Body>
   auto ParallelFor(const Items& items, Body&& body,
                    const LoopOptions& options = {},
                    Site site = std::source_location::current()) {
     using T = internal::Natural<Items>;
     static_assert(internal::kIsList<T> || internal::Unknown<T>,
-                  "ParallelFor needs a list");
+                  "ParallelFor needs a list or a count");
     using Item = Value<
         typename std::conditional_t<internal::kIsList<T>, T, List>::value_type>;
-    using Results = internal::Results<internal::ResultOf<Body, Item>>;
-    const auto record_body = [&](internal::ExprPtr item) {
+    using Index = Value<int64_t>;
+    constexpr bool kIsIndexed = !std::invocable<Body&, Item>;
+    using Results = internal::Results<std::decay_t<typename std::conditional_t<
+        kIsIndexed, std::invoke_result<Body&, Item, Index>,
+        std::invoke_result<Body&, Item>>::type>>;
+    const auto record_body = [&](internal::ExprPtr item,
+                                 const internal::ExprPtr& index) {
       // The graph's type of a list says nothing of the lists inside it.
       const Item typed(internal::Convert(
           std::move(item), internal::TypeOf<typename Item::Type>()));
-      return Results::Pack([&] { return body(Item(typed)); });
+      return Results::Pack([&] {
+        if constexpr (kIsIndexed) {
+          return body(Item(typed), Index(index));
+        } else {
+          return body(Item(typed));
+        }
+      });
     };
-    return Results::template Unpack<internal::FromLoop>(internal::RecordLoop(
-        graph_, internal::ToExpr(items), record_body, options, site));
+    return Results::template Unpack<internal::FromLoop>(
+        internal::RecordLoop(graph_, internal::ToExpr(items), kIsIndexed,
+                             record_body, options, site));
+  }
+
+  // The items are the integers from 0 to below `count`.
+  template <typename Count, typename Body>
+    requires std::same_as<internal::Natural<Count>, int64_t>
+  auto ParallelFor(const Count& count, Body&& body,
+                   const LoopOptions& options = {},
+                   Site site = std::source_location::current()) {
+    return ParallelFor(Value<std::vector<int64_t>>(
+                           internal::MakeCountUp(internal::ToExpr(count))),
+                       body, options, site);
   }
 
   template <typename U, typename Body>
@@ -210,6 +238,45 @@ class Pipeline {
                    const LoopOptions& options = {},
                    Site site = std::source_location::current()) {
     return ParallelFor(std::vector<U>(items), body, options, site);
+  }
+
+  // Runs the body on `start`, which is a value or a tuple, and then on its own
+  // last result, until the test that `until` makes of that result holds or
+  // `options.at_most` rounds have run. Gives the last result.
+  //
+  // The body may return more values than it takes, such as a loss for the test.
+  // It may take the round's number, from 1, as a last parameter.
+  template <typename Start, typename Body, typename Until>
+  auto Repeat(const Start& start, Body&& body, Until&& until,
+              const RepeatOptions& options,
+              Site site = std::source_location::current()) {
+    using State = typename internal::HandlesOf<Start>::Type;
+    const auto round = [&](const std::vector<internal::ExprPtr>& last, int n) {
+      return internal::CallRound(body, internal::HandlesFor<State>(last), n);
+    };
+    using R = decltype(round({}, 0));
+    static_assert(internal::FeedsNextRound<R, State>(),
+                  "the body of Repeat must first return values of the types "
+                  "that it starts with");
+    using Result = typename internal::HandlesOf<R>::Type;
+    static_assert(internal::kTakesAll<Until, Result>,
+                  "the test of Repeat takes all that the body returns");
+    using Results = internal::Results<R>;
+    const internal::Rounds rounds = {
+        .start = internal::Results<std::decay_t<const Start>>::Pack(
+            [&] { return start; }),
+        .result_count = std::tuple_size_v<Result>,
+        .body =
+            [&](const std::vector<internal::ExprPtr>& last, int n) {
+              return Results::Pack([&] { return round(last, n); });
+            },
+        .until =
+            [&](const std::vector<internal::ExprPtr>& last) {
+              return ExprOf(Condition(
+                  std::apply(until, internal::HandlesFor<Result>(last))));
+            }};
+    return Results::template Unpack<internal::FromScope>(
+        internal::RecordRepeat(graph_, rounds, options, site));
   }
 
   // Runs `exit_task` when the body's tasks have ended, well or badly.

@@ -11,6 +11,7 @@ constexpr std::string_view kConnectorNames[] = {
     "penstock--pass-value",    "penstock--pass-artifact",
     "penstock--join",          "penstock--describe",
     "penstock--restore",       "penstock--number-items",
+    "penstock--index-items",   "penstock--count-up",
     "penstock--resolve-uri",   "penstock--locate-bucket",
     "penstock--settle-status", "penstock--nothing"};
 

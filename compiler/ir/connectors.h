@@ -33,13 +33,18 @@ enum class Connector {
   // Joins the texts of "input-0", "input-1" and so on. Unless the output is a
   // string, they are JSON, and each odd one is text inside a JSON string.
   kJoin,
-  // Turns a list of artifacts into a list of dicts, each with a "uri".
+  // Turns a list of artifacts into a list of dicts, each with a "uri" and an
+  // "index".
   kDescribe,
   // Gives the artifact for the dict "description", whose URI "input" imports.
   kRestore,
   // Turns each item of a list into {"item": ITEM, "repeat": N}, where N counts
   // the equal items before it.
   kNumberItems,
+  // Turns each item of a list into {"index": N, "item": ITEM}.
+  kIndexItems,
+  // Gives the list of the integers from 0 to below "input".
+  kCountUp,
   // Gives the URI under which an importer of the text "input" has its artifact.
   kResolveUri,
   // Gives a URI that lies beside the folders of the pipeline's runs.
@@ -58,6 +63,9 @@ inline constexpr std::string_view kNumberedItemSuffix = "penstock--numbered";
 inline bool IsNumberedItem(std::string_view input) {
   return input.ends_with(kNumberedItemSuffix);
 }
+
+// The greatest input of kCountUp.
+inline constexpr int kMaxCount = 1'000'000;
 
 // A connector's command is {"sh", "-ec", SCRIPT, NAME, ...}, with this name.
 std::string_view ConnectorName(Connector connector);

@@ -1,5 +1,6 @@
 #include "penstock/compiler/plan/connector_scripts.h"
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,12 +9,15 @@
 
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/plan/adapters.h"
+#include "penstock/sdk/graph/expression.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::internal {
 namespace {
 
 using ir::Connector;
+
+static_assert(ir::kMaxCount == kMaxLoopCount);
 
 // A cluster rewrites "{{", "$$" and "$(NAME)" in a command, so no script here
 // has one of them.
@@ -178,7 +182,7 @@ class ConnectorBuilder {
         return Respond(kMetadataFunctions, R"awk(
   n = parts(field(input("artifacts", "input"), "artifacts"), artifact)
   for (i = 1; i <= n; i++) {
-    list = list (i > 1 ? "," : "") "{\"uri\":" field(artifact[i], "uri")
+    list = list (i > 1 ? "," : "") "{\"index\":" (i - 1) ",\"uri\":" field(artifact[i], "uri")
     list = list ",\"metadata\":" metadata(artifact[i]) "}"
   }
   give("[" list "]")
@@ -199,6 +203,29 @@ class ConnectorBuilder {
   for (i = 1; i <= n; i++) {
     printf "%s{\"item\":%s,\"repeat\":%d}", (i > 1 ? "," : ""), item[i], seen[item[i]]++
   }
+  printf "]"
+)awk") + R"sh( >"$1")sh";
+      case Connector::kIndexItems:
+        Take(kAdapterInput, text);
+        args_ = {output, {.kind = Word::Kind::kInputValue}};
+        return Awk(kJsonFunctions, R"awk(
+  n = parts(ARGV[2], item)
+  printf "["
+  for (i = 1; i <= n; i++) printf "%s{\"index\":%d,\"item\":%s}", (i > 1 ? "," : ""), i - 1, item[i]
+  printf "]"
+)awk") + R"sh( >"$1")sh";
+      case Connector::kCountUp:
+        Take(kAdapterInput, TypeOf<int64_t>());
+        args_ = {output,
+                 {.kind = Word::Kind::kInputValue},
+                 {.text = absl::StrCat(ir::kMaxCount)}};
+        return Awk("", R"awk(
+  n = ARGV[2] + 0
+  if (n < 0 || n > ARGV[3] + 0) {
+    print "the count of a loop must be from 0 to " ARGV[3] ", not " ARGV[2] >"/dev/stderr"; exit 1
+  }
+  printf "["
+  for (i = 0; i < n; i++) printf "%s%d", (i > 0 ? "," : ""), i
   printf "]"
 )awk") + R"sh( >"$1")sh";
       case Connector::kResolveUri:

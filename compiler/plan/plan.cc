@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "penstock/sdk/graph/kubernetes_setting.h"
+#include "re2/re2.h"
 
 namespace penstock::internal {
 
@@ -204,15 +205,28 @@ Location PipelinePlan::Locate(Site site) const {
 }
 
 Diagnostic& PipelinePlan::Error(Site site, std::string message) const {
-  return diagnostics.Error(Locate(site), std::move(message));
+  return Report({Severity::kError, Locate(site), std::move(message)});
 }
 
 Diagnostic& PipelinePlan::Warning(Site site, std::string message) const {
-  return diagnostics.Warning(Locate(site), std::move(message));
+  return Report({Severity::kWarning, Locate(site), std::move(message)});
 }
 
 Diagnostic& PipelinePlan::Note(Site site, std::string message) const {
-  return diagnostics.Note(Locate(site), std::move(message));
+  return Report({Severity::kNote, Locate(site), std::move(message)});
+}
+
+// Each round of a Repeat has the mistakes of the first. Their messages differ
+// only in the numbers that tell the steps' names apart.
+Diagnostic& PipelinePlan::Report(Diagnostic diagnostic) const {
+  if (!graph.has_rounds) return diagnostics.Add(std::move(diagnostic));
+  static const LazyRE2 kNumber = {R"(-\d+\b)"};
+  std::string likeness = diagnostic.message;
+  RE2::GlobalReplace(&likeness, *kNumber, "");
+  if (reported_.insert(diagnostic.location.ToString() + likeness).second) {
+    return diagnostics.Add(std::move(diagnostic));
+  }
+  return repeated_ = std::move(diagnostic);
 }
 
 }  // namespace penstock::internal

@@ -263,6 +263,13 @@ struct PipelinePlan {
   Diagnostic& Error(Site site, std::string message) const;
   Diagnostic& Warning(Site site, std::string message) const;
   Diagnostic& Note(Site site, std::string message) const;
+
+ private:
+  Diagnostic& Report(Diagnostic diagnostic) const;
+
+  mutable std::set<std::string> reported_;
+  // This takes the notes of a diagnostic that is left out.
+  mutable Diagnostic repeated_;
 };
 
 }  // namespace penstock::internal

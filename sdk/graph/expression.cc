@@ -121,6 +121,43 @@ ExprPtr MakeUri(ExprPtr artifact) {
                  .parts = {std::move(artifact)}});
 }
 
+ExprPtr MakeCountUp(ExprPtr count) {
+  // A step makes a longer list when the pipeline runs, to keep the IR small.
+  constexpr int64_t kLongestLiteral = 1000;
+  Type type = TypeOf<std::vector<int64_t>>();
+  if (IsConstant(count)) {
+    const double n = count->constant.number();
+    if (n < 0 || n > kMaxLoopCount) {
+      return MakeInvalid("a loop's count must be from 0 to " +
+                         std::to_string(kMaxLoopCount) + ", not " +
+                         count->constant.ToString());
+    }
+    if (n <= kLongestLiteral) {
+      List items;
+      for (int i = 0; i < n; ++i) items.emplace_back(i);
+      return MakeConstant(std::move(items), std::move(type));
+    }
+  }
+  return Finish({.kind = Kind::kCountUp,
+                 .type = std::move(type),
+                 .parts = {std::move(count)}});
+}
+
+ExprPtr MakeIndexed(ExprPtr list) {
+  Type type = TypeOf<std::vector<Dict>>();
+  if (list->constant.kind() != Json::Kind::kList || !IsConstant(list)) {
+    return Finish({.kind = Kind::kIndexed,
+                   .type = std::move(type),
+                   .parts = {std::move(list)}});
+  }
+  List items;
+  for (const Json& item : list->constant.list()) {
+    items.emplace_back(
+        Dict{{"index", static_cast<int64_t>(items.size())}, {"item", item}});
+  }
+  return MakeConstant(std::move(items), std::move(type));
+}
+
 ExprPtr MakeText(const ExprPtr& left, const ExprPtr& right) {
   std::vector<ExprPtr> parts;
   AppendText(left, parts);

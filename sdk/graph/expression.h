@@ -4,6 +4,7 @@
 #define PENSTOCK_SDK_GRAPH_EXPRESSION_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <source_location>
 #include <string>
@@ -27,6 +28,8 @@ struct Site {
 // A level can take three of the 100 that a condition in the IR may have.
 inline constexpr int kMaxExpressionNesting = 32;
 inline constexpr size_t kMaxExpressionParts = 1'000'000;
+// The greatest count of a ParallelFor.
+inline constexpr int64_t kMaxLoopCount = 1'000'000;
 
 struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
@@ -39,12 +42,15 @@ struct Expr {
     kInput,        // The pipeline's `input`.
     kOutput,       // The `output` of `node`, a task or a group.
     kItem,         // The current item of the loop `node`.
+    kIndex,        // That item's index, if the loop is over artifacts.
     kRunValue,     // The placeholder `text`.
     kFinalStatus,  // Of the scope that the consuming task watches over.
     kField,        // Field `text` of parts[0].
     kCast,         // parts[0], as `type`.
     kOrElse,       // parts[0] if the run gives it, else `constant`.
     kUri,          // Of the artifact parts[0].
+    kCountUp,      // The integers from 0 to below parts[0].
+    kIndexed,      // The list parts[0], with {"index", "item"} for each item.
     kText,         // The parts' texts, joined.
     kList,
     kDict,      // `keys` has a name for each part.
@@ -79,6 +85,8 @@ ExprPtr MakeFinalStatus();
 ExprPtr MakeField(ExprPtr dict, std::string_view name, Type type);
 ExprPtr MakeOrElse(ExprPtr input, Json default_value);
 ExprPtr MakeUri(ExprPtr artifact);
+ExprPtr MakeCountUp(ExprPtr count);
+ExprPtr MakeIndexed(ExprPtr list);
 ExprPtr MakeText(const ExprPtr& left, const ExprPtr& right);
 ExprPtr MakeList(std::vector<ExprPtr> items, Type type);
 ExprPtr MakeDict(std::vector<std::pair<std::string, ExprPtr>> fields);

@@ -125,6 +125,8 @@ struct Graph {
   // Whether it only wraps one component, for others to load as a component.
   // Its artifact inputs then stay artifacts.
   bool is_component = false;
+  // Whether it has a Repeat, whose body is recorded once for each round.
+  bool has_rounds = false;
 
   // Tells this graph from any other. An expression points to this and not to
   // the graph, because the graph owns the expression.

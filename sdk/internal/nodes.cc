@@ -69,6 +69,12 @@ void AddSetting(const NodeRef& node, Setting setting) {
   NodeAt(node).settings.push_back(std::move(setting));
 }
 
+void SetDisplayName(const NodeRef& node, std::string_view name) {
+  if (name.empty()) return;
+  AddSetting(node, {Setting::Kind::kDisplayName, "", MakeConstant(name),
+                    NodeAt(node).site});
+}
+
 void AddWait(const NodeRef& node, const NodeRef& earlier, Site site) {
   if (earlier.graph == node.graph) {
     NodeAt(node).waits.push_back({earlier.id, site});

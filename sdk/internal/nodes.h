@@ -4,6 +4,7 @@
 #define PENSTOCK_SDK_INTERNAL_NODES_H_
 
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "penstock/sdk/graph/graph.h"
@@ -15,6 +16,9 @@ namespace penstock::internal {
 NodeRef AddNode(const GraphPtr& graph, Node::Kind kind, Site site);
 
 inline Node& NodeAt(const NodeRef& node) { return node.graph->nodes[node.id]; }
+
+// Does nothing if `name` is empty.
+void SetDisplayName(const NodeRef& node, std::string_view name);
 
 // Makes a node the current scope while it lives.
 class ScopeGuard {

@@ -1,6 +1,7 @@
 // Records groups, loops, branches and exit scopes.
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -27,12 +28,6 @@ void Fill(const NodeRef& ref, const Body& body) {
   }
 }
 
-void SetDisplayName(const NodeRef& ref, std::string_view name) {
-  if (name.empty()) return;
-  AddSetting(ref, {Setting::Kind::kDisplayName, "", MakeConstant(name),
-                   NodeAt(ref).site});
-}
-
 // Returns the type of a loop's item. If the list's type does not say, and the
 // list is a constant, the type is taken from its items.
 Type TypeOfItems(const Expr& items) {
@@ -49,22 +44,37 @@ Type TypeOfItems(const Expr& items) {
   return type;
 }
 
-// Fills in the loop's node, and returns its item. This is never inlined, so
-// that its variables are off the stack while the body, and any loop in it,
-// runs.
-[[gnu::noinline]] ExprPtr StartLoop(const NodeRef& ref, ExprPtr items,
-                                    const LoopOptions& options) {
+struct Iteration {
+  ExprPtr item;
+  ExprPtr index;
+};
+
+// Fills in the loop's node. This is never inlined, so that its variables are
+// off the stack while the body, and any loop in it, runs.
+[[gnu::noinline]] Iteration StartLoop(const NodeRef& ref, ExprPtr items,
+                                      bool is_indexed,
+                                      const LoopOptions& options) {
   Node& node = NodeAt(ref);
-  if (!items->type.is_artifact()) items = Convert(items, TypeOf<List>());
-  node.arguments.Add(items);
-  node.type = TypeOfItems(*items);
+  const bool has_artifacts = items->type.is_artifact();
+  if (!has_artifacts) items = Convert(items, TypeOf<List>());
+  const Type item_type = TypeOfItems(*items);
+  // The IR gives an iteration only its item, so that must hold the index.
+  const bool is_paired = is_indexed && !has_artifacts;
+  node.arguments.Add(is_paired ? MakeIndexed(items) : items);
+  node.type = is_paired ? TypeOf<Dict>() : item_type;
   node.parallelism = options.parallelism;
   SetDisplayName(ref, options.display_name);
-  return std::make_shared<const Expr>(Expr{.kind = Expr::Kind::kItem,
-                                           .type = node.type,
-                                           .node = ref.id,
-                                           .graph = ref.graph->identity,
-                                           .scope_depth = node.depth});
+  const auto own = [&](Expr::Kind kind, const Type& type) {
+    return std::make_shared<const Expr>(Expr{.kind = kind,
+                                             .type = type,
+                                             .node = ref.id,
+                                             .graph = ref.graph->identity,
+                                             .scope_depth = node.depth});
+  };
+  const ExprPtr item = own(Expr::Kind::kItem, node.type);
+  if (!is_paired) return {item, own(Expr::Kind::kIndex, TypeOf<int64_t>())};
+  return {MakeField(item, "item", item_type),
+          MakeField(item, "index", TypeOf<int64_t>())};
 }
 
 }  // namespace
@@ -77,12 +87,12 @@ NodeRef RecordGroup(const GraphPtr& graph, std::string name, const Body& body,
   return group;
 }
 
-NodeRef RecordLoop(const GraphPtr& graph, ExprPtr items,
-                   const std::function<std::vector<BodyResult>(ExprPtr)>& body,
-                   const LoopOptions& options, Site site) {
+NodeRef RecordLoop(const GraphPtr& graph, ExprPtr items, bool is_indexed,
+                   const LoopBody& body, const LoopOptions& options,
+                   Site site) {
   NodeRef loop = AddNode(graph, Node::Kind::kLoop, site);
-  const ExprPtr item = StartLoop(loop, std::move(items), options);
-  Fill(loop, [&] { return body(item); });
+  const Iteration each = StartLoop(loop, std::move(items), is_indexed, options);
+  Fill(loop, [&] { return body(each.item, each.index); });
   return loop;
 }
 

@@ -49,9 +49,11 @@ NodeRef RecordImporter(const GraphPtr& graph, ExprPtr uri, Type type,
 // record_scopes.cc. A body is not called if scopes are nested too deeply.
 NodeRef RecordGroup(const GraphPtr& graph, std::string name, const Body& body,
                     Site site);
-NodeRef RecordLoop(const GraphPtr& graph, ExprPtr items,
-                   const std::function<std::vector<BodyResult>(ExprPtr)>& body,
-                   const LoopOptions& options, Site site);
+// The body gets the item and, if `is_indexed`, its index.
+using LoopBody =
+    std::function<std::vector<BodyResult>(ExprPtr, const ExprPtr&)>;
+NodeRef RecordLoop(const GraphPtr& graph, ExprPtr items, bool is_indexed,
+                   const LoopBody& body, const LoopOptions& options, Site site);
 NodeRef RecordChoice(const GraphPtr& graph, Site site);
 // `condition` is null for Else.
 void RecordBranch(const NodeRef& choice, ExprPtr condition, const Body& body,
@@ -60,6 +62,18 @@ NodeRef RecordExitScope(const GraphPtr& graph,
                         const std::function<void()>& add_exit_task,
                         const Body& body, const ExitOptions& options,
                         Site site);
+
+// record_repeat.cc
+struct Rounds {
+  std::vector<BodyResult> start;
+  size_t result_count;
+  // Gets the start or the results of the last round, and the round's number.
+  std::function<std::vector<BodyResult>(const std::vector<ExprPtr>&, int)> body;
+  // Gets the results of a round, and returns the test.
+  std::function<ExprPtr(const std::vector<ExprPtr>&)> until;
+};
+NodeRef RecordRepeat(const GraphPtr& graph, const Rounds& rounds,
+                     const RepeatOptions& options, Site site);
 
 // Gives `settings` to the tasks that are added while it lives.
 class SettingsScope {

@@ -87,7 +87,7 @@ Data Command(const Statement& task, const Data& output, const Data& input) {
       task.id % 2 == 0 ? "{{$}}" : "-"};
 }
 
-Data V1Spec(const Statement& task) {
+Data V1Spec(const Statement& task, const std::string& task_name) {
   Data command = Command(task, {{"outputPath", "out"}}, {{"inputValue", "p0"}});
   Data inputs;
   for (const Term& argument : task.arguments) {
@@ -97,7 +97,7 @@ Data V1Spec(const Statement& task) {
     command.push_back({{is_file ? "inputPath" : "inputValue", name}});
   }
   if (task.ignores_failure) inputs[0]["default"] = kFallback;
-  return {{"name", absl::StrCat("user-", task.id)},
+  return {{"name", task_name},
           {"inputs", inputs},
           {"outputs", Data::array({PortSpec("out", task.results[0].sort)})},
           {"implementation",
@@ -120,8 +120,7 @@ void DeclareIrPort(Data& side, const std::string& name, Sort sort) {
 }
 
 // The form in which the Python SDK saves a component.
-Data IrSpec(const Statement& task) {
-  const std::string name = absl::StrCat("user-", task.id);
+Data IrSpec(const Statement& task, const std::string& name) {
   const Sort result = task.results[0].sort;
   Data ports;
   Data call = {{"componentRef", {{"name", "comp-" + name}}},
@@ -161,10 +160,11 @@ Data IrSpec(const Statement& task) {
 }
 
 // A v1 container cannot take a list of files.
-Data ComponentSpec(const Statement& task) {
+Data ComponentSpec(const Statement& task, const std::string& rounds) {
+  const std::string name = absl::StrCat("user-", task.id, rounds);
   return std::ranges::count(task.arguments, kFiles, &Term::sort) > 0
-             ? IrSpec(task)
-             : V1Spec(task);
+             ? IrSpec(task, name)
+             : V1Spec(task, name);
 }
 
 class Builder {
@@ -201,7 +201,7 @@ class Builder {
   }
 
   void Bind(const Variable& variable, const Handle& handle) {
-    values_.emplace(variable.id, handle);
+    values_.insert_or_assign(variable.id, handle);
   }
 
   // Converts as the SDK does implicitly.
@@ -304,8 +304,8 @@ class Builder {
   }
 
   Call CallOf(const Statement& task) {
-    Call call = {
-        ParseComponent(ComponentSpec(task).dump(), "task.yaml", diagnostics_)};
+    Call call = {ParseComponent(ComponentSpec(task, rounds_).dump(),
+                                "task.yaml", diagnostics_)};
     for (const Term& term : task.arguments)
       call.arguments.push_back(Pass(PortName(call.arguments.size()), term));
     return call;
@@ -314,7 +314,7 @@ class Builder {
   template <typename StepType>
   void Register(const Statement& statement, StepType step) {
     for (const int id : statement.after) step.After(steps_.at(id));
-    steps_.emplace(statement.id, step);
+    steps_.insert_or_assign(statement.id, step);
   }
 
   template <typename Task>
@@ -360,15 +360,42 @@ class Builder {
 
   template <typename H>
   void AddLoop(Pipeline& p, const Statement& loop) {
-    Dispatch<kTexts, kIntegers, kRecords, kFiles, kTable>(
+    const LoopOptions options = {.parallelism = loop.id % 3};
+    const auto body = [&](auto item) {
+      Bind(loop.parameters[0], item);
+      return Body<H>(p, loop.bodies[0]);
+    };
+    const auto indexed_body = [&](auto item, const Value<int64_t>& index) {
+      Bind(loop.parameters[1], index);
+      return body(item);
+    };
+    Dispatch<kInteger, kTexts, kIntegers, kRecords, kFiles, kTable>(
         loop.arguments[0].sort, [&]<typename Items>() {
-          FinishScope(loop, p.ParallelFor(Get<Items>(loop.arguments[0]),
-                                          [&](auto item) {
-                                            Bind(loop.parameters[0], item);
-                                            return Body<H>(p, loop.bodies[0]);
-                                          },
-                                          {.parallelism = loop.id % 3}));
+          const auto items = Get<Items>(loop.arguments[0]);
+          FinishScope(loop, loop.parameters.size() == 1
+                                ? p.ParallelFor(items, body, options)
+                                : p.ParallelFor(items, indexed_body, options));
         });
+  }
+
+  template <typename H>
+  void AddRepeat(Pipeline& p, const Statement& repeat) {
+    const std::string outer_rounds = rounds_;
+    const auto body = [&](const H& first, const Text& second, int64_t round) {
+      Bind(repeat.parameters[0], first);
+      Bind(repeat.parameters[1], second);
+      Bind(repeat.parameters[2], Value<int64_t>(round));
+      rounds_ = absl::StrCat(outer_rounds, "r", round);
+      return Body<H>(p, repeat.bodies[0]);
+    };
+    const auto until = [&](const H& first, const Text& second) {
+      FinishScope(repeat, std::tuple(first, second));
+      return Test(repeat.until);
+    };
+    FinishScope(repeat, p.Repeat(std::tuple(Get<H>(repeat.arguments[0]),
+                                            Get<Text>(repeat.arguments[1])),
+                                 body, until, {.at_most = repeat.at_most}));
+    rounds_ = outer_rounds;
   }
 
   template <typename H>
@@ -407,6 +434,11 @@ class Builder {
       }
       return FinishTask(statement, p.Add(call));
     }
+    if (statement.kind == Kind::kRepeat) {
+      return Dispatch<kInteger, kRecord, kFile, kFiles>(
+          statement.arguments[0].sort,
+          [&]<typename H>() { AddRepeat<H>(p, statement); });
+    }
     const bool is_loop = statement.kind == Kind::kLoop;
     if (statement.results.empty())
       return is_loop ? AddLoop<void>(p, statement)
@@ -428,6 +460,8 @@ class Builder {
 
   const std::string& folder_;
   Diagnostics& diagnostics_;
+  // The rounds that are being recorded, which become a part of tasks' names.
+  std::string rounds_;
   std::map<int, Handle> values_;
   std::map<int, Step> steps_;
 };

@@ -89,7 +89,7 @@ std::string Differences(Expectation expected, Observation seen) {
 void EnterScratchFolder(const std::string& folder) {
   std::filesystem::create_directories(folder);
   std::filesystem::current_path(folder);
-  for (int i = 0; i < kIntegerLimit; ++i) {
+  for (int i = 0; i < kIndexLimit; ++i) {
     const std::string name = absl::StrCat(kImportPrefix, i);
     std::ofstream(name) << name;
   }

@@ -49,9 +49,9 @@ void CollectNesting(const Statement& outer,
 
 TEST_F(DifferentialTest, NestsEveryStatementInEveryScope) {
   std::set<std::pair<Kind, Kind>> pairs;
-  for (int seed = 0; seed < 200; ++seed)
+  for (int seed = 0; seed < 400; ++seed)
     CollectNesting(Generate(seed, Dialect::kPenstock), pairs);
-  EXPECT_EQ(pairs.size(), 5 * 7);
+  EXPECT_EQ(pairs.size(), 6 * 8);
 }
 
 TEST_F(DifferentialTest, NoticesTheIrOfAnotherProgram) {

@@ -13,6 +13,8 @@ using Kind = Statement::Kind;
 
 struct Context {
   std::map<int, Data> values;
+  // The rounds and the iterations that this lies in, such as r2 and [0][1].
+  std::string rounds;
   std::string indexes;
   int retries = 0;
   std::string status;
@@ -48,9 +50,12 @@ struct Names {
     for (const Variable& result : statement.results) declared.insert(result.id);
     used.insert(statement.after.begin(), statement.after.end());
     for (const Term& term : statement.arguments) Add(term);
+    Add(statement.until);
     for (const Block& body : statement.bodies) {
       for (size_t i = 0; i < body.results.size(); ++i) {
-        if (read.contains(statement.results[i].id)) Add(body.results[i]);
+        if (statement.kind == Kind::kRepeat ||
+            read.contains(statement.results[i].id))
+          Add(body.results[i]);
       }
       // Readers come first, so that `read` can be `used` itself.
       for (auto inner = body.statements.rbegin();
@@ -132,6 +137,8 @@ class Evaluator {
       }
       case Kind::kLoop:
         return RunLoop(statement, arguments[0], context);
+      case Kind::kRepeat:
+        return RunRounds(statement, arguments, context);
       case Kind::kExit: {
         Outcome outcome = Run(statement.bodies[0], context);
         context.status = outcome.succeeded ? "COMPLETE" : "FAILED";
@@ -191,7 +198,7 @@ class Evaluator {
   Outcome RunTask(const Statement& task, const std::vector<Data>& arguments,
                   const Context& context) {
     const std::string id = std::to_string(task.id);
-    const std::string key = id + context.indexes;
+    const std::string key = id + context.rounds + context.indexes;
     const bool succeeded = task.failures <= context.retries;
     Data& record = expectation_.tasks[key];
     record = {{"succeeded", succeeded},
@@ -215,9 +222,13 @@ class Evaluator {
     const Block& body = loop.bodies[0];
     Outcome whole;
     whole.results.resize(body.results.size(), Data::array());
-    for (size_t index = 0; index < items.size(); ++index) {
+    const size_t count = items.is_array() ? items.size() : items.get<size_t>();
+    for (size_t index = 0; index < count; ++index) {
       Context own = context;
-      own.values[loop.parameters[0].id] = items[index];
+      // This is the item, too, if the loop is over a count.
+      for (const Variable& parameter : loop.parameters)
+        own.values[parameter.id] = index;
+      if (items.is_array()) own.values[loop.parameters[0].id] = items[index];
       own.indexes += "[" + std::to_string(index) + "]";
       const Outcome outcome = Run(body, own);
       whole.Include(outcome);
@@ -231,6 +242,27 @@ class Evaluator {
           list.push_back(sort == Sort::kOpen ? WithoutNewline(result) : result);
         }
       }
+    }
+    return whole;
+  }
+
+  Outcome RunRounds(const Statement& repeat, const std::vector<Data>& start,
+                    Context context) {
+    const std::string outer_rounds = context.rounds;
+    Outcome whole = {.results = start};
+    for (int round = 1; round <= repeat.at_most; ++round) {
+      for (size_t i = 0; i < start.size(); ++i)
+        context.values[repeat.parameters[i].id] = whole.results[i];
+      context.values[repeat.parameters.back().id] = round;
+      context.rounds = outer_rounds + "r" + std::to_string(round);
+      const Outcome outcome = Run(repeat.bodies[0], context);
+      whole.Include(outcome);
+      if (!outcome.succeeded) break;
+      whole.results = outcome.results;
+      context.earlier.insert(outcome.tasks.begin(), outcome.tasks.end());
+      for (size_t i = 0; i < start.size(); ++i)
+        context.values[repeat.results[i].id] = whole.results[i];
+      if (ValueOf(repeat.until, context).get<bool>()) break;
     }
     return whole;
   }

@@ -350,13 +350,50 @@ class Generator {
     // Python refuses an empty literal.
     while (python_ && loop.arguments[0].value == Data::array())
       loop.arguments[0].value = Constant(sort);
-    loop.parameters = {NewVariable(kItemOf.at(loop.arguments[0].sort))};
+    if (!python_ && Chance(12)) {
+      loop.arguments = {Plain(visible, kInteger)};
+      loop.parameters = {NewVariable(kInteger)};
+    } else {
+      loop.parameters = {NewVariable(kItemOf.at(loop.arguments[0].sort))};
+      if (!python_ && Chance(30)) {
+        loop.parameters.push_back(NewVariable(kInteger));
+        visible.variables.push_back(loop.parameters[1]);
+      }
+    }
     visible.variables.push_back(loop.parameters[0]);
     visible.items.push_back(loop.parameters[0]);
     from_scopes_.insert(loop.parameters[0].id);
     loop.bodies = {Body(visible, depth, results, Kind::kLoop)};
     for (const Sort result : results)
       loop.results.push_back(NewVariable(kCollectsTo.at(result)));
+  }
+
+  void FillRepeat(Statement& repeat, const Visible& outside, int depth) {
+    const Sort sort = Pick<Sort>({kInteger, kRecord, kFile, kFile, kFiles});
+    repeat.arguments = {
+        Find(outside.variables, sort).value_or(Plain(outside, kInteger)),
+        Parameter(outside, kText)};
+    repeat.at_most = Pick<int>({2, 2, 3, 4});
+    // A first task reads all of the state, so no result of a round is unread.
+    Statement reader = Task({}, kText);
+    Visible inside = outside;
+    for (const Sort part : {repeat.arguments[0].sort, kText, kInteger}) {
+      const Variable variable =
+          repeat.parameters.emplace_back(NewVariable(part));
+      inputs_.insert(variable.id);
+      inside.variables.push_back(variable);
+      reader.arguments.push_back(Read(variable));
+    }
+    repeat.bodies = {
+        Body(inside, depth, {repeat.arguments[0].sort, kText}, Kind::kRepeat)};
+    std::vector<Statement>& statements = repeat.bodies[0].statements;
+    statements.insert(statements.begin(), reader);
+    Visible tested = outside;
+    for (const Term& start : repeat.arguments) {
+      tested.variables.push_back(
+          repeat.results.emplace_back(NewVariable(start.sort)));
+    }
+    repeat.until = Test(tested);
   }
 
   void FillPipeline(Statement& call, const Visible& outside, int depth) {
@@ -415,7 +452,10 @@ class Generator {
                     (scope.kind == Kind::kExit && !in_pipeline))) {
       scope.kind = Kind::kPipeline;
     }
-    if (scope.kind == Kind::kPipeline) {
+    if (!python_ && Chance(12)) scope.kind = Kind::kRepeat;
+    if (scope.kind == Kind::kRepeat) {
+      FillRepeat(scope, visible, depth);
+    } else if (scope.kind == Kind::kPipeline) {
       FillPipeline(scope, visible, depth);
     } else if (scope.kind == Kind::kLoop) {
       FillLoop(scope, visible, depth,

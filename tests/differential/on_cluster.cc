@@ -63,7 +63,7 @@ ClusterTrial TryOnModel(const Program& program, int seed,
 
   ClusterTrial trial = {.record = {{"seed", seed}, {"ir", *ir}}};
   model::Cluster cluster(seed);
-  for (int i = 0; i < kIntegerLimit; ++i) {
+  for (int i = 0; i < kIndexLimit; ++i) {
     const std::string name = absl::StrCat(kImportPrefix, i);
     cluster.Put(folder + name, name);
     trial.record["objects"][folder + name] = name;

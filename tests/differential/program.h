@@ -57,9 +57,13 @@ struct Statement {
     // Gives its first argument back. Text comes back as "ID(text)", in a file
     // if the result is one, and with a newline if it is open.
     kTask,
-    kImport,    // The argument is a URI. The file holds its own name.
-    kIf,        // The arguments are tests. One body more is the Else.
-    kLoop,      // The argument has the items.
+    kImport,  // The argument is a URI. The file holds its own name.
+    kIf,      // The arguments are tests. One body more is the Else.
+    // The argument has the items, or their count. A second parameter is the
+    // index.
+    kLoop,
+    // The arguments are the start, and a last parameter is the round's number.
+    kRepeat,
     kExit,      // The second body holds only the exit task.
     kGroup,     //
     kPipeline,  // An argument for each parameter. Its body sees nothing else.
@@ -73,6 +77,9 @@ struct Statement {
   std::vector<Block> bodies;
   std::vector<Variable> results;
   std::vector<int> after;
+  // The test of a kRepeat, in which its results are those of the latest round.
+  Term until;
+  int at_most = 0;
   // How many attempts of a task fail.
   int failures = 0;
   int retries = 0;
@@ -86,8 +93,10 @@ struct Statement {
 using Program = Statement;
 
 inline constexpr char kFallback[] = "fallback";
-// Integers lie below this, and kImportPrefix and any of them name a file.
+// Constants lie below the first of these, and indexes below the second.
+// kImportPrefix and any such integer name a file.
 inline constexpr int kIntegerLimit = 4;
+inline constexpr int kIndexLimit = 100;
 inline constexpr char kImportPrefix[] = "data-";
 
 // The name of a pipeline's input, and of a task's input or a pipeline's output.

@@ -9,6 +9,7 @@
 // its reader restores it. A single artifact is copied. A local run does
 // neither, and hands on the artifacts themselves.
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -152,8 +153,14 @@ class ArtifactCarrier {
       if (!plan_.channels[source].type.is_artifact()) continue;
       if (step.kind == Node::Kind::kLoop) {
         // The item's readers now read the step that restores it.
-        Channel& item = plan_.channels[step.own_channels[0]];
-        item = plan_.channels[LoopOver(ScopeId(id), source)];
+        const std::vector<ChannelId> own = step.own_channels;
+        plan_.channels[own[0]] = plan_.channels[LoopOver(ScopeId(id), source)];
+        if (own.size() > 1) {
+          plan_.channels[own[1]] = plan_.channels[Connect(
+              plan_, {ir::Connector::kPassValue, TypeOf<int64_t>()},
+              {.channel = step.own_channels[0], .fields = {"index"}},
+              ScopeId(id), step.site)];
+        }
         return;
       }
       if (IsList(source) && !step.is_container()) {

@@ -280,6 +280,10 @@ std::optional<ChannelId> Resolver::Compute(const ExprPtr& value,
                                  : adapters_.OrElse(type, value->constant),
                           input, use.scope, use.site);
   }
+  if (value->kind == Expr::Kind::kCountUp ||
+      value->kind == Expr::Kind::kIndexed) {
+    return channel = MakeItems(*value, use);
+  }
   if (!CanInline(value)) return channel = Join(value, use);
 
   const StepId step =
@@ -291,6 +295,23 @@ std::optional<ChannelId> Resolver::Compute(const ExprPtr& value,
            : value,
        TypeOf<std::string>(), use);
   return channel = plan_.AddOutputChannel(step, kAdapterOutput, type);
+}
+
+std::optional<ChannelId> Resolver::MakeItems(const Expr& items,
+                                             const Use& use) {
+  const bool counts = items.kind == Expr::Kind::kCountUp;
+  const ExprPtr& source = items.parts[0];
+  const Binding input =
+      counts && source->kind == Expr::Kind::kConstant
+          ? Binding{.constant = source->constant}
+          : Require(source, counts ? TypeOf<int64_t>() : TypeOf<List>(), use);
+  const StepId step =
+      plan_.AddTask(plan_.ConnectorFor({counts ? ir::Connector::kCountUp
+                                               : ir::Connector::kIndexItems,
+                                        items.type}),
+                    use.scope, use.site);
+  plan_.steps[step].inputs[kAdapterInput] = input;
+  return plan_.AddOutputChannel(step, kAdapterOutput, items.type);
 }
 
 std::optional<ChannelId> Resolver::Join(const ExprPtr& value, const Use& use) {

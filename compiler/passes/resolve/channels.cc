@@ -159,6 +159,7 @@ Binding Resolver::Native(const ExprPtr& value, const Type& want,
       return Cast(*value, want, use);
     case Expr::Kind::kInput:
     case Expr::Kind::kItem:
+    case Expr::Kind::kIndex:
     case Expr::Kind::kOutput:
       break;
     default:
@@ -170,6 +171,12 @@ Binding Resolver::Native(const ExprPtr& value, const Type& want,
   const PlanStep& producer = plan_.steps[value->node];
   if (value->kind == Expr::Kind::kItem)
     return {.channel = producer.own_channels[0]};
+  if (value->kind == Expr::Kind::kIndex) {
+    // CarryArtifacts later says where this comes from.
+    if (producer.own_channels.size() == 1)
+      AddOwnChannel(ScopeId(value->node), "index", value->type);
+    return {.channel = producer.own_channels[1]};
+  }
   return {.channel = producer.is_group()
                          ? GroupOutput(ScopeId(value->node), value->output,
                                        Settle(value->type, want))
@@ -267,7 +274,8 @@ bool Resolver::CheckVisible(const Expr& value, const Use& use) {
     return false;
   }
   if (value.kind == Expr::Kind::kInput) return true;
-  const bool is_item = value.kind == Expr::Kind::kItem;
+  const bool is_item =
+      value.kind == Expr::Kind::kItem || value.kind == Expr::Kind::kIndex;
   // The value can be read only inside this scope.
   ScopeId hiding = is_item ? ScopeId(value.node)
                            : plan_.steps[plan_.Outer(value.node)].scope();

@@ -182,7 +182,10 @@ void BindSource(PipelinePlan& plan, Resolver& resolver, StepId id,
 }
 
 void ResolveLoop(PipelinePlan& plan, Resolver& resolver, StepId id) {
-  const Type& type = plan.steps[id].node->sole_argument()->type;
+  const Expr& items = *plan.steps[id].node->sole_argument();
+  const Type& type = items.type;
+  plan.steps[id].has_distinct_items =
+      items.kind == Expr::Kind::kCountUp || items.kind == Expr::Kind::kIndexed;
   // The body cannot read the input that has the loop's items. If it needs the
   // whole list too, RouteChannels passes that down under another name.
   BindSource(plan, resolver, id, "items",

@@ -124,6 +124,9 @@ class Resolver {
   // constant that is wanted as a file, or the URI of an artifact.
   std::optional<ChannelId> Compute(const ExprPtr& value, const Type& want,
                                    const Use& use);
+  // Adds a connector that makes the items of a loop over a count, or of one
+  // whose body takes an index.
+  std::optional<ChannelId> MakeItems(const Expr& items, const Use& use);
   // Adds an adapter that builds a list or dict whose run-time parts are not all
   // strings, which placeholders cannot do.
   std::optional<ChannelId> Join(const ExprPtr& value, const Use& use);

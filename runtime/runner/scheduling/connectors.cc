@@ -48,7 +48,9 @@ absl::StatusOr<Json> JoinTexts(const Bindings& inputs, Type type) {
   return ParseParameter(text, type);
 }
 
-absl::StatusOr<Json> NumberItems(Json items) {
+// Puts each item in a dict, with its index or the count of equal ones before
+// it.
+absl::StatusOr<Json> NumberItems(Json items, bool by_index) {
   if (items.is_string()) {
     PENSTOCK_ASSIGN_OR_RETURN(
         items, ParseParameter(items.get<std::string>(), Type::kList));
@@ -56,9 +58,20 @@ absl::StatusOr<Json> NumberItems(Json items) {
   PENSTOCK_ASSIGN_OR_RETURN(items, Conform(std::move(items), Type::kList));
   std::map<std::string, int> counts;
   for (Json& item : items) {
-    const int repeat = counts[item.dump()]++;
-    item = Json::object({{"item", std::move(item)}, {"repeat", repeat}});
+    const int number = counts[by_index ? "" : item.dump()]++;
+    item = Json::object(
+        {{"item", std::move(item)}, {by_index ? "index" : "repeat", number}});
   }
+  return items;
+}
+
+absl::StatusOr<Json> CountUp(const Json& count) {
+  if (!count.is_number() || count < 0 || count > ir::kMaxCount) {
+    return Invalid("a loop's count must be from 0 to ", ir::kMaxCount, ", not ",
+                   ir::ParameterText(count));
+  }
+  Json items = Json::array();
+  for (int i = 0; i < count; ++i) items.push_back(i);
   return items;
 }
 
@@ -67,7 +80,8 @@ PayloadPtr DescribeArtifacts(const PayloadPtr& list) {
   if (!list || !list->known) return Unknown();
   Payload description{.parameter = Json::array(), .artifacts = list->artifacts};
   for (const Artifact& artifact : list->artifacts) {
-    description.parameter.push_back(Json::object({{"uri", artifact.uri}}));
+    description.parameter.push_back(Json::object(
+        {{"index", description.parameter.size()}, {"uri", artifact.uri}}));
   }
   return Share(std::move(description));
 }
@@ -80,8 +94,12 @@ absl::StatusOr<Json> Compute(const Component& connector, const Bindings& inputs,
     case ir::Connector::kJoin:
       return JoinTexts(inputs,
                        connector.output_parameters.at(kConnectorOutput).type);
+    case ir::Connector::kCountUp:
+      return CountUp(input);
+    case ir::Connector::kIndexItems:
     case ir::Connector::kNumberItems: {
-      absl::StatusOr<Json> items = NumberItems(input);
+      absl::StatusOr<Json> items =
+          NumberItems(input, connector.connector == ir::Connector::kIndexItems);
       if (items.ok()) return items;
       return Invalid("the loop's items ", items.status().message());
     }
@@ -134,7 +152,9 @@ absl::StatusOr<std::optional<Bindings>> ConnectorOutputs(
                return input.second->known;
              })) {
     // The numbered list is as long as the given one, which a forecast may know.
-    if (kind != ir::Connector::kNumberItems) result = Unknown();
+    if (kind != ir::Connector::kNumberItems &&
+        kind != ir::Connector::kIndexItems)
+      result = Unknown();
   } else {
     PENSTOCK_ASSIGN_OR_RETURN(Json value, Compute(connector, inputs, run));
     result = Share({.parameter = std::move(value)});

@@ -16,6 +16,7 @@
 #include "penstock/compiler/test_components.h"
 #include "penstock/runtime/runner/run.h"
 #include "penstock/sdk/kubernetes.h"
+#include "penstock/tests/integration/language/language_fixture.h"
 
 namespace penstock {
 namespace {
@@ -27,47 +28,8 @@ using test::Pass;
 using test::Read;
 using test::Report;
 using test::Write;
-using Text = Value<std::string>;
-using Params = std::vector<std::pair<std::string, std::string>>;
 
 constexpr char kAwkward[] = "it's \"x\"\\ \n\t{{$.pipeline_job_uuid}} $HOME é";
-
-class LanguageTest : public testing::Test {
- protected:
-  // The pipeline's output parameters, as JSON text.
-  std::string Run(Params params = {}, State expected = State::kSucceeded) {
-    Diagnostics diagnostics;
-    const std::optional<CompiledPipeline> compiled = Compile(p, diagnostics);
-    if (!compiled) return diagnostics.ToString();
-    tasks.clear();
-    const auto run = runner::Run::Start(
-        compiled->document(), {.params = std::move(params),
-                               .root = testing::TempDir() + "/root",
-                               .host_access = compiled->host_access(),
-                               .on_task = [&](const runner::TaskRecord& task) {
-                                 if (task.state == State::kSucceeded)
-                                   tasks[task.name].push_back(task);
-                               }});
-    if (!run.ok()) return run.status().ToString();
-    const runner::RunResult& result = (*run)->Wait();
-    EXPECT_EQ(result.state, expected) << result.message;
-    return nlohmann::json(result.outputs.parameters).dump();
-  }
-
-  Value<Open> WriteFile(const Text& text, const std::string& type = "") {
-    return p.Add(Call{Write(type), {{"in", text}}}).Output("out");
-  }
-
-  template <typename U>
-  Text ReadFile(const U& file, const std::string& type = "") {
-    return p.Add(Call{Read(type), {{"in", file}}})
-        .template Output<std::string>("out");
-  }
-
-  Pipeline p{"test"};
-  // Those that succeeded, by name.
-  std::map<std::string, std::vector<runner::TaskRecord>> tasks;
-};
 
 TEST_F(LanguageTest, MergesBranchesForAnyNumberOfUses) {
   const auto n = p.Input<int64_t>("n");

@@ -107,8 +107,8 @@ void TaskAsResult() {
 }
 
 // error: ParallelFor needs a list
-void LoopOverNumber() {
-  p.ParallelFor(count, [](auto) {});
+void LoopOverText() {
+  p.ParallelFor(text, [](auto) {});
 }
 
 // error: ParallelFor needs a list
@@ -153,3 +153,14 @@ void FractionOfAnAccelerator() { train.Accelerator("gpu", 0.5); }
 // error: (could not|cannot) convert .*(milliseconds|Backoff)
 // clang: from 'int' to 'std::chrono::milliseconds'
 void DurationWithoutUnit() { train.Retry(1, {.initial = 500}); }
+
+// error: must first return values of the types that it starts with
+void RoundOfAnotherType() {
+  p.Repeat(text, [](auto) { return count; }, [](auto) { return flag; }, {});
+}
+
+// error: the test of Repeat takes all that the body returns
+void TestOfTooFewResults() {
+  const auto body = [](auto last) { return std::tuple(last, count); };
+  p.Repeat(text, body, [](auto) { return flag; }, {});
+}
