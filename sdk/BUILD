@@ -16,6 +16,7 @@ penstock_cc_library(
         "argument.h",
         "call.h",
         "condition.h",
+        "fields.h",
         "internal/deleted.h",
         "internal/nodes.h",
         "internal/recorder.h",
@@ -62,14 +63,17 @@ penstock_cc_library(
 penstock_cc_library(
     name = "types",
     srcs = [
+        "declared_type.cc",
         "json.cc",
         "types.cc",
     ],
     hdrs = [
         "component.h",
+        "declared_type.h",
         "json.h",
         "types.h",
     ],
+    implementation_deps = ["//sdk/base"],
     visibility = ["//sdk/graph:__pkg__"],
 )
 

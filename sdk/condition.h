@@ -49,7 +49,8 @@ template <bool kOrders, typename A, typename B>
 Condition Compare(std::string_view symbol, const A& left, const B& right) {
   using L = Natural<A>;
   using R = Natural<B>;
-  static_assert((Scalar<L> || Unknown<L>) && (Scalar<R> || Unknown<R>),
+  static_assert((Scalar<L> || SpecEnum<L> || Unknown<L>) &&
+                    (Scalar<R> || SpecEnum<R> || Unknown<R>),
                 "a condition compares strings, numbers or Booleans, and not "
                 "lists, dicts or artifacts");
   static_assert(std::same_as<L, R> || (Number<L> && Number<R>) || Unknown<L> ||
@@ -57,6 +58,8 @@ Condition Compare(std::string_view symbol, const A& left, const B& right) {
                 "the two sides of this comparison have different types");
   static_assert(!kOrders || !(std::same_as<L, bool> || std::same_as<R, bool>),
                 "Booleans can be compared only with == and !=");
+  static_assert(!kOrders || !(SpecEnum<L> || SpecEnum<R>),
+                "enums can be compared only with == and !=");
   return Condition(MakeOperator(symbol, {ToExpr(left), ToExpr(right)}));
 }
 

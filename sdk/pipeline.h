@@ -32,6 +32,7 @@
 #include "penstock/sdk/argument.h"
 #include "penstock/sdk/call.h"
 #include "penstock/sdk/condition.h"
+#include "penstock/sdk/fields.h"
 #include "penstock/sdk/graph/definition.h"
 #include "penstock/sdk/internal/recorder.h"
 #include "penstock/sdk/internal/results.h"

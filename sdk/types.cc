@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "penstock/sdk/declared_type.h"
+
 namespace penstock {
 namespace {
 
@@ -20,9 +22,20 @@ bool SchemasMatch(const Type& a, const Type& b) {
           MajorVersion(a.version) == MajorVersion(b.version));
 }
 
+bool SameDeclaration(const Type& a, const Type& b) {
+  return a.declared == b.declared ||
+         (a.declared && b.declared && *a.declared == *b.declared);
+}
+
 }  // namespace
 
+bool Type::operator==(const Type& other) const {
+  return kind == other.kind && item == other.item && name == other.name &&
+         version == other.version && SameDeclaration(*this, other);
+}
+
 std::string Type::ToString() const {
+  if (declared && kind != Kind::kList) return declared->name;
   constexpr std::string_view kSystem = "system.";
   switch (kind) {
     case Kind::kJson:
@@ -83,7 +96,7 @@ Type ItemType(const Type& list) {
         .kind = Kind::kArtifact, .name = list.name, .version = list.version};
   }
   if (list.kind != Kind::kList) return {};
-  return {.kind = list.item, .name = list.name};
+  return {.kind = list.item, .name = list.name, .declared = list.declared};
 }
 
 Type ListType(const Type& item) {
@@ -94,7 +107,8 @@ Type ListType(const Type& item) {
   }
   return {.kind = Kind::kList,
           .item = item.kind,
-          .name = item.kind == Kind::kOpen ? item.name : ""};
+          .name = item.kind == Kind::kOpen ? item.name : "",
+          .declared = item.kind == Kind::kList ? nullptr : item.declared};
 }
 
 bool Assignable(const Type& from, const Type& to) {
@@ -107,6 +121,7 @@ bool Assignable(const Type& from, const Type& to) {
   if (is_list(from) && is_list(to)) {
     return Assignable(ItemType(from), ItemType(to));
   }
+  if (from.declared && to.declared && !SameDeclaration(from, to)) return false;
   if (from.kind == to.kind) {
     return from.kind != Kind::kArtifact || SchemasMatch(from, to);
   }
@@ -120,6 +135,9 @@ bool Assignable(const Type& from, const Type& to) {
 bool Holds(const Type& type, const Json& constant) {
   if (type.kind == Kind::kJson || type.kind == Kind::kOpen) return true;
   if (constant.kind() == Json::Kind::kNull) return false;
+  if (std::string fault; type.declared) {
+    return Conform(type, constant, "", fault).has_value();
+  }
   if (type.kind == Kind::kList && constant.kind() == Json::Kind::kList) {
     return std::ranges::all_of(constant.list(), [&](const Json& item) {
       return Holds(ItemType(type), item);

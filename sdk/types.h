@@ -1,8 +1,8 @@
 // The types of a pipeline's values: as C++ types, and as data.
 //
-// A parameter is a std::string, int64_t, double, bool, Dict, Json, or a
-// std::vector of parameters. An artifact is one of the types below, and a list
-// of artifacts is a std::vector of one.
+// A parameter is a std::string, int64_t, double, bool, Dict, Json, a struct or
+// an enum that a spec declares, or a std::vector of parameters. An artifact is
+// one of the types below, and a list of artifacts is a std::vector of one.
 
 #ifndef PENSTOCK_SDK_TYPES_H_
 #define PENSTOCK_SDK_TYPES_H_
@@ -10,8 +10,10 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "penstock/sdk/json.h"
@@ -52,6 +54,9 @@ struct Open {};
 // The type of FinalStatus().
 struct TaskFinalStatus {};
 
+// See declared_type.h.
+struct DeclaredType;
+
 // A type as data.
 struct Type {
   enum class Kind {
@@ -77,6 +82,9 @@ struct Type {
   std::string name;
   // The schema version of artifacts; empty means 0.0.1.
   std::string version;
+  // The struct that a kDict is, the enum that a kString is, or either of them
+  // for the items of a kList. It is null for any other type.
+  std::shared_ptr<const DeclaredType> declared = nullptr;
 
   bool is_artifact() const {
     return kind == Kind::kArtifact || kind == Kind::kArtifactList;
@@ -86,7 +94,7 @@ struct Type {
 
   // In the words of a component spec, such as "List[Float]" or "Dataset".
   std::string ToString() const;
-  bool operator==(const Type&) const = default;
+  bool operator==(const Type& other) const;
 };
 
 namespace internal {
@@ -96,10 +104,24 @@ Type ItemType(const Type& list);
 // A list of artifact lists is one flat list.
 Type ListType(const Type& item);
 
-// The rule of kConverts below, for types that only the compiler knows.
+// The rule of kConverts below, for types that only the compiler knows. It also
+// lets a dict be a struct and a string an enum, since C++ cannot name the types
+// of a component that is loaded at run time.
 bool Assignable(const Type& from, const Type& to);
 // Whether a parameter of `type` can have the value `constant`.
 bool Holds(const Type& type, const Json& constant);
+
+// Generated code specializes this for each struct and enum, with a Get() that
+// returns the type as data. A struct also has Record(), for its expression.
+template <typename T>
+struct Declared {};
+
+template <typename T>
+concept DeclaredInSpec = requires { Declared<T>::Get(); };
+template <typename T>
+concept SpecEnum = std::is_enum_v<T> && DeclaredInSpec<T>;
+template <typename T>
+concept SpecStruct = std::is_class_v<T> && DeclaredInSpec<T>;
 
 template <typename T>
 concept ArtifactType = requires { T::kSchemaTitle; };
@@ -123,8 +145,8 @@ template <typename T>
 concept Unknown = std::same_as<T, Json> || std::same_as<T, Open>;
 
 template <typename T>
-inline constexpr bool kIsParameter =
-    Scalar<T> || std::same_as<T, Dict> || std::same_as<T, Json>;
+inline constexpr bool kIsParameter = Scalar<T> || std::same_as<T, Dict> ||
+                                     std::same_as<T, Json> || DeclaredInSpec<T>;
 template <typename T>
 inline constexpr bool kIsParameter<std::vector<T>> =
     kIsParameter<T> || std::same_as<T, Open>;
@@ -138,6 +160,8 @@ template <typename From, typename To>
 inline constexpr bool kConverts =
     std::same_as<From, To> ||
     (std::same_as<From, int64_t> && std::same_as<To, double>) ||
+    (std::same_as<To, std::string> && SpecEnum<From>) ||
+    (std::same_as<To, Dict> && SpecStruct<From>) ||
     (std::same_as<From, Json> && kIsParameter<To>) ||
     (std::same_as<To, Json> && kIsParameter<From>) ||
     (std::same_as<From, Open> && (kIsParameter<To> || ArtifactType<To>)) ||
@@ -153,6 +177,8 @@ Type TypeOf() {
   using Kind = Type::Kind;
   if constexpr (ArtifactType<T>) {
     return {.kind = Kind::kArtifact, .name = std::string(T::kSchemaTitle)};
+  } else if constexpr (DeclaredInSpec<T>) {
+    return Declared<T>::Get();
   } else if constexpr (kIsList<T>) {
     return ListType(TypeOf<typename T::value_type>());
   } else {

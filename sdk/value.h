@@ -37,6 +37,14 @@ class AnyValue {
   ExprPtr expr_;
 };
 
+// The base of Value<T>. For a struct, generated code specializes it with a
+// method that reads each field.
+template <typename T>
+class FieldsOf : public AnyValue {
+ public:
+  explicit FieldsOf(ExprPtr expr) : AnyValue(std::move(expr)) {}
+};
+
 template <typename U>
 concept Handle = std::derived_from<U, AnyValue>;
 
@@ -44,7 +52,7 @@ concept Handle = std::derived_from<U, AnyValue>;
 template <typename U>
 struct NaturalType {
   using Type = std::conditional_t<
-      std::same_as<U, bool> || std::same_as<U, Json>, U,
+      std::same_as<U, bool> || std::same_as<U, Json> || DeclaredInSpec<U>, U,
       std::conditional_t<
           Integer<U>, int64_t,
           std::conditional_t<std::floating_point<U>, double,
@@ -77,6 +85,10 @@ ExprPtr ToExpr(const U& value) {
     return ExprOf(value);
   } else if constexpr (kIsConstant<U>) {
     return MakeConstant(value, TypeOf<Natural<U>>());
+  } else if constexpr (SpecEnum<U>) {
+    return MakeEnumerator(Declared<U>::Get(), static_cast<int>(value));
+  } else if constexpr (SpecStruct<U>) {
+    return Declared<U>::Record(value);
   } else if constexpr (kIsList<U>) {
     std::vector<ExprPtr> items;
     for (const auto& item : value) items.push_back(ToExpr(item));
@@ -138,10 +150,13 @@ concept TextLike = std::same_as<Natural<U>, std::string>;
 // A constant, an input, a task's output, or something made of those. Immutable
 // and cheap to copy. Only the pipeline that it came from can use it.
 template <typename T>
-class Value : public internal::AnyValue {
+class Value : public internal::FieldsOf<T> {
+  using Base = internal::FieldsOf<T>;
+
   static_assert(internal::ValueType<T>,
                 "a Value holds std::string, int64_t, double, bool, Dict, Json, "
-                "an artifact type, or a std::vector of one of these");
+                "a spec's struct or enum, an artifact type, or a std::vector "
+                "of one of these");
 
  public:
   using Type = T;
@@ -149,15 +164,15 @@ class Value : public internal::AnyValue {
   // From a constant or another value, if nothing is lost.
   template <internal::ConvertsTo<T> U>
   Value(const U& value)
-      : AnyValue(internal::Convert(internal::ToExpr(value),
-                                   internal::TypeOf<T>())) {}
+      : Base(internal::Convert(internal::ToExpr(value),
+                               internal::TypeOf<T>())) {}
 
   // A list or a dict, whose parts need not be constants.
   Value(internal::Braces<T> braces)
     requires internal::HasBraces<T>
-      : AnyValue(internal::BracesToExpr<T>(braces)) {}
+      : Base(internal::BracesToExpr<T>(braces)) {}
 
-  explicit Value(internal::ExprPtr expr) : AnyValue(std::move(expr)) {}
+  explicit Value(internal::ExprPtr expr) : Base(std::move(expr)) {}
 };
 
 // What the iterations of a loop returned, in the order of its items. If the

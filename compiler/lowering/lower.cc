@@ -20,6 +20,7 @@
 #include "penstock/compiler/lowering/lower_leaves.h"
 #include "penstock/compiler/lowering/wrappers.h"
 #include "penstock/compiler/plan/commands.h"
+#include "penstock/compiler/plan/selector.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/version.h"
 
@@ -314,11 +315,7 @@ class Lowering {
       input.set_component_input_parameter(name);
     }
     if (binding.fields.empty()) return;
-    std::string selector = "parseJson(string_value)";
-    for (const std::string& field : binding.fields) {
-      absl::StrAppend(&selector, "[", Json(field).ToString(), "]");
-    }
-    input.set_parameter_expression_selector(std::move(selector));
+    input.set_parameter_expression_selector(SelectorOf(binding));
   }
 
   void WriteIterator(const PlanStep& loop, PipelineTaskSpec& task) {

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/passes/passes.h"
 #include "penstock/compiler/plan/constants.h"
+#include "penstock/sdk/declared_type.h"
 
 namespace penstock::internal {
 namespace {
@@ -19,8 +20,22 @@ void CheckArgument(const PipelinePlan& plan, StepId step, const Port& port,
   if (value.kind == Expr::Kind::kInvalid) return;
   const Site site = plan.steps[step].site;
   const bool is_constant = value.kind == Expr::Kind::kConstant;
-  if (!Assignable(value.type, port.type) ||
-      (is_constant && !Holds(port.type, value.constant))) {
+  std::string fault;
+  if (value.type.declared && port.type.declared &&
+      !Assignable(value.type, port.type)) {
+    plan.Error(site, absl::StrCat(InputOf(plan, step, port), " takes ",
+                                  port.type.ToString(), ", but is given ",
+                                  value.type.ToString()))
+        .AddNote(value.type.ToString() == port.type.ToString()
+                     ? "two specs declare that type differently; let both "
+                       "import it from one file"
+                     : "");
+  } else if (is_constant && port.type.declared &&
+             !Conform(port.type, value.constant, port.name, fault)) {
+    plan.Error(site,
+               absl::StrCat(InputOf(plan, step, port), " is wrong: ", fault));
+  } else if (!Assignable(value.type, port.type) ||
+             (is_constant && !Holds(port.type, value.constant))) {
     const bool needs_import =
         port.type.is_artifact() && value.type.kind == Type::Kind::kString;
     plan.Error(site, absl::StrCat(InputOf(plan, step, port), " takes ",

@@ -16,6 +16,7 @@ penstock_cc_library(
         "kubernetes_forms.cc",
         "names.cc",
         "plan.cc",
+        "selector.cc",
     ],
     hdrs = [
         "adapters.h",
@@ -27,9 +28,11 @@ penstock_cc_library(
         "kubernetes_forms.h",
         "names.h",
         "plan.h",
+        "selector.h",
     ],
     implementation_deps = [
         "//compiler/ir:text",
+        "//compiler/ir/cel",
         "//sdk/base",
         "@abseil-cpp//absl/strings",
         "@re2",

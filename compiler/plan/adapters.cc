@@ -73,10 +73,11 @@ std::string StripNewlineScript(const std::string& from, const std::string& to) {
 }
 
 Adapters::Pointer Adapters::Share(const std::string& key, Component component) {
-  Pointer& shared = made_[absl::StrCat(
-      component.name, " ",
-      component.outputs.empty() ? "" : component.outputs[0].type.ToString(),
-      " ", key)];
+  // The structs and enums of different specs may have one name.
+  const Type type =
+      component.outputs.empty() ? Type() : component.outputs[0].type;
+  Pointer& shared = made_[absl::StrCat(component.name, " ", type.ToString(),
+                                       static_cast<int>(type.kind), " ", key)];
   if (!shared) shared = std::make_shared<const Component>(std::move(component));
   return shared;
 }

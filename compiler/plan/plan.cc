@@ -94,8 +94,9 @@ std::string PipelinePlan::ShellImage() const {
 std::shared_ptr<const Component> PipelinePlan::ConnectorFor(
     const ConnectorForm& form) {
   std::shared_ptr<const Component>& component = connectors[absl::StrCat(
-      ir::ConnectorName(form.connector), " ", form.type.ToString(), " ",
-      form.parts, " ", form.is_optional)];
+      ir::ConnectorName(form.connector), " ", form.type.ToString(),
+      static_cast<int>(form.type.kind), " ", form.parts, " ",
+      form.is_optional)];
   if (component == nullptr) {
     component =
         std::make_shared<const Component>(MakeConnector(form, ShellImage()));

@@ -66,6 +66,11 @@ struct Binding {
   // If the input gets only a part of the channel's value, the path to that
   // part.
   std::vector<std::string> fields;
+  // What the input gets if the field at that index is missing or null. It is
+  // null, or past the end, for a field that must be there. See selector.h.
+  std::vector<Json> fallbacks = {};
+  // Whether the input gets `true` in place of the last field's value.
+  bool is_presence = false;
   // Whether it is the final status of the one step that this step waits for.
   bool is_status = false;
   // Whether only a Kubernetes setting reads it, so that the IR has no input.

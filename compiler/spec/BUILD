@@ -6,6 +6,7 @@ penstock_cc_library(
     name = "spec",
     srcs = [
         "internal/container.cc",
+        "internal/declared_types.cc",
         "internal/from_ir.cc",
         "internal/graph.cc",
         "internal/ports.cc",
@@ -15,6 +16,7 @@ penstock_cc_library(
     ],
     hdrs = [
         "internal/container.h",
+        "internal/declared_types.h",
         "internal/from_ir.h",
         "internal/graph.h",
         "internal/ports.h",
@@ -59,6 +61,17 @@ penstock_cc_test(
         ":spec",
         "//sdk/graph:definition",
         "//sdk/graph:equality",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_test(
+    name = "declared_types_test",
+    srcs = ["declared_types_test.cc"],
+    deps = [
+        ":spec",
+        "//sdk",
+        "//sdk/graph:definition",
         "@abseil-cpp//absl/strings",
     ],
 )

@@ -14,6 +14,7 @@
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/ir/yaml/yaml.h"
 #include "penstock/compiler/spec/internal/container.h"
+#include "penstock/compiler/spec/internal/declared_types.h"
 #include "penstock/compiler/spec/internal/from_ir.h"
 #include "penstock/compiler/spec/internal/graph.h"
 #include "penstock/compiler/spec/internal/ports.h"
@@ -35,7 +36,9 @@ constexpr size_t kMaxChildBytes = size_t{64} << 20;
 class Loader {
  public:
   Loader(const LoadOptions& options, Diagnostics& diagnostics)
-      : options_(options), diagnostics_(diagnostics) {}
+      : options_(options),
+        diagnostics_(diagnostics),
+        types_(options.children) {}
 
   ComponentPtr Parse(std::string_view text, const std::string& file) {
     const int errors = diagnostics_.error_count();
@@ -55,6 +58,9 @@ class Loader {
                            "the types of compiled IR cannot be changed");
       }
       implementation = ReadIr(reader, *documents, component);
+    } else if (DeclaresOnlyTypes(documents->front())) {
+      reader.Error(documents->front(), "this file has types, but no component")
+          .AddNote("name it in the 'imports' of a spec");
     } else {
       if (documents->size() > 1) {
         reader.Error((*documents)[1],
@@ -95,9 +101,10 @@ class Loader {
   Implementation ReadSpec(const SpecReader& reader, const YamlNode& spec,
                           Component& component) {
     const int errors = diagnostics_.error_count();
-    if (!reader.CheckKeys(spec, "a component", {},
-                          {"name", "description", "metadata", "inputs",
-                           "outputs", "implementation", "version"})) {
+    if (!reader.CheckKeys(
+            spec, "a component", {},
+            {"name", "description", "metadata", "inputs", "outputs",
+             "implementation", "version", "types", "imports"})) {
       return {};
     }
     // A spec without `implementation` has a body in C++, unless it has an
@@ -117,7 +124,11 @@ class Loader {
       reader.Entries(Given(*metadata, "annotations"), "'annotations'");
       reader.Entries(Given(*metadata, "labels"), "'labels'");
     }
-    ReadPorts(reader, spec, has_body ? Dialect::kBody : Dialect::kV1,
+    const int errors_before_types = diagnostics_.error_count();
+    const TypeTable declared = types_.ReadOfSpec(reader, spec);
+    // A failed import would make each of its types an unknown one.
+    if (diagnostics_.error_count() > errors_before_types) return {};
+    ReadPorts(reader, spec, has_body ? Dialect::kBody : Dialect::kV1, declared,
               depth_ == 0 ? options_.types : LoadOptions().types, component);
 
     if (has_body) {
@@ -235,14 +246,53 @@ class Loader {
 
   const LoadOptions& options_;
   Diagnostics& diagnostics_;
+  TypeLoader types_;
   // How many graphs are around the spec that is being read.
   size_t depth_ = 0;
   std::map<std::string, Child> children_;
   size_t child_bytes_ = 0;
 };
 
+// Returns nothing if it adds an error.
+std::optional<YamlNode> ReadTypesDocument(const std::string& path,
+                                          Diagnostics& diagnostics) {
+  const auto text = ir::ReadMaybeArchived(path);
+  if (!text.ok()) {
+    diagnostics.Error({}, std::string(text.status().message()));
+    return std::nullopt;
+  }
+  auto documents = ir::ParseYaml(*text, path, diagnostics);
+  if (!documents) return std::nullopt;
+  if (documents->size() == 1 && DeclaresOnlyTypes(documents->front())) {
+    return std::move(documents->front());
+  }
+  diagnostics.Error({path}, "this is not a file of types")
+      .AddNote("such a file has 'types', and no name, inputs or outputs");
+  return std::nullopt;
+}
+
 }  // namespace
 }  // namespace internal
+
+bool IsTypesFile(const std::string& path) {
+  Diagnostics ignored;
+  return internal::ReadTypesDocument(path, ignored).has_value();
+}
+
+std::optional<std::vector<Type>> LoadTypes(const std::string& path,
+                                           Diagnostics& diagnostics,
+                                           const LoadOptions& options) {
+  const int errors = diagnostics.error_count();
+  const auto document = internal::ReadTypesDocument(path, diagnostics);
+  if (!document) return std::nullopt;
+  const internal::TypeTable table =
+      internal::TypeLoader(options.children)
+          .ReadTypesFile(internal::SpecReader(path, diagnostics), *document);
+  if (diagnostics.error_count() > errors) return std::nullopt;
+  std::vector<Type> types;
+  for (const auto& [name, type] : table.types) types.push_back(type);
+  return types;
+}
 
 std::shared_ptr<const Component> LoadComponent(const std::string& path,
                                                Diagnostics& diagnostics,

@@ -11,8 +11,10 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/sdk/component.h"
@@ -24,7 +26,7 @@ struct LoadOptions {
   // write it, that replaces the port's own.
   std::map<std::string, std::string> types;
   // From the url, name or digest of a graph's child to a local file. Nothing is
-  // ever fetched.
+  // ever fetched. An entry of `imports` is looked up here too.
   std::map<std::string, std::string> children;
   // Whether a local run may start the commands outside a container.
   bool on_host = false;
@@ -44,6 +46,15 @@ std::shared_ptr<const Component> LoadComponent(const std::string& path,
 std::shared_ptr<const Component> ParseComponent(
     std::string_view text, const std::string& file, Diagnostics& diagnostics,
     const LoadOptions& options = {});
+
+// Whether the file declares types for specs to import, and no component.
+bool IsTypesFile(const std::string& path);
+
+// Returns the structs and enums that a file of types declares or imports, in
+// the order of their names, or nothing if it adds an error.
+std::optional<std::vector<Type>> LoadTypes(const std::string& path,
+                                           Diagnostics& diagnostics,
+                                           const LoadOptions& options = {});
 
 }  // namespace penstock
 

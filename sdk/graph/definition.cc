@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "penstock/sdk/declared_type.h"
+
 namespace penstock::internal {
 namespace {
 
@@ -80,6 +82,9 @@ void Copy(const PortLiteral& from, Port& to) {
   to.type.item = from.type.item;
   Copy(from.type.name, to.type.name);
   Copy(from.type.version, to.type.version);
+  if (from.type.declared != nullptr) {
+    to.type.declared = MakeType(*from.type.declared).declared;
+  }
   to.delivery = from.delivery;
   to.optional = from.optional;
   if (from.default_value.present) to.default_value = JsonOf(from.default_value);
@@ -136,6 +141,14 @@ void Copy(const ImplementationLiteral& from, Implementation& to) {
 }
 
 }  // namespace
+
+Type MakeType(const DeclaredTypeLiteral& literal) {
+  auto type = std::make_shared<DeclaredType>();
+  Copy(literal.name, type->name);
+  Copy(literal.enumerators, type->enumerators);
+  Copy(literal.fields, type->fields);
+  return {.kind = type->kind(), .declared = type};
+}
 
 std::shared_ptr<const Component> MakeComponent(
     const ComponentLiteral& literal) {

@@ -93,11 +93,14 @@ struct JsonLiteral {
 
 // Every member below has an initializer, so that -Wextra lets it be left out.
 
+struct DeclaredTypeLiteral;
+
 struct TypeLiteral {
   Type::Kind kind = Type::Kind::kJson;
   Type::Kind item = Type::Kind::kJson;
   TextLiteral name = {};
   TextLiteral version = {};
+  const DeclaredTypeLiteral* declared = nullptr;
 };
 
 struct PortLiteral {
@@ -109,6 +112,12 @@ struct PortLiteral {
   bool optional = false;
   JsonLiteral default_value = {};
   std::initializer_list<JsonLiteral> choices = {};
+};
+
+struct DeclaredTypeLiteral {
+  TextLiteral name = {};
+  std::initializer_list<TextLiteral> enumerators = {};
+  std::initializer_list<PortLiteral> fields = {};
 };
 
 struct WordLiteral {
@@ -176,6 +185,8 @@ struct ComponentLiteral {
 
 // Copies `literal` into a component, which does not refer to it afterwards.
 std::shared_ptr<const Component> MakeComponent(const ComponentLiteral& literal);
+// Does the same for a struct or an enum.
+Type MakeType(const DeclaredTypeLiteral& literal);
 
 }  // namespace penstock::internal
 

@@ -1,11 +1,16 @@
 #include "penstock/sdk/graph/expression.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "penstock/sdk/declared_type.h"
 
 namespace penstock::internal {
 namespace {
@@ -55,6 +60,105 @@ void AppendText(const ExprPtr& part, std::vector<ExprPtr>& parts) {
   }
 }
 
+bool IsStruct(const Type& type) {
+  return type.kind == Type::Kind::kDict && type.declared;
+}
+
+// Whether the pipeline spells out the dict, so that its keys are known.
+bool IsWrittenOut(const Expr& dict) {
+  return dict.kind == Kind::kDict ||
+         (dict.kind == Kind::kConstant &&
+          dict.constant.kind() == Json::Kind::kDict);
+}
+
+// Returns the field of a dict that is written out, or null if it has none.
+ExprPtr PartOf(const Expr& dict, const std::string& key) {
+  if (dict.kind == Kind::kDict) {
+    const auto at = std::ranges::find(dict.keys, key);
+    return at == dict.keys.end() ? nullptr : dict.parts[at - dict.keys.begin()];
+  }
+  const auto at = dict.constant.dict().find(key);
+  return at == dict.constant.dict().end() ? nullptr : MakeConstant(at->second);
+}
+
+ExprPtr ReadField(ExprPtr dict, const std::string& key, const Type& type,
+                  const Json& fallback) {
+  if (IsWrittenOut(*dict)) {
+    if (ExprPtr part = PartOf(*dict, key))
+      return Convert(std::move(part), type);
+    if (fallback.kind() != Json::Kind::kNull)
+      return MakeConstant(fallback, type);
+  }
+  return Finish({.kind = Kind::kField,
+                 .type = type,
+                 .constant = fallback,
+                 .text = key,
+                 .parts = {std::move(dict)}});
+}
+
+ExprPtr Fit(const ExprPtr& value, const Type& type, const std::string& path);
+
+// Returns the struct `type` with the fields that `dict` gives it, and the
+// defaults of the others.
+ExprPtr FitFields(const Expr& dict, const Type& type, const std::string& path) {
+  for (const std::string& key : dict.keys) {
+    if (type.declared->FindField(key) == nullptr) {
+      return MakeInvalid(path + ": " + NoSuchField(*type.declared, key));
+    }
+  }
+  std::vector<std::pair<std::string, ExprPtr>> fields;
+  for (const Port& field : type.declared->fields) {
+    const std::string inner = path + "." + field.name;
+    const ExprPtr part = PartOf(dict, field.name);
+    const bool is_given =
+        part != nullptr && part->kind != Kind::kAbsent &&
+        !(IsConstant(part) && part->constant.kind() == Json::Kind::kNull);
+    if (is_given) {
+      fields.emplace_back(field.name, Fit(part, field.type, inner));
+    } else if (field.default_value) {
+      fields.emplace_back(field.name,
+                          MakeConstant(*field.default_value, field.type));
+    } else if (!field.optional) {
+      return MakeInvalid(inner + ": this required field is missing");
+    }
+  }
+  Expr fitted = *MakeDict(std::move(fields));
+  if (fitted.kind != Kind::kInvalid) fitted.type = type;
+  return std::make_shared<const Expr>(std::move(fitted));
+}
+
+// Is to an expression what Conform() is to a constant: it checks and completes
+// the parts that the pipeline spells out, and checks the types of the others.
+ExprPtr Fit(const ExprPtr& value, const Type& type, const std::string& path) {
+  if (value->kind == Kind::kInvalid) return value;
+  if (value->type.declared && value->type == type) {
+    // A list in braces has its items' type, but they may be bad constants.
+    if (value->type.kind != Type::Kind::kList) return value;
+  } else if (!Assignable(value->type, type) &&
+             (value->type.declared || !IsConstant(value))) {
+    return MakeInvalid(path + " takes " + type.ToString() + ", but is given " +
+                       value->type.ToString());
+  }
+  if (IsConstant(value)) {
+    std::string fault;
+    std::optional<Json> constant = Conform(type, value->constant, path, fault);
+    return constant ? MakeConstant(*std::move(constant), type)
+                    : MakeInvalid(fault);
+  }
+  if (value->kind == Kind::kDict && IsStruct(type)) {
+    return FitFields(*value, type, path);
+  }
+  if (value->kind == Kind::kList && type.kind == Type::Kind::kList) {
+    std::vector<ExprPtr> items;
+    for (const ExprPtr& item : value->parts) {
+      items.push_back(Fit(item, ItemType(type),
+                          path + "[" + std::to_string(items.size()) + "]"));
+    }
+    return MakeList(std::move(items), type);
+  }
+  return Convert(value, type);
+}
+
 }  // namespace
 
 ExprPtr MakeInvalid(std::string reason) {
@@ -93,17 +197,35 @@ ExprPtr MakeFinalStatus() {
 
 ExprPtr MakeField(ExprPtr dict, std::string_view name, Type type) {
   const std::string key(name);
-  if (dict->kind == Kind::kDict) {
-    if (auto at = std::ranges::find(dict->keys, key); at != dict->keys.end()) {
-      return Convert(dict->parts[at - dict->keys.begin()], std::move(type));
-    }
-  } else if (IsConstant(dict) && dict->constant.kind() == Json::Kind::kDict &&
-             dict->constant.dict().contains(key)) {
-    return Convert(MakeConstant(dict->constant.dict().at(key)),
-                   std::move(type));
+  if (!IsStruct(dict->type)) return ReadField(std::move(dict), key, type, {});
+  const DeclaredType& owner = *dict->type.declared;
+  const Port* field = owner.FindField(key);
+  if (field == nullptr) return MakeInvalid(NoSuchField(owner, key));
+  if (!Assignable(field->type, type)) {
+    return MakeInvalid(owner.name + "." + key + " is " +
+                       field->type.ToString() + ", not " + type.ToString());
   }
-  return Finish({.kind = Kind::kField,
-                 .type = std::move(type),
+  const bool widens = type.kind == Type::Kind::kDouble;
+  return ReadField(dict, key, widens ? type : field->type,
+                   field->default_value.value_or(Json()));
+}
+
+ExprPtr MakeFieldOr(ExprPtr dict, std::string_view name,
+                    const ExprPtr& fallback) {
+  if (fallback->kind == Kind::kInvalid) return fallback;
+  if (!IsConstant(fallback)) {
+    return MakeInvalid("value_or needs a constant for the field '" +
+                       std::string(name) + "'; use has_value() in an If");
+  }
+  return ReadField(std::move(dict), std::string(name), fallback->type,
+                   fallback->constant);
+}
+
+ExprPtr MakeHasField(ExprPtr dict, std::string_view name) {
+  const std::string key(name);
+  if (IsWrittenOut(*dict)) return MakeConstant(PartOf(*dict, key) != nullptr);
+  return Finish({.kind = Kind::kHasField,
+                 .type = TypeOf<bool>(),
                  .text = key,
                  .parts = {std::move(dict)}});
 }
@@ -195,6 +317,22 @@ ExprPtr MakeDict(std::vector<std::pair<std::string, ExprPtr>> fields) {
              : Finish(std::move(dict));
 }
 
+ExprPtr MakeStruct(const Type& type, std::initializer_list<ExprPtr> fields) {
+  Expr dict = {.kind = Kind::kDict, .parts = fields};
+  for (const Port& field : type.declared->fields)
+    dict.keys.push_back(field.name);
+  return FitFields(dict, type, type.declared->name);
+}
+
+ExprPtr MakeEnumerator(const Type& type, int index) {
+  const std::vector<std::string>& names = type.declared->enumerators;
+  if (index < 0 || std::cmp_greater_equal(index, names.size())) {
+    return MakeInvalid(type.ToString() + " has no enumerator with the number " +
+                       std::to_string(index));
+  }
+  return MakeConstant(names[index], type);
+}
+
 ExprPtr MakeOperator(std::string_view symbol, std::vector<ExprPtr> operands) {
   Expr expr = {.kind = Kind::kOperator,
                .type = TypeOf<bool>(),
@@ -215,6 +353,13 @@ ExprPtr MakeCast(ExprPtr value, Type type) {
   if (value->kind == Kind::kAbsent) {
     return MakeAbsent(value->text, std::move(type));
   }
+  if (type.declared) {
+    const bool is_spelt_out = IsConstant(value) || value->kind == Kind::kDict ||
+                              value->kind == Kind::kList;
+    if (is_spelt_out && Assignable(value->type, type)) {
+      return Fit(value, type, type.ToString());
+    }
+  }
   if (IsConstant(value) && Holds(type, value->constant)) {
     return MakeConstant(value->constant, std::move(type));
   }
@@ -230,7 +375,9 @@ ExprPtr Convert(ExprPtr value, Type type) {
       type.kind == Type::Kind::kJson || type.kind == Type::Kind::kOpen ||
       (from.is_artifact() && type.name == Artifact::kSchemaTitle) ||
       (from.is_artifact() && type.name == from.name) ||
-      (from.kind == Type::Kind::kList && type == TypeOf<List>());
+      (from.kind == Type::Kind::kList && type == TypeOf<List>()) ||
+      (from.declared && !type.declared && from.kind == type.kind &&
+       from.item == type.item);
   if (says_nothing || !Assignable(from, type) ||
       (IsConstant(value) && !Holds(type, value->constant))) {
     return value;

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <source_location>
 #include <string>
@@ -45,7 +46,8 @@ struct Expr {
     kIndex,        // That item's index, if the loop is over artifacts.
     kRunValue,     // The placeholder `text`.
     kFinalStatus,  // Of the scope that the consuming task watches over.
-    kField,        // Field `text` of parts[0].
+    kField,        // Field `text` of parts[0], or else `constant` if not null.
+    kHasField,     // Whether parts[0] has the field `text`.
     kCast,         // parts[0], as `type`.
     kOrElse,       // parts[0] if the run gives it, else `constant`.
     kUri,          // Of the artifact parts[0].
@@ -82,7 +84,11 @@ ExprPtr MakeAbsent(std::string name, Type type);
 ExprPtr MakeConstant(Json constant, Type type = {});
 ExprPtr MakeRunValue(std::string placeholder);
 ExprPtr MakeFinalStatus();
-ExprPtr MakeField(ExprPtr dict, std::string_view name, Type type);
+// The field of a struct has its declared type, and falls back on its default.
+ExprPtr MakeField(ExprPtr dict, std::string_view name, Type type = {});
+ExprPtr MakeFieldOr(ExprPtr dict, std::string_view name,
+                    const ExprPtr& fallback);
+ExprPtr MakeHasField(ExprPtr dict, std::string_view name);
 ExprPtr MakeOrElse(ExprPtr input, Json default_value);
 ExprPtr MakeUri(ExprPtr artifact);
 ExprPtr MakeCountUp(ExprPtr count);
@@ -90,6 +96,9 @@ ExprPtr MakeIndexed(ExprPtr list);
 ExprPtr MakeText(const ExprPtr& left, const ExprPtr& right);
 ExprPtr MakeList(std::vector<ExprPtr> items, Type type);
 ExprPtr MakeDict(std::vector<std::pair<std::string, ExprPtr>> fields);
+// `fields` are in the order of the struct's own, and null where left out.
+ExprPtr MakeStruct(const Type& type, std::initializer_list<ExprPtr> fields);
+ExprPtr MakeEnumerator(const Type& type, int index);
 ExprPtr MakeOperator(std::string_view symbol, std::vector<ExprPtr> operands);
 
 // An explicit conversion, which may take a step of its own.

@@ -21,6 +21,8 @@ std::optional<Type> CommonType(const Type& a, const Type& b) {
   if (!Assignable(a, b) && !Assignable(b, a)) return std::nullopt;
   if (a.kind == Kind::kOpen || b.kind == Kind::kOpen) return TypeOf<Open>();
   if (a.kind == Kind::kList && b.kind == Kind::kList) return TypeOf<List>();
+  // A struct beside a plain dict stays a struct only if C++ says so.
+  if (a.kind == b.kind) return Type{.kind = a.kind};
   return a.kind == Kind::kJson || b.kind == Kind::kDouble ? b : a;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "penstock/sdk/declared_type.h"
 #include "penstock/sdk/graph/graph.h"
 #include "penstock/sdk/internal/nodes.h"
 
@@ -36,6 +37,10 @@ ExprPtr RecordInput(Graph& graph, const std::shared_ptr<Port>& port,
     port->default_value = default_value->constant;
   }
   if (graph.callers.empty()) {
+    // With these choices a cluster itself refuses a misspelt enumerator.
+    if (port->type.kind == Type::Kind::kString && port->type.declared) {
+      port->choices = Json(port->type.declared->enumerators).list();
+    }
     const InputId input = graph.inputs.Add({port, site});
     return std::make_shared<const Expr>(Expr{.kind = Expr::Kind::kInput,
                                              .type = port->type,

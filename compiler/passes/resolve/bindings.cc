@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "penstock/compiler/passes/resolve/resolver.h"
 #include "penstock/compiler/plan/constants.h"
+#include "penstock/compiler/plan/selector.h"
 
 namespace penstock::internal {
 namespace {
@@ -174,7 +175,7 @@ std::string Resolver::BindOperand(StepId step, const ExprPtr& value,
   if (!binding.channel) return "";
   std::string key = plan_.channels[*binding.channel].key;
   if (!binding.fields.empty()) {
-    std::string& part_key = part_keys_[{*binding.channel, binding.fields}];
+    std::string& part_key = part_keys_[{*binding.channel, SelectorOf(binding)}];
     if (part_key.empty()) {
       part_key = plan_.channel_keys.Claim(absl::StrCat(
           key, "-subvar-", Dashed(absl::StrJoin(binding.fields, "-"))));
@@ -247,7 +248,7 @@ Binding Resolver::Whole(const ExprPtr& value, const Type& want,
       may_be_absent ? Refer(value, want, use) : Require(value, want, use);
   if (source.fields.empty()) return source;
   const auto [entry, is_new] = adapted_.try_emplace(
-      {*source.channel, source.fields, want.ToString(), use.scope});
+      {*source.channel, SelectorOf(source), want.ToString(), use.scope});
   if (is_new) entry->second = Forward(source, want, use);
   return {.channel = entry->second};
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/passes/resolve/resolver.h"
 #include "penstock/compiler/plan/constants.h"
+#include "penstock/compiler/plan/selector.h"
 
 namespace penstock::internal {
 namespace {
@@ -43,6 +44,8 @@ std::vector<Json> KnownValues(const Graph& graph, const Expr& any) {
   for (const Json& dict : KnownValues(graph, *value.parts[0])) {
     if (dict.kind() == Json::Kind::kDict && dict.dict().contains(value.text)) {
       fields.push_back(dict.dict().at(value.text));
+    } else if (value.constant.kind() != Json::Kind::kNull) {
+      fields.push_back(value.constant);
     }
   }
   return fields;
@@ -154,6 +157,7 @@ Binding Resolver::Native(const ExprPtr& value, const Type& want,
                   "a final status or a comparison cannot be used here");
       return {};
     case Expr::Kind::kField:
+    case Expr::Kind::kHasField:
       return Select(*value, use);
     case Expr::Kind::kCast:
       return Cast(*value, want, use);
@@ -194,10 +198,17 @@ Binding Resolver::Select(const Expr& field, const Use& use) {
     return {};
   }
   Binding binding = Require(dict, TypeOf<Dict>(), use);
-  if (!binding.channel || !CheckKnownField(plan_, field, use.site)) {
+  if (!binding.channel) return {};
+  if (field.kind == Expr::Kind::kHasField) {
+    SelectPresence(field.text, binding);
+  } else if (field.constant.kind() != Json::Kind::kNull) {
+    CheckConstant(plan_, field.constant, use.site);
+    SelectField(field.text, field.constant, binding);
+  } else if (CheckKnownField(plan_, field, use.site)) {
+    SelectField(field.text, {}, binding);
+  } else {
     return {};
   }
-  binding.fields.push_back(field.text);
   return binding;
 }
 
@@ -258,7 +269,7 @@ Binding Resolver::Adapt(const Binding& source, const Type& want,
   const ScopeId scope = source.fields.empty() ? plan_.Home(channel) : use.scope;
   const Type type = want.is_artifact() ? want : Settle(TypeOf<Open>(), want);
   const auto [entry, is_new] = adapted_.try_emplace(
-      {*source.channel, source.fields, type.ToString(), scope});
+      {*source.channel, SelectorOf(source), type.ToString(), scope});
   if (is_new) {
     entry->second = AddAdapter(type.is_artifact() ? adapters_.FromValue(type)
                                                   : adapters_.ToValue(type),

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "penstock/compiler/ir/cel/expression.h"
 #include "penstock/compiler/plan/constants.h"
+#include "penstock/sdk/declared_type.h"
 
 namespace penstock::internal {
 namespace {
@@ -27,6 +28,7 @@ std::optional<Type> ComparedType(const Type& left, const Type& right) {
                ? left
                : TypeOf<std::string>();
   }
+  if (left.declared && right.declared && left != right) return std::nullopt;
   const Type& known = IsUnknown(left) ? right : left;
   const Type& other = IsUnknown(left) ? left : right;
   if (IsNumber(known) && (IsNumber(other) || IsUnknown(other))) {
@@ -68,16 +70,28 @@ class ConditionWriter {
   std::string Compare(const std::string& symbol, const ExprPtr& left,
                       const ExprPtr& right) {
     const std::optional<Type> type = ComparedType(left->type, right->type);
-    if (!type || (type->kind == Type::Kind::kBoolean && symbol != "==" &&
-                  symbol != "!=")) {
+    const bool has_no_order = left->type.declared || right->type.declared ||
+                              (type && type->kind == Type::Kind::kBoolean);
+    if (!type || (has_no_order && symbol != "==" && symbol != "!=")) {
       plan_.Error(use_.site, absl::StrCat("a condition cannot compare ",
                                           left->type.ToString(), " ", symbol,
                                           " ", right->type.ToString()));
       return "";
     }
+    CheckEnumerator(*left, right->type);
+    CheckEnumerator(*right, left->type);
     // The left operand is bound first, whatever the order of evaluation.
     const std::string text = Operand(left, *type);
     return absl::StrCat(text, " ", symbol, " ", Operand(right, *type));
+  }
+
+  // Reports a constant that the enum on the other side can never equal.
+  void CheckEnumerator(const Expr& value, const Type& other) const {
+    std::string fault;
+    if (value.kind == Expr::Kind::kConstant && other.declared &&
+        !Conform(other, value.constant, other.ToString(), fault)) {
+      plan_.Error(use_.site, fault);
+    }
   }
 
   std::string Operand(const ExprPtr& value, const Type& type) {

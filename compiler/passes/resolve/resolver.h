@@ -186,10 +186,10 @@ class Resolver {
   std::map<std::pair<StepId, OutputId>, std::vector<ChannelId>>
       output_channels_;
   // The outputs of the adapters of Adapt and Whole. The key is the channel and
-  // the fields that the adapter reads, the type that it writes, and its scope.
-  std::map<
-      std::tuple<ChannelId, std::vector<std::string>, std::string, ScopeId>,
-      std::optional<ChannelId>>
+  // the selector that the adapter reads, the type that it writes, and its
+  // scope.
+  std::map<std::tuple<ChannelId, std::string, std::string, ScopeId>,
+           std::optional<ChannelId>>
       adapted_;
   // The results of Compute, by expression, type and scope. Each entry holds its
   // expression, so that no other can get the same address.
@@ -197,8 +197,7 @@ class Resolver {
            std::pair<ExprPtr, std::optional<ChannelId>>>
       computed_;
   // The names of the inputs for fields of channels, and for constant texts.
-  std::map<std::pair<ChannelId, std::vector<std::string>>, std::string>
-      part_keys_;
+  std::map<std::pair<ChannelId, std::string>, std::string> part_keys_;
   std::map<std::string, std::string> constant_keys_;
   // Loop items of unknown type, and whether their uses agree on one so far.
   std::map<ChannelId, bool> untyped_items_;

@@ -31,8 +31,12 @@ bool IsListOrDict(const YamlNode& node) {
 class PortReader {
  public:
   PortReader(const SpecReader& reader, Dialect dialect,
+             const TypeTable& declared,
              const std::map<std::string, std::string>& overrides)
-      : reader_(reader), dialect_(dialect), overrides_(overrides) {}
+      : reader_(reader),
+        dialect_(dialect),
+        declared_(declared),
+        overrides_(overrides) {}
 
   // `side` is "input" or "output".
   std::vector<Port> Read(const YamlNode& spec, const std::string& side) {
@@ -79,8 +83,12 @@ class PortReader {
     const std::string what = absl::StrCat(side, " ", Quoted(port.name));
     const std::optional<YamlNode> forced = Override(port, side);
     const YamlNode* type = forced ? &*forced : Given(node, "type");
-    port.type =
-        dialect_ == Dialect::kBody ? BodyType(type, what) : V1Type(type);
+    if (const auto declared = DeclaredTypeOf(type, what)) {
+      port.type = *declared;
+    } else {
+      port.type =
+          dialect_ == Dialect::kBody ? BodyType(type, what) : V1Type(type);
+    }
     if (forced && port.type.kind == Type::Kind::kOpen &&
         dialect_ == Dialect::kV1) {
       reader_
@@ -123,6 +131,31 @@ class PortReader {
     return type;
   }
 
+  // Returns the struct or enum that `node` names, or the list of them. A v1
+  // spec may name any type, so a near miss would otherwise pass in silence.
+  std::optional<Type> DeclaredTypeOf(const YamlNode* node,
+                                     const std::string& what) const {
+    if (node == nullptr || declared_.types.empty()) return std::nullopt;
+    if (auto type = declared_.Find(node->text)) return type;
+    const std::string_view item = ItemName(node->text).value_or(node->text);
+    if (declared_.Find(item)) {
+      reader_.Error(*node, what + " is a list of lists")
+          .AddNote("put the inner list in a struct, or write 'List[List]'");
+      return Type();
+    }
+    if (dialect_ == Dialect::kBody || ParseBodyType(item)) return std::nullopt;
+    std::vector<std::string> names;
+    for (const auto& [name, type] : declared_.types) names.push_back(name);
+    if (const std::string guess = DidYouMean(item, names);
+        guess.starts_with("did you mean")) {
+      reader_
+          .Warning(*node, absl::StrCat(what, " has unknown type ", Quoted(item),
+                                       ", so it is not checked"))
+          .AddNote(guess);
+    }
+    return std::nullopt;
+  }
+
   static Type V1Type(const YamlNode* node) {
     if (node == nullptr) return {.kind = Type::Kind::kOpen};
     if (node->entries.size() != 1) return ParseV1Type(node->text);
@@ -141,7 +174,8 @@ class PortReader {
     }
     if (!reader_.Text(node, "the type of " + what)) return {};
     if (const auto type = ParseBodyType(node->text)) return *type;
-    const std::string guess = DidYouMean(node->text, TypeNamesLike(node->text));
+    const std::string guess =
+        DidYouMean(node->text, declared_.NamesLike(node->text));
     reader_
         .Error(*node,
                absl::StrCat(what, " has unknown type ", Quoted(node->text)))
@@ -164,6 +198,14 @@ class PortReader {
       return;
     }
     if (port.type.kind == Type::Kind::kFinalStatus) return;
+    if (std::string fault; port.type.declared) {
+      port.default_value =
+          ParseDeclaredConstant(node, port.type, port.name, fault);
+      if (port.default_value) return;
+      reader_.Error(
+          node, absl::StrCat("the default of ", what, " is wrong: ", fault));
+      return;
+    }
     port.default_value = ParseConstant(node, port.type);
     if (port.default_value && port.default_value->depth() > kMaxDefaultDepth) {
       reader_.Error(node,
@@ -193,6 +235,7 @@ class PortReader {
 
   const SpecReader& reader_;
   const Dialect dialect_;
+  const TypeTable& declared_;
   const std::map<std::string, std::string>& overrides_;
   std::set<std::string> used_overrides_;
   std::vector<std::string> port_names_;
@@ -262,9 +305,10 @@ void CheckSide(const SpecReader& reader, const std::vector<Port>& ports,
 }  // namespace
 
 void ReadPorts(const SpecReader& reader, const YamlNode& spec, Dialect dialect,
+               const TypeTable& declared,
                const std::map<std::string, std::string>& overrides,
                Component& component) {
-  PortReader ports(reader, dialect, overrides);
+  PortReader ports(reader, dialect, declared, overrides);
   component.inputs = ports.Read(spec, "input");
   component.outputs = ports.Read(spec, "output");
   ports.ReportUnusedOverrides();

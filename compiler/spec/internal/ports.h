@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "penstock/compiler/spec/internal/declared_types.h"
 #include "penstock/compiler/spec/internal/spec_reader.h"
 #include "penstock/sdk/component.h"
 
@@ -20,6 +21,7 @@ enum class Dialect { kV1, kBody };
 // Fills the ports of `component` with their declared types, or those of
 // `overrides`. They have no delivery yet.
 void ReadPorts(const SpecReader& reader, const YamlNode& spec, Dialect dialect,
+               const TypeTable& declared,
                const std::map<std::string, std::string>& overrides,
                Component& component);
 

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "penstock/sdk/base/exact_integers.h"
+#include "penstock/sdk/declared_type.h"
 #include "penstock/sdk/graph/json_text.h"
 
 namespace penstock::internal {
@@ -52,14 +53,6 @@ std::string_view WithoutPrefix(std::string_view text, std::string_view prefix) {
                                                               : 0);
 }
 
-// Returns the X of "List[X]", or nothing for any other name.
-std::optional<std::string_view> ItemName(std::string_view name) {
-  name = WithoutPrefix(name, "typing.");
-  std::string_view item = WithoutPrefix(name, "List[");
-  if (item == name || !absl::ConsumeSuffix(&item, "]")) return std::nullopt;
-  return absl::StripAsciiWhitespace(item);
-}
-
 std::optional<Json> ParseNumber(std::string_view text) {
   if (int64_t integer = 0; absl::SimpleAtoi(text, &integer)) return integer;
   double number = 0;
@@ -85,7 +78,38 @@ std::optional<Json> Exact(const Json& value, const Type& type) {
   return Json(std::move(items));
 }
 
+// Reads YAML as `type` suggests, so that `1.10` is text in a field that is a
+// string. What does not fit is read as it is spelt, for Conform() to refuse.
+Json GuidedConstant(const YamlNode& node, const Type& type) {
+  if (node.kind == YamlNode::Kind::kList) {
+    List items;
+    for (const YamlNode& item : node.items) {
+      items.push_back(GuidedConstant(item, ItemType(type)));
+    }
+    return items;
+  }
+  if (node.kind == YamlNode::Kind::kMap && type.declared) {
+    Dict fields;
+    for (const auto& [key, value] : node.entries) {
+      const Port* field = type.declared->FindField(key.text);
+      fields[key.text] = GuidedConstant(value, field ? field->type : Type());
+    }
+    return fields;
+  }
+  if (node.kind != YamlNode::Kind::kScalar) return UntypedConstant(node);
+  if (type.kind == Type::Kind::kString) return node.text;
+  return (type.declared ? ParseJson(node.text) : ParseConstant(node, type))
+      .value_or(UntypedConstant(node));
+}
+
 }  // namespace
+
+std::optional<std::string_view> ItemName(std::string_view name) {
+  name = WithoutPrefix(name, "typing.");
+  std::string_view item = WithoutPrefix(name, "List[");
+  if (item == name || !absl::ConsumeSuffix(&item, "]")) return std::nullopt;
+  return absl::StripAsciiWhitespace(item);
+}
 
 Type ParseV1Type(std::string_view name) {
   const std::string_view generic =
@@ -166,7 +190,17 @@ Json UntypedConstant(const YamlNode& node) {
   return ParseNumber(node.text).value_or(Json(node.text));
 }
 
+std::optional<Json> ParseDeclaredConstant(const YamlNode& node,
+                                          const Type& type,
+                                          std::string_view name,
+                                          std::string& fault) {
+  return Conform(type, GuidedConstant(node, type), name, fault);
+}
+
 std::optional<Json> ParseConstant(const YamlNode& node, const Type& type) {
+  if (std::string fault; type.declared) {
+    return ParseDeclaredConstant(node, type, "", fault);
+  }
   const bool scalar = node.kind == YamlNode::Kind::kScalar;
   if (!type.is_parameter()) {
     return Json(scalar ? node.text : UntypedConstant(node).ToString());

@@ -14,6 +14,9 @@
 
 namespace penstock::internal {
 
+// Returns the X of "List[X]", or nothing for any other name.
+std::optional<std::string_view> ItemName(std::string_view name);
+
 // A v1 type. One that Kubeflow does not know is open, with `name` as its tag.
 Type ParseV1Type(std::string_view name);
 
@@ -33,6 +36,13 @@ Json UntypedConstant(const ir::YamlNode& node);
 // Nothing if `node` is no value of `type`. Lists and dicts may be JSON text. An
 // open type or an artifact takes anything, as text.
 std::optional<Json> ParseConstant(const ir::YamlNode& node, const Type& type);
+
+// Does the same for a struct, an enum or a field, and explains a failure as
+// Conform() does.
+std::optional<Json> ParseDeclaredConstant(const ir::YamlNode& node,
+                                          const Type& type,
+                                          std::string_view name,
+                                          std::string& fault);
 
 }  // namespace penstock::internal
 
