@@ -44,14 +44,15 @@ class Thinner {
       : max_points_(std::max<size_t>(max_points, 6)) {}
 
   void Add(const CurvePoint& point) {
-    last_ = {count_++, point};
-    if (last_.index == 0) first_ = last_;
-    if (last_.index % width_ == 0) {
-      stretches_.push_back({last_, last_});
+    const Sample sample = {count_++, point};
+    last_ = sample;
+    if (sample.index == 0) first_ = sample;
+    if ((sample.index & (width_ - 1)) == 0) {
+      stretches_.push_back({sample, sample});
+      while (MostPoints() > max_points_) Halve();
     } else {
-      stretches_.back().Merge({last_, last_});
+      stretches_.back().Merge({sample, sample});
     }
-    while (MostPoints() > max_points_) Halve();
   }
 
   Curve Finish(const std::string& run, const std::string& tag) const {
@@ -93,38 +94,70 @@ class Thinner {
 
   size_t max_points_;
   int64_t count_ = 0;
+  // The number of points in a stretch is a power of two.
   int64_t width_ = 1;
   Sample first_;
   Sample last_;
   std::vector<Stretch> stretches_;
 };
 
-template <typename T>
-using ByName = std::map<std::string, T, std::less<>>;
+// The curves of one run. A training loop logs its tags in the same order at
+// every step, so the tag that followed the last one before is tried first.
+class RunCurves {
+ public:
+  Thinner& Of(std::string_view tag, size_t max_points) {
+    Entry* entry = last_ == nullptr ? nullptr : last_->next;
+    if (entry == nullptr || entry->tag != tag) {
+      auto found = entries_.find(tag);
+      if (found == entries_.end()) {
+        found = entries_.emplace(tag, Entry{Thinner(max_points)}).first;
+        found->second.tag = found->first;
+      }
+      entry = &found->second;
+      if (last_ != nullptr) last_->next = entry;
+    }
+    last_ = entry;
+    return entry->thinner;
+  }
 
-template <typename T, typename... Arguments>
-T& FindOrAdd(ByName<T>& map, std::string_view name, Arguments... arguments) {
-  const auto found = map.find(name);
-  if (found != map.end()) return found->second;
-  return map.try_emplace(std::string(name), arguments...).first->second;
-}
+  // Moves the curves to the end of `curves`, and starts afresh.
+  void Finish(const std::string& run, std::vector<Curve>& curves) {
+    for (const auto& [tag, entry] : entries_) {
+      curves.push_back(entry.thinner.Finish(run, tag));
+    }
+    entries_.clear();
+    last_ = nullptr;
+  }
+
+ private:
+  struct Entry {
+    Thinner thinner;
+    std::string_view tag;
+    Entry* next = nullptr;
+  };
+
+  std::map<std::string, Entry, std::less<>> entries_;
+  Entry* last_ = nullptr;
+};
 
 }  // namespace
 
 Curves ReadCurves(std::string_view path, size_t max_points,
                   ReaderOptions options) {
-  ByName<ByName<Thinner>> runs;
   Curves result;
+  std::string run;
+  RunCurves curves;
+  // The reader delivers one run after another, in the order of their names.
   result.status = Reader(path, std::move(options)).Read([&](const Value& read) {
     if (read.kind != ValueKind::kScalar) return;
-    FindOrAdd(FindOrAdd(runs, read.run), read.tag, max_points)
+    if (read.run != run) {
+      curves.Finish(run, result.curves);
+      run = read.run;
+    }
+    curves.Of(read.tag, max_points)
         .Add({read.step, read.wall_time, read.scalar});
   });
-  for (const auto& [run, tags] : runs) {
-    for (const auto& [tag, thinner] : tags) {
-      result.curves.push_back(thinner.Finish(run, tag));
-    }
-  }
+  curves.Finish(run, result.curves);
   return result;
 }
 

@@ -6,7 +6,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <limits>
+#include <utility>
 #include <vector>
 
 namespace penstock::tensorboard {
@@ -45,9 +47,39 @@ double LeftEdge(size_t bucket) {
                               : kEdges[bucket - kMagnitudes];
 }
 
+// Returns the grid's cell that holds `value`, when cells are 1 / `scale` wide.
+int64_t GridCell(double value, double scale) {
+  const double scaled = value * scale;
+  const auto cell = static_cast<int64_t>(scaled);
+  // The product of a tiny negative value may have been rounded to zero.
+  return cell -
+         (scaled < static_cast<double>(cell) || (value < 0 && cell == 0));
+}
+
+// A grid's counts are a ring, so they stay in place as its range moves.
+constexpr int64_t kGridCells = 256;
+size_t Slot(int64_t cell) { return cell & (kGridCells - 1); }
+
+// Returns the buckets `first` to `last`, trimmed to the values' range.
+template <typename Count, typename Edge>
+std::vector<Distribution::Bucket> Collect(int64_t first, int64_t last,
+                                          double min, double max, Count count,
+                                          Edge left_edge) {
+  std::vector<Distribution::Bucket> buckets;
+  for (int64_t i = first; i <= last; ++i) {
+    if (count(i) == 0) continue;
+    const double left = std::max(left_edge(i), min);
+    if (!buckets.empty() && count(i - 1) == 0) {
+      buckets.push_back({buckets.back().right, left, 0});
+    }
+    buckets.push_back({left, std::min(left_edge(i + 1), max), count(i)});
+  }
+  return buckets;
+}
+
 }  // namespace
 
-Distribution::Distribution() : counts_(2 * kMagnitudes) {}
+Distribution::Distribution() : counts_(2 * kMagnitudes), grid_(kGridCells) {}
 
 void Distribution::Add(double value) {
   if (!std::isfinite(value)) return;
@@ -56,21 +88,48 @@ void Distribution::Add(double value) {
                               kFirstCell];
   m += size >= kEdges[m + 1];
   ++counts_[value < 0 ? kMagnitudes - 1 - m : kMagnitudes + m];
-  min_ = std::min(min_, value);
-  max_ = std::max(max_, value);
+  if (value < min_ || value > max_) Widen(value);
+  ++grid_[Slot(GridCell(value, scale_))];
+}
+
+void Distribution::Widen(double value) {
+  const double min = std::min(min_, value);
+  const double max = std::max(max_, value);
+  double scale = scale_;
+  // Cells need be no narrower than the spacing of doubles at the greatest size.
+  // That also keeps their numbers within an integer.
+  if (const double size = std::max(-min, max); size * scale >= 0x1p53) {
+    scale = std::ldexp(1, 52 - std::ilogb(size));
+  }
+  while (GridCell(max, scale) - GridCell(min, scale) >= kGridCells) scale /= 2;
+
+  if (scale != scale_ && min_ <= max_) {
+    const int halvings = std::min(std::ilogb(scale_) - std::ilogb(scale), 63);
+    std::vector<uint64_t> merged(kGridCells);
+    const int64_t last = GridCell(max_, scale_);
+    for (int64_t cell = GridCell(min_, scale_); cell <= last; ++cell) {
+      merged[Slot(cell >> halvings)] += grid_[Slot(cell)];
+    }
+    grid_ = std::move(merged);
+  }
+  scale_ = scale;
+  min_ = min;
+  max_ = max;
 }
 
 std::vector<Distribution::Bucket> Distribution::Buckets() const {
-  std::vector<Bucket> buckets;
-  for (size_t i = 0; i < counts_.size(); ++i) {
-    if (counts_[i] == 0) continue;
-    const double left = std::max(LeftEdge(i), min_);
-    if (!buckets.empty() && counts_[i - 1] == 0) {
-      buckets.push_back({buckets.back().right, left, 0});
-    }
-    buckets.push_back({left, std::min(LeftEdge(i + 1), max_), counts_[i]});
+  const auto occupied = [](const std::vector<uint64_t>& counts) {
+    return std::ssize(counts) - std::ranges::count(counts, 0);
+  };
+  if (occupied(grid_) > occupied(counts_)) {
+    return Collect(
+        GridCell(min_, scale_), GridCell(max_, scale_), min_, max_,
+        [&](int64_t cell) { return grid_[Slot(cell)]; },
+        [&](int64_t cell) { return static_cast<double>(cell) / scale_; });
   }
-  return buckets;
+  return Collect(
+      0, std::ssize(counts_) - 1, min_, max_,
+      [&](int64_t bucket) { return counts_[bucket]; }, LeftEdge);
 }
 
 }  // namespace penstock::tensorboard

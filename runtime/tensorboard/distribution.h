@@ -21,9 +21,11 @@ concept NumberRange =
     std::ranges::input_range<const T> &&
     std::convertible_to<std::ranges::range_value_t<const T>, double>;
 
-// Each bucket is a tenth wider than its neighbour on the side of zero, for
-// magnitudes from 1e-12 to 1e20. NaN and infinities are left out. Not
-// thread-safe.
+// Values are counted in two ways, and the histogram uses the one that tells
+// more of them apart. In the first, each bucket is a tenth wider than its
+// neighbour on the side of zero, for magnitudes from 1e-12 to 1e20. The second
+// is a grid of up to 256 equal cells over the values' range, however narrow
+// that is. NaN and infinities are left out. Not thread-safe.
 class Distribution {
  public:
   Distribution();
@@ -56,7 +58,13 @@ class Distribution {
   std::vector<Bucket> Buckets() const;
 
  private:
+  // Extends the range to `value`, and merges the grid's cells until it fits.
+  void Widen(double value);
+
   std::vector<uint64_t> counts_;
+  std::vector<uint64_t> grid_;
+  // The number of cells in a unit. It is a power of two, so edges are exact.
+  double scale_ = 0x1p1022;
   double min_ = std::numeric_limits<double>::infinity();
   double max_ = -std::numeric_limits<double>::infinity();
 };

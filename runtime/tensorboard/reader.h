@@ -21,8 +21,8 @@
 namespace penstock::tensorboard {
 
 struct ReaderOptions {
-  // A run that resumes at a step abandons what it had logged from that step on.
-  // Those values are left out unless this is set.
+  // A run that resumes at a step abandons what it had logged by then, from that
+  // step on. Those values are left out unless this is set.
   bool keep_abandoned = false;
   // If set, the files of a run whose name it rejects are not opened.
   std::function<bool(std::string_view run)> wants_run;
@@ -46,10 +46,10 @@ class Reader {
   // Calls `visit` with each value that no earlier call delivered: runs and
   // their files in the order of their names, and values as they were written.
   //
-  // A cut-off record at the end of a file is left for a later call. Damage
-  // gives kDataLoss with the file and the offset, once; a `path` that does not
-  // exist gives kNotFound. Whatever the status, all good records were
-  // delivered, also those behind the damage.
+  // A record at the end of a file that is cut off, or ends in zeros, is left
+  // for a later call. Damage gives kDataLoss with the file and the offset,
+  // once; a `path` that does not exist gives kNotFound. Whatever the status,
+  // all good records were delivered, also those behind the damage.
   absl::Status Read(const std::function<void(const Value&)>& visit);
 
  private:

@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <numeric>
+#include <random>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,6 +69,19 @@ std::string Scalar(int64_t step, float value = 0) {
 std::string Resume(int64_t step) {
   const std::string start = Record(Number(2, step) + Bytes(7, Number(1, 1)));
   return Record(Bytes(3, "brain.Event:2")) + start + start;
+}
+
+std::string Time(double wall_time) { return "\x09" + Raw(wall_time); }
+
+// These two have the form that writers give to events.
+std::string ScalarAt(double wall_time, int64_t step, float value = 0,
+                     std::string_view tag = "loss") {
+  return Record(Time(wall_time) + (step == 0 ? "" : Number(2, step)) +
+                Bytes(5, Bytes(1, Bytes(1, tag) + "\x15" + Raw(value))));
+}
+
+std::string StartAt(double wall_time, int64_t step) {
+  return Record(Time(wall_time) + Number(2, step) + Bytes(7, Number(1, 1)));
 }
 
 std::string Plugin(std::string_view name) {
@@ -232,6 +248,132 @@ TEST_F(ReaderTest, EachResumptionAbandonsOnlyWhatCameBeforeItInItsRun) {
                            Scalar(3, 2) + Scalar(4, 2) + Resume(4));
   Append("b/tfevents", Scalar(9));
   EXPECT_THAT(Read(), ElementsAre("1=0", "2=2", "3=2", "9=0"));
+}
+
+TEST_F(ReaderTest, AResumptionSparesWhatAnEarlierFileGotAfterIt) {
+  Append("tfevents.1", ScalarAt(1, 4) + ScalarAt(2, 5) + ScalarAt(3, 6) +
+                           ScalarAt(10, 7) + ScalarAt(11, 8));
+  Append("tfevents.2", StartAt(3, 5) + ScalarAt(12, 5, 2));
+  EXPECT_THAT(Read(), ElementsAre("4=0", "7=0", "8=0", "5=2"));
+}
+
+TEST_F(ReaderTest, AResumptionToALowerStepMayBeTheEarlierOne) {
+  Append("tfevents.1", ScalarAt(1, 3) + ScalarAt(5, 4) + ScalarAt(6, 5));
+  Append("tfevents.2", StartAt(9, 5));
+  Append("tfevents.3", StartAt(2, 0));
+  EXPECT_THAT(Read(), ElementsAre("4=0"));
+}
+
+TEST_F(ReaderTest, RanksThatResumeInOneFolderKeepTheirCurves) {
+  // The second rank starts before the first logs, or after its first point.
+  for (const double second_start : {11, 13}) {
+    Replace("tfevents.1", StartAt(1, 5) + ScalarAt(2, 5) + ScalarAt(3, 6));
+    Replace("tfevents.2",
+            StartAt(10, 5) + ScalarAt(12, 5, 1) + ScalarAt(14, 6, 1));
+    Replace("tfevents.3", StartAt(second_start, 5) + ScalarAt(15, 5, 2));
+    EXPECT_THAT(ReadAfresh(), ElementsAre("5=1", "6=1", "5=2"));
+  }
+}
+
+TEST_F(ReaderTest, AFirstStartSparesItsFileUnlessItGoesBack) {
+  for (const double start : {5, 11}) {
+    Replace("tfevents", ScalarAt(10, 0, 1, "rate") + StartAt(start, 0) +
+                            ScalarAt(12, 0, 2));
+    EXPECT_THAT(ReadAfresh(), ElementsAre("0=1", "0=2"));
+  }
+  Replace("tfevents", ScalarAt(1, 2) + ScalarAt(2, 3) + ScalarAt(3, 4) +
+                          StartAt(4, 3) + ScalarAt(5, 3, 1));
+  EXPECT_THAT(ReadAfresh(), ElementsAre("2=0", "3=1"));
+}
+
+TEST_F(ReaderTest, WaitsForTheBytesOfAnEndThatIsStillZeros) {
+  const std::string file = ScalarAt(1, 1) + ScalarAt(2, 2) + ScalarAt(3, 3);
+  for (size_t arrived = 0; arrived < file.size(); ++arrived) {
+    Replace("tfevents",
+            file.substr(0, arrived) + std::string(file.size() - arrived, 0));
+    std::vector<std::string> points = ReadAfresh();
+    EXPECT_TRUE(status_.ok()) << status_;
+    Replace("tfevents", file);
+    for (const std::string& point : Read()) points.push_back(point);
+    EXPECT_THAT(points, ElementsAre("1=0", "2=0", "3=0")) << arrived;
+    EXPECT_TRUE(status_.ok()) << status_;
+  }
+}
+
+TEST_F(ReaderTest, DeliversEachRecordOnceInWhateverOrderItsBytesArrive) {
+  std::string file;
+  std::multiset<std::string> all;
+  for (int step = 0; step < 40; ++step) {
+    file +=
+        ScalarAt(1.1 * step, step, 1, std::string(1 + step * step / 5, 'x'));
+    all.insert(absl::StrCat(step, "=1"));
+  }
+  std::mt19937 random(1);
+  for (int round = 0; round < 60; ++round) {
+    std::vector<size_t> cuts = {0, file.size()};
+    for (int i = 0; i < 8; ++i) cuts.push_back(random() % file.size());
+    std::ranges::sort(cuts);
+    std::vector<size_t> order(cuts.size() - 1);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::shuffle(order, random);
+
+    reader_ = Reader(folder_.native());
+    std::string seen;
+    std::multiset<std::string> points;
+    for (const size_t piece : order) {
+      const size_t size = cuts[piece + 1] - cuts[piece];
+      seen.resize(std::max(seen.size(), cuts[piece + 1]));
+      seen.replace(cuts[piece], size, file, cuts[piece], size);
+      Replace("tfevents", seen);
+      for (const std::string& point : Read()) points.insert(point);
+    }
+    EXPECT_EQ(points, all) << round;
+    EXPECT_THAT(Read(), IsEmpty());
+    EXPECT_TRUE(status_.ok()) << status_;
+  }
+}
+
+TEST_F(ReaderTest, ReadsScalarsOfEveryTagLengthAndStep) {
+  std::string file;
+  std::vector<std::string> expected;
+  for (size_t size = 0; size < 300; ++size) {
+    for (const int64_t step : {0L, 127L, 128L, -1L, INT64_MAX}) {
+      file += ScalarAt(1.5, step, 2, std::string(size, '\x15'));
+      expected.push_back(absl::StrCat(size, " ", step, " 1.5 2 scalars"));
+    }
+  }
+  Append("tfevents", file);
+  std::vector<std::string> seen;
+  status_ = reader_.Read([&](const Value& value) {
+    seen.push_back(absl::StrCat(value.tag.size(), " ", value.step, " ",
+                                value.wall_time, " ", value.scalar, " ",
+                                value.plugin));
+  });
+  EXPECT_EQ(seen, expected);
+  EXPECT_TRUE(status_.ok()) << status_;
+}
+
+TEST_F(ReaderTest, FindsAResumptionBehindDamageInALongFile) {
+  std::string filler;
+  for (int i = 0; i < 20; ++i) filler += ScalarAt(1, 9);
+  for (size_t cut = 1; cut < ScalarAt(1, 1).size(); ++cut) {
+    Replace("tfevents", filler + ScalarAt(1, 1).substr(0, cut) + StartAt(2, 5) +
+                            ScalarAt(3, 5) + Record(Bytes(4, filler)));
+    EXPECT_THAT(ReadAfresh(), ElementsAre("5=0")) << cut;
+    EXPECT_TRUE(absl::IsDataLoss(status_));
+  }
+}
+
+TEST_F(ReaderTest, KeepsCurvesApartInWhateverOrderTheirTagsCome) {
+  for (const char tag : std::string("ababcabbca")) {
+    Append("x/tfevents", ScalarAt(1, 1, 0, {&tag, 1}));
+  }
+  Append("y/tfevents", ScalarAt(1, 1, 0, "b"));
+  std::string seen;
+  for (const Curve& curve : ReadCurves(folder_.native()).curves) {
+    absl::StrAppend(&seen, curve.run, curve.tag, curve.count, " ");
+  }
+  EXPECT_EQ(seen, "xa4 xb4 xc2 yb1 ");
 }
 
 TEST_F(ReaderTest, ReadsTensorScalarsWhoseOnlyMetadataWasAbandoned) {

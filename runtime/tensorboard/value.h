@@ -25,7 +25,8 @@ enum class ValueKind {
   // Hyperparameters, precision-recall curves and so on: see `plugin`.
   kOther,
   // Has no tag. The run resumed at `step`, so whoever follows it should drop
-  // the values from that step on that earlier calls of Read delivered.
+  // the values from that step on that earlier calls of Read delivered, except
+  // those with a later `wall_time`.
   kResume,
 };
 

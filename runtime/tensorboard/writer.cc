@@ -1,12 +1,8 @@
 #include "penstock/runtime/tensorboard/writer.h"
 
-#include <pthread.h>
-
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <map>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -97,43 +93,6 @@ void Log(Sink& sink, std::string_view tag, int64_t step, Encode encode) {
                                   " to TensorBoard: ", status.message())));
   }
 }
-
-// The event files that LogScalar writes to, one for each folder.
-class SharedFiles {
- public:
-  // The object is never destroyed, so that threads may log while the process
-  // exits.
-  static SharedFiles& Get() {
-    static SharedFiles* const files = [] {
-      auto* const made = new SharedFiles;
-      pthread_atfork([] { Get().mutex_.lock(); }, [] { Get().mutex_.unlock(); },
-                     [] {
-                       Get().files_.clear();
-                       Get().mutex_.unlock();
-                     });
-      return made;
-    }();
-    return *files;
-  }
-
-  absl::Status Append(std::string_view directory, std::string_view records) {
-    const std::lock_guard lock(mutex_);
-    auto found = files_.find(directory);
-    if (found == files_.end()) {
-      // This bounds the memory. A folder that is forgotten merely gets another
-      // file.
-      if (files_.size() == kMostFolders) files_.clear();
-      found = files_.try_emplace(std::string(directory)).first;
-    }
-    return found->second.Append(found->first, records);
-  }
-
- private:
-  static constexpr size_t kMostFolders = 1 << 16;
-
-  std::mutex mutex_;
-  std::map<std::string, internal::EventFile, std::less<>> files_;
-};
 
 }  // namespace
 
@@ -286,7 +245,7 @@ absl::Status LogScalar(std::string_view directory, std::string_view tag,
   std::string record;
   internal::AppendScalar(record, WallTime(), tag, step,
                          static_cast<float>(value));
-  return SharedFiles::Get().Append(directory, record);
+  return internal::AppendEvents(std::string(directory), record);
 }
 
 }  // namespace penstock::tensorboard

@@ -44,9 +44,9 @@ struct WriterOptions {
 
 enum class Outcome { kSuccess, kFailure };
 
-// Logs to a new file of its own, so writers and processes can share a folder.
-// Thread-safe. It holds at most 256 KiB of events; the call that fills that
-// buffer writes it out.
+// Begins a new file, which all that this process logs to the folder then goes
+// to. Writers and processes can share a folder. Thread-safe. It holds at most
+// 256 KiB of events; the call that fills that buffer writes it out.
 //
 // A failure, such as a full disk, loses the events concerned and nothing else:
 // no call throws or aborts, and later events are tried afresh. Flush returns
@@ -125,9 +125,9 @@ class Writer {
   std::unique_ptr<internal::Sink, Close> sink_;
 };
 
-// Adds one point as Writer::Scalar does, and writes it before returning. The
-// calls of one process share a file in each directory. Thread-safe, and safe
-// after fork.
+// Adds one point as Writer::Scalar does, and writes it before returning. It
+// shares the file of this process's other calls and writers in `directory`.
+// Thread-safe, and safe after fork.
 absl::Status LogScalar(std::string_view directory, std::string_view tag,
                        int64_t step, double value);
 

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <csignal>
@@ -11,6 +12,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 #include <optional>
 #include <random>
 #include <set>
@@ -18,6 +20,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -144,6 +147,45 @@ TEST(DistributionTest, PutsEachValueInANarrowBucketAroundIt) {
   }
 }
 
+TEST(DistributionTest, ShowsTheShapeOfValuesOfAnyCentreAndSpread) {
+  constexpr std::pair<double, double> kShapes[] = {
+      {1, 0.01}, {-1e6, 1}, {0, 1e-15}, {1e30, 1e27}, {1, 1e-13}, {0, 1e307}};
+  std::mt19937 random(1);
+  for (const auto& [mean, deviation] : kShapes) {
+    std::vector<double> values(10000);
+    for (double& value : values) {
+      value = std::normal_distribution(mean, deviation)(random);
+    }
+    const auto buckets = Distribution(values).Buckets();
+    EXPECT_GE(buckets.size(), 100) << mean << " " << deviation;
+    std::ranges::sort(values);
+    auto from = values.begin();
+    double edge = values.front();
+    for (const auto& [left, right, count] : buckets) {
+      const auto to = &left == &buckets.back().left
+                          ? values.end()
+                          : std::ranges::lower_bound(values, right);
+      ASSERT_EQ(left, edge);
+      ASSERT_EQ(count, to - from) << mean << " " << deviation;
+      from = to;
+      edge = right;
+    }
+    EXPECT_EQ(edge, values.back());
+  }
+}
+
+TEST(DistributionTest, CountsValuesAtTheEndsOfTheRangeOfDoubles) {
+  constexpr double kMost = std::numeric_limits<double>::max();
+  uint64_t total = 0;
+  for (const auto& [left, right, count] :
+       Distribution({0, -5e-324, 1e30, 1e308, kMost, -kMost, -5e-324})
+           .Buckets()) {
+    EXPECT_TRUE(-kMost <= left && left <= right && right <= kMost);
+    total += count;
+  }
+  EXPECT_EQ(total, 7);
+}
+
 TEST_F(WriterTest, FlushesOnRequestAndOnDestruction) {
   {
     Writer writer(folder_, kNoTimer);
@@ -268,9 +310,32 @@ TEST_F(WriterTest, AForkedChildRepeatsNothingAndLogsToAFileOfItsOwn) {
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);
   writer.reset();
-  EXPECT_EQ(Files(), (std::vector<Events>{{Version(), Point("buffered", 1, 1)},
-                                          {Version(), Point("parent", 1, 1)},
+  EXPECT_EQ(Files(), (std::vector<Events>{{Version(), Point("parent", 1, 1),
+                                           Point("buffered", 1, 1)},
                                           {Version(), Point("child", 1, 1)}}));
+}
+
+// TensorBoard's Python reader never looks back at an older file.
+TEST_F(WriterTest, AProcessWritesOnlyToItsNewestFile) {
+  ASSERT_EQ(LogScalar(folder_, "call", 1, 1), absl::OkStatus());
+  Writer first(folder_, kNoTimer);
+  first.Scalar("first", 1, 1);
+  ASSERT_EQ(first.Flush(), absl::OkStatus());
+  ASSERT_EQ(LogScalar(folder_ + "/.", "call", 2, 1), absl::OkStatus());
+  const Writer second(folder_ + "/", kNoTimer);
+  first.Scalar("first", 2, 1);
+  ASSERT_EQ(first.Flush(), absl::OkStatus());
+  EXPECT_EQ(Files(), (std::vector<Events>{
+                         {Version(), Point("call", 1, 1)},
+                         {Version(), Point("first", 1, 1), Point("call", 2, 1)},
+                         {Version(), Point("first", 2, 1)}}));
+}
+
+TEST_F(WriterTest, WhatAnotherWriterHoldsComesBeforeAResumption) {
+  Writer writer(folder_, kNoTimer);
+  writer.Scalar("loss", 7, 1);
+  writer = Writer(folder_, {.resume_at_step = 5});
+  EXPECT_EQ(Files().at(0), (Events{Version(), Point("loss", 7, 1)}));
 }
 
 TEST_F(WriterTest, NamesAFolderThatItCannotUse) {

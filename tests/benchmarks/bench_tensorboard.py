@@ -1,6 +1,8 @@
-"""Writing and reading event files, beside a bare loop and TensorBoard's own Python classes."""
+"""Writing and reading event files, beside a bare loop and TensorBoard's own writer and server."""
 
 import contextlib
+import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -8,14 +10,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import tensorboard_data_server
 from harness import Report, build, measure
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 ROUNDS = 7
 EVENTS = 1_000_000
+READ_EVENTS = 2_000_000
 SLOW_EVENTS = 30_000
 TAG = "train/loss"
 
@@ -46,9 +49,24 @@ def python_write() -> None:
         writer.close()
 
 
-def python_read(logs: str) -> None:
-    if len(EventAccumulator(logs, {"scalars": 0}).Reload().Scalars(TAG)) != SLOW_EVENTS:
-        sys.exit("EventAccumulator did not read every scalar")
+def rust_read(logs: str) -> float:
+    """Returns the CPU time for one scalar that TensorBoard's Rust server takes to load `logs`."""
+    command = [tensorboard_data_server.server_binary(), "--logdir", logs, "--reload", "once", "-v"]
+    command += ["--host", "127.0.0.1", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:
+        if not any(b"Finished load cycle" in line for line in server.stderr or []):
+            sys.exit("TensorBoard's Rust server did not load the scalars")
+        server.terminate()
+        usage = os.wait4(server.pid, 0)[2]
+    return (usage.ru_utime + usage.ru_stime) / READ_EVENTS * 1e9
+
+
+def summarize(penstock: Path, logs: str) -> float:
+    """Returns the same for `penstock events --summary`, which also keeps a sample of each curve."""
+    result = measure(penstock, "events", logs, "--summary")
+    if str(READ_EVENTS) not in result.output.split():
+        sys.exit(f"penstock events did not read every scalar:\n{result.output}")
+    return result.cpu_seconds / READ_EVENTS * 1e9
 
 
 def report_memory(report: Report, doing: str, usual: Cost, tenfold: Cost) -> None:
@@ -78,24 +96,23 @@ def writing(report: Report, writer: Path) -> None:
     report_memory(report, "writing", ours, write("writer", 10 * EVENTS))
 
 
-def reading(report: Report, writer: Path, reader: Path) -> None:
+def reading(report: Report, writer: Path, reader: Path, penstock: Path) -> None:
     @contextlib.contextmanager
     def logs(count: int) -> Iterator[str]:
         with tempfile.TemporaryDirectory() as folder:
             measure(writer, "writer", folder, count)
             yield folder
 
-    with logs(EVENTS) as many, logs(SLOW_EVENTS) as few:
-        rounds = [
-            (native(reader, many, count=EVENTS), python_nanoseconds(lambda: python_read(few)))
-            for _ in range(ROUNDS)
-        ]
-    ours = min(cost for cost, _ in rounds)
-    python = min(nanoseconds for _, nanoseconds in rounds)
-    report.figure("Reader::Read, one scalar", ours.nanoseconds, "ns")
-    report.figure("TensorBoard's EventAccumulator", python, "ns")
-    report.at_least("  Reader::Read is faster by", python / ours.nanoseconds, "times", 200)
+    with logs(READ_EVENTS) as many:
+        rounds = [(summarize(penstock, many), rust_read(many)) for _ in range(ROUNDS)]
+    summary, rust = map(min, zip(*rounds, strict=True))
+    report.figure("penstock events --summary, one scalar", summary, "ns")
+    report.figure("TensorBoard's Rust server", rust, "ns")
+    report.at_least("  penstock events is cheaper by", rust / summary, "times", 8)
 
+    with logs(EVENTS) as many:
+        ours = min(native(reader, many, count=EVENTS) for _ in range(ROUNDS))
+    report.figure("Reader::Read, one scalar", ours.nanoseconds, "ns")
     with logs(10 * EVENTS) as most:
         report_memory(report, "reading", ours, native(reader, most, count=10 * EVENTS))
 
@@ -105,7 +122,7 @@ def main() -> None:
     reader = build("//tests/benchmarks:read_events")
     report = Report()
     writing(report, writer)
-    reading(report, writer, reader)
+    reading(report, writer, reader, build("//tools:penstock"))
     report.exit()
 
 

@@ -135,13 +135,28 @@ absl::Status Curve(const std::string& folder, const std::string& tag, int first,
   return writer.Flush();
 }
 
+// Logs the next step in both ways whenever a line comes on standard input.
+absl::Status BothWays(const std::string& folder) {
+  tb::Writer writer(folder);
+  absl::Status status;
+  std::string line;
+  for (int step = 0; std::getline(std::cin, line); ++step) {
+    writer.Scalar("writer", step, 1);
+    status.Update(writer.Flush());
+    status.Update(tb::LogScalar(folder, "call", step, 1));
+  }
+  return status;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   absl::Status status = absl::InvalidArgumentError(
-      "usage: log_events DIR PHOTO | start|resume DIR TAG FIRST LAST VALUE");
-  if (words.size() == 2) {
+      "usage: log_events DIR [PHOTO] | start|resume DIR TAG FIRST LAST VALUE");
+  if (words.size() == 1) {
+    status = BothWays(words[0]);
+  } else if (words.size() == 2) {
     status = Everything(words[0], words[1]);
   } else if (words.size() == 6) {
     status = Curve(words[1], words[2], std::stoi(words[3]), std::stoi(words[4]),

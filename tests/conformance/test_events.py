@@ -84,6 +84,48 @@ def test_a_resumption_replaces_the_abandoned_points(penstock, tmp_path):
     assert len(rows(penstock("events", ".", "--keep-abandoned"))) == 17
 
 
+def test_two_ranks_that_resume_in_one_folder_keep_their_curves(penstock, tmp_path):
+    def rank(name):
+        return tensorboardX.SummaryWriter(str(tmp_path), purge_step=5, filename_suffix=name)
+
+    with rank(".a") as a, rank(".b") as b:
+        for step in range(5, 8):
+            a.add_scalar("a", 1, step)
+            b.add_scalar("b", 2, step)
+    assert [(row[1], int(row[2])) for row in rows(penstock("events", "."))] == [
+        (tag, step) for tag in "ab" for step in range(5, 8)
+    ]
+
+
+def test_hyperparameters_beside_final_metrics(penstock, tmp_path):
+    first = hparams_pb({"loss": "=l2", "steps": 100000, "bias": True})
+    append(tmp_path / "a/tfevents", Event(summary=first), scalar(1, 9), scalar(2, 0.1))
+    append(tmp_path / "b/tfevents", Event(summary=hparams_pb({"rate": 0.001})))
+    append(tmp_path / "b/test/tfevents", scalar(1, np.nan))
+    append(tmp_path / "plain/tfevents", scalar(1, 3))
+    assert penstock("events", ".", "--hparams").stdout.splitlines() == [
+        "run,hparams.bias,hparams.loss,hparams.rate,hparams.steps,metrics.loss,metrics.test/loss",
+        "a,true,'=l2,,100000,0.1,",
+        "b,,,0.001,,,NaN",
+        "plain,,,,,3,",
+    ]
+    assert json.loads(penstock("events", ".", "--hparams", "--json", "--run", "?").stdout) == [
+        {
+            "run": "a",
+            "hparams": {"bias": True, "loss": "=l2", "steps": 100000},
+            "metrics": {"loss": 0.1},
+        },
+        {"run": "b", "hparams": {"rate": 0.001}, "metrics": {"test/loss": "NaN"}},
+    ]
+    assert penstock("events", ".", "--hparams", "--summary", "--tag", "loss").stdout == (
+        "RUN    |  bias  loss  rate   steps   |  loss\n"
+        "a      |  true  =l2   -      100000  |  0.1\n"
+        "b      |  -     -     0.001  -       |  -\n"
+        "plain  |  -     -     -      -       |  3\n"
+    )
+    assert penstock("events", ".", "--hparams", "--follow").returncode == 2
+
+
 def test_filters_and_summary(penstock, tmp_path):
     for run in ["sweep/a", "sweep/b", "other"]:
         points = [scalar(s, 7 - s, tag) for s in range(8) for tag in ["loss[0]", "accuracy"]]

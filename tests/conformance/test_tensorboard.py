@@ -66,6 +66,19 @@ def test_scalars_also_after_a_resume_and_from_two_processes(board):
     assert all(START <= wall_time <= time.time() for wall_time, _, _ in points)
 
 
+def test_the_python_reader_follows_a_writer_and_single_calls_of_one_process(built, tmp_path):
+    command = [built("//tests/conformance:log_events"), tmp_path]
+    with (
+        serve(tmp_path, "python") as server,
+        subprocess.Popen(command, stdin=subprocess.PIPE) as program,
+    ):
+        for steps in (1, 2):
+            program.stdin.write(b"\n")
+            program.stdin.flush()
+            expected = {(".", tag): [(s, 1) for s in range(steps)] for tag in ("writer", "call")}
+            assert poll(server.curves, expected.__eq__) == expected
+
+
 def test_our_reader_shows_the_same_scalars(penstock, logs):
     result = penstock("events", logs, "--json")
     assert result.returncode == 0, result.stderr

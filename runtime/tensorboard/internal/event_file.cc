@@ -1,6 +1,7 @@
 #include "penstock/runtime/tensorboard/internal/event_file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -11,14 +12,19 @@
 #include <cstdint>
 #include <ctime>
 #include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/tensorboard/internal/events.h"
+#include "penstock/runtime/tensorboard/internal/per_process.h"
 
 namespace penstock::tensorboard::internal {
 namespace {
@@ -65,19 +71,88 @@ std::string NewName(const std::string& directory) {
   return absl::StrCat(last, ".", name);
 }
 
-int OpenToAppend(const std::string& path) {
-  return open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-}
-
 absl::Status CannotWrite(int error, const std::string& path) {
   return absl::ErrnoToStatus(
       error, absl::StrCat("cannot write TensorBoard events to ", path));
 }
 
-}  // namespace
+// The file to which this process appends in one folder.
+class FolderFile {
+ public:
+  enum class Which { kCurrent, kNew };
 
-absl::Status EventFile::Append(const std::string& directory,
-                               std::string_view records) {
+  absl::Status Append(const std::string& directory, Which which,
+                      std::string_view records) {
+    constexpr int kFlags = O_WRONLY | O_APPEND | O_CLOEXEC;
+    const std::lock_guard lock(mutex_);
+    if (which == Which::kNew) name_.clear();
+    std::string path = absl::StrCat(directory, "/", name_);
+    int descriptor = name_.empty() ? -1 : open(path.c_str(), kFlags);
+    if (name_.empty() || (descriptor < 0 && errno == ENOENT)) {
+      name_ = NewName(directory);
+      path = absl::StrCat(directory, "/", name_);
+      descriptor = open(path.c_str(), kFlags | O_CREAT, 0666);
+    }
+    if (descriptor < 0) return CannotWrite(errno, path);
+
+    absl::Status status;
+    if (lseek(descriptor, 0, SEEK_END) == 0) {
+      std::string version;
+      AppendFileVersion(version, WallTime());
+      status = Write(descriptor, path, version);
+    }
+    if (status.ok()) status = Write(descriptor, path, records);
+    // A network file system may tell of a failed write only now.
+    if (close(descriptor) != 0 && status.ok()) {
+      status = CannotWrite(errno, path);
+      name_.clear();
+    }
+    return status;
+  }
+
+ private:
+  absl::Status Write(int descriptor, const std::string& path,
+                     std::string_view records) {
+    for (size_t done = 0; done < records.size();) {
+      const ssize_t count =
+          write(descriptor, records.data() + done, records.size() - done);
+      if (count >= 0) {
+        done += count;
+      } else if (const int error = errno; error != EINTR) {
+        if (done > 0) name_.clear();
+        return CannotWrite(error, path);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  std::mutex mutex_;
+  // The file's name is empty until a write needs one.
+  std::string name_;
+};
+
+// Folders are known by device and inode, since a path has many spellings.
+class FolderFiles {
+ public:
+  std::shared_ptr<FolderFile> Of(const struct stat& folder) {
+    const std::lock_guard lock(mutex_);
+    // This bounds the memory. A folder that is forgotten merely gets another
+    // file.
+    if (files_.size() > kMostFolders) files_.clear();
+    std::shared_ptr<FolderFile>& file = files_[{folder.st_dev, folder.st_ino}];
+    if (file == nullptr) file = std::make_shared<FolderFile>();
+    return file;
+  }
+
+ private:
+  static constexpr size_t kMostFolders = 1 << 16;
+
+  std::mutex mutex_;
+  std::map<std::pair<dev_t, ino_t>, std::shared_ptr<FolderFile>> files_;
+};
+
+absl::Status AppendToFolder(const std::string& directory,
+                            FolderFile::Which which, std::string_view records) {
   if (directory.empty()) {
     return absl::InvalidArgumentError("the TensorBoard directory is empty");
   }
@@ -85,45 +160,30 @@ absl::Status EventFile::Append(const std::string& directory,
     return absl::InvalidArgumentError(absl::StrCat(
         "the TensorBoard directory ", directory, " is a URI, not a path"));
   }
-  if (name_.empty()) name_ = NewName(directory);
-  const std::string path = absl::StrCat(directory, "/", name_);
-  int descriptor = OpenToAppend(path);
-  if (descriptor < 0 && errno == ENOENT) {
+  struct stat folder = {};
+  if (stat(directory.c_str(), &folder) != 0) {
     std::error_code error;
     std::filesystem::create_directories(directory, error);
     if (error) return CannotWrite(error.value(), directory);
-    descriptor = OpenToAppend(path);
-  }
-  if (descriptor < 0) return CannotWrite(errno, path);
-
-  absl::Status status;
-  if (lseek(descriptor, 0, SEEK_END) == 0) {
-    std::string version;
-    AppendFileVersion(version, WallTime());
-    status = Write(descriptor, path, version);
-  }
-  if (status.ok()) status = Write(descriptor, path, records);
-  // A network file system may tell of a failed write only now.
-  if (close(descriptor) != 0 && status.ok()) {
-    status = CannotWrite(errno, path);
-    name_.clear();
-  }
-  return status;
-}
-
-absl::Status EventFile::Write(int descriptor, const std::string& path,
-                              std::string_view records) {
-  for (size_t done = 0; done < records.size();) {
-    const ssize_t count =
-        write(descriptor, records.data() + done, records.size() - done);
-    if (count >= 0) {
-      done += count;
-    } else if (const int error = errno; error != EINTR) {
-      if (done > 0) name_.clear();
-      return CannotWrite(error, path);
+    if (stat(directory.c_str(), &folder) != 0) {
+      return CannotWrite(errno, directory);
     }
   }
-  return absl::OkStatus();
+  return PerProcess<FolderFiles>().Of(folder)->Append(directory, which,
+                                                      records);
+}
+
+}  // namespace
+
+absl::Status AppendEvents(const std::string& directory,
+                          std::string_view records) {
+  return AppendToFolder(directory, FolderFile::Which::kCurrent, records);
+}
+
+absl::Status EventFile::Append(const std::string& directory,
+                               std::string_view records) {
+  if (std::exchange(begun_, true)) return AppendEvents(directory, records);
+  return AppendToFolder(directory, FolderFile::Which::kNew, records);
 }
 
 }  // namespace penstock::tensorboard::internal

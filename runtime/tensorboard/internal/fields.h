@@ -44,6 +44,14 @@ T Load(const char* bytes) {
   return false;
 }
 
+// Whether `message` is exactly one field, whose key and length take a byte
+// each.
+inline bool IsOneShortField(std::string_view message, uint64_t key) {
+  const size_t length = message.size() - 2;
+  return length < 0x80 && static_cast<unsigned char>(message[0]) == key &&
+         static_cast<unsigned char>(message[1]) == length;
+}
+
 struct Field {
   uint64_t key = 0;
   // The field's value, if it is a varint.

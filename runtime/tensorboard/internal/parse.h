@@ -4,6 +4,7 @@
 #ifndef PENSTOCK_RUNTIME_TENSORBOARD_INTERNAL_PARSE_H_
 #define PENSTOCK_RUNTIME_TENSORBOARD_INTERNAL_PARSE_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -22,10 +23,45 @@ struct ParsedEvent {
   bool resumes = false;
 };
 
-// Returns false for most events that cannot resume a run, without parsing them.
-// It looks for the byte with which a SessionLog field begins.
-inline bool MayResume(std::string_view message) {
-  return message.find(static_cast<char>(BytesKey(7))) != message.npos;
+// Nearly every event of every writer is a wall time, a step unless that is 0,
+// and a summary. If `message` is one such, with a summary of under 128 bytes,
+// this fills `event` in a fraction of the time that ParseEvent takes.
+[[gnu::always_inline]] inline bool ParseShortSummaryEvent(
+    std::string_view message, ParsedEvent& event) {
+  constexpr size_t kTimeBytes = 1 + sizeof(double);
+  if (message.size() <= kTimeBytes || message[0] != DoubleKey(1)) return false;
+  const auto wall_time = Load<double>(message.data() + 1);
+  message.remove_prefix(kTimeBytes);
+  uint64_t step = 0;
+  if (message[0] == VarintKey(2)) {
+    message.remove_prefix(1);
+    if (!TakeVarint(message, step)) return false;
+  }
+  if (!IsOneShortField(message, BytesKey(5))) return false;
+  event = {.wall_time = wall_time,
+           .step = static_cast<int64_t>(step),
+           .summary = {message.data() + 2, message.size() - 2}};
+  return true;
+}
+
+// Likewise, this takes a summary that is one value with only a tag and a float.
+// It sets the value's `encoded`, `tag` and `scalar`.
+[[gnu::always_inline]] inline bool ParseShortScalar(std::string_view summary,
+                                                    Value& value) {
+  constexpr size_t kFloatBytes = 1 + sizeof(float);
+  if (summary.size() < 4 + kFloatBytes ||
+      !IsOneShortField(summary, BytesKey(1))) {
+    return false;
+  }
+  summary.remove_prefix(2);
+  const std::string_view tag = {summary.data(), summary.size() - kFloatBytes};
+  const char* const number = summary.data() + tag.size();
+  if (!IsOneShortField(tag, BytesKey(1)) || *number != FloatKey(2))
+    return false;
+  value.encoded = summary;
+  value.tag = {tag.data() + 2, tag.size() - 2};
+  value.scalar = Load<float>(number + 1);
+  return true;
 }
 
 inline bool ParseEvent(std::string_view message, ParsedEvent& event) {

@@ -5,127 +5,178 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "penstock/runtime/tensorboard/internal/fields.h"
 #include "penstock/runtime/tensorboard/internal/problems.h"
 #include "penstock/runtime/tensorboard/records/record.h"
 
 namespace penstock::tensorboard::internal {
 namespace {
 
-constexpr size_t kHeader = sizeof(uint64_t) + sizeof(uint32_t);
-constexpr size_t kFooter = sizeof(uint32_t);
 constexpr size_t kChunk = size_t{128} << 10;
 // A bookmark keeps this many bytes, which is enough to include the wall time of
 // the file's first event.
 constexpr uint64_t kMarkBytes = 64;
+// Damage may be lasting, so only this much of a file is searched again.
+constexpr uint64_t kMostGapBytes = uint64_t{4} << 20;
+constexpr size_t kMostGaps = 256;
 
-uint32_t LengthCrc(uint64_t length) {
-  return MaskedCrc({reinterpret_cast<const char*>(&length), sizeof length});
-}
-
-bool IsHeader(const char* bytes) {
-  static const auto kOfShortLengths = [] {
-    std::array<uint32_t, 256> crcs = {};
-    for (size_t i = 0; i < crcs.size(); ++i) crcs[i] = LengthCrc(i);
-    return crcs;
-  }();
-  const auto length = Load<uint64_t>(bytes);
-  return Load<uint32_t>(bytes + sizeof length) ==
-         (length < kOfShortLengths.size() ? kOfShortLengths[length]
-                                          : LengthCrc(length));
+// Whether two views of the same range can be of one file. A zero matches any
+// byte, since it may stand for one that had not arrived. `now` may be shorter,
+// as while the file is being copied anew.
+bool Agree(std::string_view before, std::string_view now) {
+  return std::ranges::equal(
+      before.substr(0, now.size()), now,
+      [](char a, char b) { return a == b || a == '\0' || b == '\0'; });
 }
 
 }  // namespace
 
-bool ScannedRecord::Intact() const { return MaskedCrc(payload) == checksum; }
-
 RecordScanner::RecordScanner(const std::string& path, const Bookmark& from,
-                             uint64_t end, size_t max_record_bytes,
-                             Problems& problems)
+                             const ScanOptions& options, Problems& problems)
     : path_(path),
-      max_record_bytes_(max_record_bytes),
+      options_(options),
       problems_(problems),
       // Without O_NONBLOCK, opening a named pipe would wait for a writer.
       descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)),
-      at_(from),
-      start_(from.offset) {
+      from_(from) {
   struct stat info = {};
   if (descriptor_ < 0 || fstat(descriptor_, &info) != 0) {
     if (errno != ENOENT) problems_.CannotRead(errno, path_);
-    return;
-  }
-  if (!S_ISREG(info.st_mode)) {
+  } else if (!S_ISREG(info.st_mode)) {
     problems_.CannotRead(ESPIPE, path_);
-    return;
+  } else {
+    end_ = std::min<uint64_t>(info.st_size, options.end);
+    if (!Agree(from.head, ReadAt(0, from.head.size())) ||
+        !Agree(from.tail,
+               ReadAt(from.offset - from.tail.size(), from.tail.size()))) {
+      from_ = {};
+    }
   }
-  end_ = std::min<uint64_t>(info.st_size, end);
-  // A file that is shorter than before but begins alike is being copied anew.
-  if (!from.head.starts_with(ReadAt(0, from.head.size())) ||
-      !from.tail.starts_with(
-          ReadAt(from.offset - from.tail.size(), from.tail.size()))) {
-    at_ = {};
-    start_ = 0;
-  }
+  EnterRange();
 }
 
 RecordScanner::~RecordScanner() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-bool RecordScanner::Next(ScannedRecord& record) {
+bool RecordScanner::NextOfAnyKind(ScannedRecord& record) {
+  hot_end_ = 0;
+  while (!NextInRange(record)) {
+    if (range_ == from_.gaps.size()) return false;
+    if (!gap_begin_) gap_begin_ = offset_;
+    CloseGap(from_.gaps[range_++].end);
+    EnterRange();
+  }
+  hot_end_ = std::min(buffer_offset_ + buffered_, range_end_);
+  return true;
+}
+
+void RecordScanner::EnterRange() {
+  const bool is_gap = range_ < from_.gaps.size();
+  offset_ = is_gap ? from_.gaps[range_].begin : from_.offset;
+  range_end_ = is_gap ? std::min(from_.gaps[range_].end, end_) : end_;
+}
+
+bool RecordScanner::NextInRange(ScannedRecord& record) {
   while (const char* bytes = Peek(kHeader)) {
-    if (!std::exchange(header_checked_, false) && !IsHeader(bytes)) {
-      SkipDamage(at_.offset == 0
+    if (!IsHeader(bytes)) {
+      if (offset_ + kHeader > ZerosFrom()) return false;
+      SkipDamage(offset_ == 0
                      ? "the checksum of the first record's length is wrong; "
                        "is this an event file?"
                      : "the checksum of the record's length is wrong",
                  1);
       continue;
     }
+    searching_ = false;
     const auto length = Load<uint64_t>(bytes);
-    const uint64_t left = end_ - at_.offset - kHeader;
+    const uint64_t left = range_end_ - offset_ - kHeader;
     const bool whole = left >= kFooter && length <= left - kFooter;
-    if (length > max_record_bytes_) {
-      at_.in_damage = false;
-      SkipDamage(absl::StrCat("the record claims ", length,
-                              " bytes, and the limit is ", max_record_bytes_),
-                 whole ? kHeader + length + kFooter : kHeader);
+    if (length > options_.max_record_bytes) {
+      SkipDamage(
+          absl::StrCat("the record claims ", length,
+                       " bytes, and the limit is ", options_.max_record_bytes),
+          whole ? kHeader + length + kFooter : kHeader);
       continue;
     }
     if (!whole) return false;
 
     const size_t size = kHeader + length + kFooter;
-    const bool followed = end_ - at_.offset >= size + kHeader;
-    bytes = Peek(followed ? size + kHeader : size);
+    const bool has_room = range_end_ - offset_ >= size + kHeader;
+    bytes = Peek(has_room ? size + kHeader : size);
     if (bytes == nullptr) return false;
-    record = {.offset = at_.offset,
-              .payload = {bytes + kHeader, length},
-              .checksum = Load<uint32_t>(bytes + kHeader + length)};
-    at_.in_damage = false;
-    header_checked_ = followed && IsHeader(bytes + size);
-    if (header_checked_ || record.Intact()) {
-      at_.offset += size;
+    record = RecordAt(bytes, length);
+    const bool followed = has_room && IsHeader(bytes + size);
+    if ((followed && options_.verify == Verify::kLengths) || record.Intact()) {
+      CloseGap(offset_);
+      offset_ += size;
       return true;
     }
-    // The record may have been cut short by a crash, with new records where its
-    // rest should be.
-    SkipDamage(kBadPayload, kHeader);
+    if (IsUnfinished(record)) return false;
+    // If no header follows, the record may have been cut short by a crash, with
+    // new records where its rest should be.
+    SkipDamage("the record's checksum is wrong", followed ? size : kHeader);
   }
   return false;
 }
 
+uint64_t RecordScanner::ZerosFrom() {
+  if (zeros_from_) return *zeros_from_;
+  for (uint64_t end = end_; end > 0;) {
+    const uint64_t begin = end - std::min<uint64_t>(end, kChunk);
+    const size_t last = ReadAt(begin, end - begin).find_last_not_of('\0');
+    if (last != std::string::npos) return zeros_from_.emplace(begin + last + 1);
+    end = begin;
+  }
+  return zeros_from_.emplace(0);
+}
+
+bool RecordScanner::IsUnfinished(const ScannedRecord& record) {
+  const uint64_t footer = record.offset + kHeader + record.payload.size();
+  if (ZerosFrom() <= footer) return true;
+  const uint64_t arrived = ZerosFrom() - footer;
+  return arrived < kFooter &&
+         record.checksum == MaskedCrc(record.payload) % (1u << 8 * arrived);
+}
+
+void RecordScanner::SkipDamage(std::string_view what, uint64_t bytes) {
+  if (!searching_ && offset_ >= from_.reported) {
+    problems_.Damage(path_, offset_, what);
+  }
+  searching_ = true;
+  if (!gap_begin_) gap_begin_ = offset_;
+  offset_ += bytes;
+}
+
+void RecordScanner::CloseGap(uint64_t end) {
+  searching_ = false;
+  const uint64_t begin = std::exchange(gap_begin_, std::nullopt).value_or(end);
+  const uint64_t size = end - begin;
+  if (size > 0 && gap_bytes_ + size <= kMostGapBytes &&
+      gaps_.size() < kMostGaps) {
+    gaps_.push_back({begin, end});
+    gap_bytes_ += size;
+  }
+}
+
 Bookmark RecordScanner::Mark() const {
-  Bookmark mark = at_;
-  if (mark.offset != start_) {
+  Bookmark mark = from_;
+  mark.gaps = gaps_;
+  // Damage with no good record after it is searched again from its beginning.
+  const bool goes_back = gap_begin_ && offset_ - *gap_begin_ <= kMostGapBytes;
+  mark.offset = goes_back ? *gap_begin_ : offset_;
+  // If the next scan takes up a search, it must not report that again.
+  const bool takes_up_search = searching_ && !goes_back;
+  mark.reported = std::max(mark.reported, offset_ + (takes_up_search ? 1 : 0));
+  if (mark.offset != from_.offset) {
     const uint64_t size = std::min(mark.offset, kMarkBytes);
     mark.head = ReadAt(0, size);
     mark.tail = ReadAt(mark.offset - size, size);
@@ -133,12 +184,18 @@ Bookmark RecordScanner::Mark() const {
   return mark;
 }
 
+const char* RecordScanner::Peek(size_t size) {
+  if (offset_ + size > range_end_) return nullptr;
+  if (offset_ + size > buffer_offset_ + buffered_ && !Fill(size))
+    return nullptr;
+  return buffer_.data() + (offset_ - buffer_offset_);
+}
+
 bool RecordScanner::Fill(size_t size) {
-  if (at_.offset + size > end_) return false;
   const size_t wanted =
-      std::min<uint64_t>(std::max(size, kChunk), end_ - at_.offset);
+      std::min<uint64_t>(std::max(size, kChunk), range_end_ - offset_);
   if (buffer_.size() < wanted) buffer_ = std::string(wanted, '\0');
-  buffer_offset_ = at_.offset;
+  buffer_offset_ = offset_;
   for (buffered_ = 0; buffered_ < size;) {
     const ssize_t count =
         pread(descriptor_, &buffer_[buffered_], wanted - buffered_,
@@ -157,12 +214,6 @@ std::string RecordScanner::ReadAt(uint64_t offset, size_t size) const {
       pread(descriptor_, bytes.data(), size, static_cast<off_t>(offset));
   bytes.resize(std::max<ssize_t>(count, 0));
   return bytes;
-}
-
-void RecordScanner::SkipDamage(std::string_view what, uint64_t bytes) {
-  if (!at_.in_damage) problems_.Damage(path_, at_.offset, what);
-  at_.in_damage = true;
-  at_.offset += bytes;
 }
 
 }  // namespace penstock::tensorboard::internal

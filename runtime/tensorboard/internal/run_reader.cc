@@ -6,12 +6,14 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "penstock/runtime/tensorboard/internal/fields.h"
 #include "penstock/runtime/tensorboard/internal/parse.h"
 #include "penstock/runtime/tensorboard/internal/problems.h"
 #include "penstock/runtime/tensorboard/internal/record_scanner.h"
+#include "penstock/runtime/tensorboard/internal/resumptions.h"
 #include "penstock/runtime/tensorboard/value.h"
 
 namespace penstock::tensorboard::internal {
@@ -28,95 +30,128 @@ ValueKind KindOf(std::string_view plugin) {
   return ValueKind::kOther;
 }
 
+// Whether the file has a summary beyond `step` before the offset `end`.
+bool HasPassed(const std::string& path, uint64_t end, int64_t step,
+               size_t max_record_bytes) {
+  Problems ignored;
+  RecordScanner scanner(path, {}, {Verify::kEverything, end, max_record_bytes},
+                        ignored);
+  for (ScannedRecord record; scanner.Next(record);) {
+    ParsedEvent event;
+    if (ParseEvent(record.payload, event) && !event.summary.empty() &&
+        event.step > step) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void RunReader::Read(const std::set<std::string>& paths,
                      const ReadRequest& request) {
   resumptions_.clear();
-  std::vector<uint64_t> ends;
-  ends.reserve(paths.size());
+  std::vector<Survey> surveys;
+  surveys.reserve(paths.size());
   for (const std::string& path : paths) {
-    ends.push_back(
+    surveys.push_back(
         request.keep_abandoned
-            ? kNoEnd
-            : FindResumptions(path, ends.size(), request.max_record_bytes));
+            ? Survey()
+            : FindResumptions(path, surveys.size(), request.max_record_bytes));
   }
   size_t index = 0;
   for (const std::string& path : paths) {
-    ReadFile(path, index, ends[index], request);
+    const auto [end, last_written] = surveys[index];
+    ReadFile(path, end, Abandonment(resumptions_, index, last_written),
+             request);
     ++index;
   }
 }
 
-uint64_t RunReader::FindResumptions(const std::string& path, size_t index,
-                                    size_t max_record_bytes) {
+RunReader::Survey RunReader::FindResumptions(const std::string& path,
+                                             size_t index,
+                                             size_t max_record_bytes) {
   Problems left_to_second_scan;
-  RecordScanner scanner(path, bookmarks_[path], kNoEnd, max_record_bytes,
+  RecordScanner scanner(path, bookmarks_[path],
+                        {Verify::kLengths, kNoEnd, max_record_bytes},
                         left_to_second_scan);
+  Survey survey = {.end = scanner.end()};
   for (ScannedRecord record; scanner.Next(record);) {
-    if (!MayResume(record.payload)) continue;
-    ParsedEvent event;
-    if (!ParseEvent(record.payload, event) || !event.resumes ||
-        !record.Intact()) {
+    if (ParsedEvent event; ParseShortSummaryEvent(record.payload, event)) {
+      survey.last_written = event.wall_time;
       continue;
     }
-    while (!resumptions_.empty() && resumptions_.back().step >= event.step) {
-      resumptions_.pop_back();
-    }
-    resumptions_.push_back({{index, record.offset}, event.step});
+    ParsedEvent event;
+    if (!ParseEvent(record.payload, event)) continue;
+    survey.last_written = event.wall_time;
+    if (!event.resumes || !record.Intact()) continue;
+    // Some programs log a few values before they say that they start. So the
+    // run's first start spares its own file, unless it goes back there.
+    const bool spares_file =
+        !std::exchange(has_started_, true) &&
+        !HasPassed(path, record.offset, event.step, max_record_bytes);
+    resumptions_.push_back(
+        {.file = index,
+         .offset = spares_file ? 0 : record.offset,
+         .step = event.step,
+         .wall_time = event.wall_time > 0
+                          ? event.wall_time
+                          : std::numeric_limits<double>::infinity()});
   }
-  return scanner.end();
+  return survey;
 }
 
-bool RunReader::IsAbandoned(Place place, int64_t step) {
-  while (!resumptions_.empty() && resumptions_.front().place < place) {
-    resumptions_.pop_front();
-  }
-  return !resumptions_.empty() && step >= resumptions_.front().step;
-}
-
-void RunReader::ReadFile(const std::string& path, size_t index, uint64_t end,
-                         const ReadRequest& request) {
+void RunReader::ReadFile(const std::string& path, uint64_t end,
+                         Abandonment abandonment, const ReadRequest& request) {
   Bookmark& bookmark = bookmarks_[path];
-  RecordScanner scanner(path, bookmark, end, request.max_record_bytes,
+  RecordScanner scanner(path, bookmark,
+                        {Verify::kEverything, end, request.max_record_bytes},
                         request.problems);
-  Value value = {.run = name_};
+  Value scalar = {.run = name_,
+                  .kind = ValueKind::kScalar,
+                  .single_precision = true,
+                  .plugin = "scalars"};
   for (ScannedRecord record; scanner.Next(record);) {
-    if (!record.Intact()) {
-      request.problems.Damage(path, record.offset, kBadPayload);
-      continue;
-    }
-    ParsedEvent event;
-    if (!ParseEvent(record.payload, event)) {
-      request.problems.Damage(path, record.offset, "the record is no event");
-      continue;
-    }
-    if (event.resumes) {
-      request.visit({.run = name_,
-                     .step = event.step,
-                     .wall_time = event.wall_time,
-                     .kind = ValueKind::kResume});
-    }
-    value.step = event.step;
-    value.wall_time = event.wall_time;
-    const bool abandoned = IsAbandoned({index, record.offset}, event.step);
-    bool decoded = true;
-    const bool whole = ForEachField(event.summary, [&](const Field& field) {
-      if (field.key != BytesKey(1)) return;
-      // An abandoned value is decoded too, since it may be the only one that
-      // carries its tag's metadata.
-      if (!Decode(field.bytes, value)) {
-        decoded = false;
-      } else if (!abandoned) {
-        request.visit(value);
+    if (ParsedEvent event; ParseShortSummaryEvent(record.payload, event) &&
+                           ParseShortScalar(event.summary, scalar)) {
+      scalar.step = event.step;
+      scalar.wall_time = event.wall_time;
+      if (!abandonment.Covers(record.offset, event.step, event.wall_time)) {
+        request.visit(scalar);
       }
-    });
-    if (!whole || !decoded) {
-      request.problems.Damage(path, record.offset,
-                              "the event has a malformed value");
+      continue;
     }
+    const std::string_view fault = Deliver(record, abandonment, request);
+    if (!fault.empty()) request.problems.Damage(path, record.offset, fault);
   }
   bookmark = scanner.Mark();
+}
+
+std::string_view RunReader::Deliver(const ScannedRecord& record,
+                                    Abandonment& abandonment,
+                                    const ReadRequest& request) {
+  ParsedEvent event;
+  if (!ParseEvent(record.payload, event)) return "the record is no event";
+  Value value = {
+      .run = name_, .step = event.step, .wall_time = event.wall_time};
+  if (event.resumes) {
+    value.kind = ValueKind::kResume;
+    request.visit(value);
+  }
+  const bool abandoned =
+      abandonment.Covers(record.offset, event.step, event.wall_time);
+  bool decoded = true;
+  const bool whole = ForEachField(event.summary, [&](const Field& field) {
+    if (field.key != BytesKey(1)) return;
+    // An abandoned value is decoded too, since it may be the only one that
+    // carries its tag's metadata.
+    if (!Decode(field.bytes, value)) {
+      decoded = false;
+    } else if (!abandoned) {
+      request.visit(value);
+    }
+  });
+  return whole && decoded ? "" : "the event has a malformed value";
 }
 
 bool RunReader::Decode(std::string_view encoded, Value& value) {

@@ -5,8 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <limits>
 #include <map>
 #include <set>
 #include <string>
@@ -17,6 +17,7 @@
 #include "penstock/runtime/tensorboard/internal/parse.h"
 #include "penstock/runtime/tensorboard/internal/problems.h"
 #include "penstock/runtime/tensorboard/internal/record_scanner.h"
+#include "penstock/runtime/tensorboard/internal/resumptions.h"
 #include "penstock/runtime/tensorboard/value.h"
 
 namespace penstock::tensorboard::internal {
@@ -38,12 +39,12 @@ class RunReader {
   void Read(const std::set<std::string>& paths, const ReadRequest& request);
 
  private:
-  // A file's index among the run's, and an offset in it.
-  using Place = std::pair<size_t, uint64_t>;
-
-  struct Resumption {
-    Place place;
-    int64_t step;
+  // What the first scan learns of a file.
+  struct Survey {
+    // The offset up to which it looked.
+    uint64_t end = std::numeric_limits<uint64_t>::max();
+    // The wall time of the last event.
+    double last_written = 0;
   };
 
   struct Plugin {
@@ -51,15 +52,16 @@ class RunReader {
     std::string content;
   };
 
-  // Notes where the file says that the run resumes. Returns the offset up to
-  // which it looked.
-  uint64_t FindResumptions(const std::string& path, size_t index,
-                           size_t max_record_bytes);
-  void ReadFile(const std::string& path, size_t index, uint64_t end,
+  // Notes where the file, which is the run's `index`th, says that the run
+  // resumes.
+  Survey FindResumptions(const std::string& path, size_t index,
+                         size_t max_record_bytes);
+  void ReadFile(const std::string& path, uint64_t end, Abandonment abandonment,
                 const ReadRequest& request);
-  // Whether a later resumption abandons the value at `place`. Places must be
-  // asked about in ascending order.
-  bool IsAbandoned(Place place, int64_t step);
+  // Delivers an event of any form. Returns what is wrong with it, or nothing.
+  std::string_view Deliver(const ScannedRecord& record,
+                           Abandonment& abandonment,
+                           const ReadRequest& request);
   // Fills `value` from a serialized Summary.Value. Returns false if that is
   // malformed.
   bool Decode(std::string_view encoded, Value& value);
@@ -68,9 +70,9 @@ class RunReader {
   const std::string name_;
   std::map<std::string, Bookmark> bookmarks_;
   std::map<std::string, Plugin, std::less<>> plugins_;
-  // Those still ahead. Places and steps both ascend, since going back to a step
-  // abandons all that an earlier return to a higher step did.
-  std::deque<Resumption> resumptions_;
+  // Those that the present read found.
+  std::vector<Resumption> resumptions_;
+  bool has_started_ = false;
   DecodedTensor tensor_;
 };
 

@@ -4,7 +4,6 @@
 #ifndef PENSTOCK_RUNTIME_TENSORBOARD_INTERNAL_SHORT_SCALAR_H_
 #define PENSTOCK_RUNTIME_TENSORBOARD_INTERNAL_SHORT_SCALAR_H_
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -17,20 +16,14 @@ namespace penstock::tensorboard::internal {
 // With a tag of at most this size, every length in the event takes one byte.
 inline constexpr size_t kShortTagBytes = 118;
 inline constexpr size_t kShortScalarBytes = 192;
+static_assert(kShortScalarBytes <= kShortRecordBytes);
 
 // Writes a scalar's record at `out`, which must have room for
 // kShortScalarBytes. Returns the end of the record.
 inline char* EncodeShortScalar(char* out, double wall_time,
                                std::string_view tag, int64_t step,
                                float value) {
-  static const auto kLengthCrcs = [] {
-    std::array<uint32_t, kShortScalarBytes> crcs = {};
-    for (uint64_t length = 0; length < crcs.size(); ++length) {
-      crcs[length] =
-          MaskedCrc({reinterpret_cast<const char*>(&length), sizeof length});
-    }
-    return crcs;
-  }();
+  static const auto kLengthCrcs = ShortLengthCrcs();
   const auto put = [](char*& at, auto number) {
     std::memcpy(at, &number, sizeof number);
     at += sizeof number;

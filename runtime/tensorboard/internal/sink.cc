@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -14,6 +15,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "penstock/runtime/tensorboard/internal/per_process.h"
 
 namespace penstock::tensorboard::internal {
 namespace {
@@ -29,11 +31,17 @@ std::string Anchored(std::string_view directory) {
   return error || is_uri ? std::string(directory) : path.string();
 }
 
+struct OpenSinks {
+  std::mutex mutex;
+  std::set<Sink*> all;
+};
+
 }  // namespace
 
 Sink::Sink(std::string_view directory, std::chrono::milliseconds flush_interval,
            std::string_view first_records)
     : directory_(Anchored(directory)) {
+  if (!first_records.empty()) DrainOthers();
   failure_ = file_.Append(directory_, first_records);
   // An interval of zero would keep the thread busy, and the largest duration
   // would overflow the clock.
@@ -53,9 +61,17 @@ Sink::Sink(std::string_view directory, std::chrono::milliseconds flush_interval,
         "cannot start the thread that flushes TensorBoard events"));
   }
   pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+  auto& open = PerProcess<OpenSinks>();
+  const std::lock_guard lock(open.mutex);
+  open.all.insert(this);
 }
 
 Sink::~Sink() {
+  {
+    auto& open = PerProcess<OpenSinks>();
+    const std::lock_guard lock(open.mutex);
+    open.all.erase(this);
+  }
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
@@ -99,6 +115,19 @@ void Sink::Drain() {
   if (size_ == 0) return;
   failure_.Update(file_.Append(directory_, {buffer_.get(), size_}));
   size_ = 0;
+}
+
+void Sink::DrainOthers() const {
+  auto& open = PerProcess<OpenSinks>();
+  const std::lock_guard lock(open.mutex);
+  for (Sink* other : open.all) {
+    std::error_code error;
+    if (!std::filesystem::equivalent(other->directory_, directory_, error)) {
+      continue;
+    }
+    const std::lock_guard others_lock(other->mutex_);
+    other->Drain();
+  }
 }
 
 void Sink::DrainEvery(std::chrono::milliseconds interval) {

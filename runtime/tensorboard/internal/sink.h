@@ -60,6 +60,9 @@ class Sink {
  private:
   // Writes the buffered records to the file. The caller holds the lock.
   void Drain();
+  // Drains this process's other sinks of the same folder, so that what they
+  // hold comes before a resumption that abandons it.
+  void DrainOthers() const;
   void DrainEvery(std::chrono::milliseconds interval);
 
   const std::string directory_;

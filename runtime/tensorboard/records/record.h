@@ -7,12 +7,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
 namespace penstock::tensorboard::internal {
 
 uint32_t MaskedCrc(std::string_view bytes);
+
+// Returns the masked CRC of each length below kShortRecordBytes.
+inline constexpr size_t kShortRecordBytes = 256;
+std::span<const uint32_t, kShortRecordBytes> ShortLengthCrcs();
 
 // What is appended to `out` between the two calls is the record's payload.
 // BeginRecord returns the `start` that EndRecord takes.

@@ -7,20 +7,22 @@ penstock_cc_library(
     srcs = [
         "events_verb.cc",
         "print.cc",
+        "trials.cc",
     ],
     hdrs = [
         "events_verb.h",
         "print.h",
+        "trials.h",
     ],
     implementation_deps = [
         "//sdk/base",
         "//sdk/base:printable",
-        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
         "@nlohmann_json//:json",
     ],
     deps = [
         "//runtime/tensorboard:reader",
         "//tools/cli:verb",
+        "@abseil-cpp//absl/status",
     ],
 )

@@ -17,6 +17,7 @@
 #include "penstock/runtime/tensorboard/value.h"
 #include "penstock/tools/cli/verb.h"
 #include "penstock/tools/cli/verbs/events/print.h"
+#include "penstock/tools/cli/verbs/events/trials.h"
 
 namespace penstock::cli {
 namespace {
@@ -31,6 +32,7 @@ struct EventsFlags {
   bool json = false;
   bool follow = false;
   bool summary = false;
+  bool hparams = false;
   bool keep_abandoned = false;
 };
 
@@ -71,6 +73,30 @@ int PrintSummary(const EventsFlags& flags) {
   });
   if (!curves.empty()) std::cout << SummaryTable(curves);
   return Conclude(flags, status, !curves.empty());
+}
+
+// Runs and tags are selected last, since a row may draw on several folders.
+int PrintTrials(const EventsFlags& flags) {
+  TrialCollector collector;
+  absl::Status status =
+      tensorboard::Reader(flags.path, {.keep_abandoned = flags.keep_abandoned})
+          .Read([&](const Value& value) { collector.Add(value); });
+  status.Update(collector.status());
+  std::vector<TrialRow> trials = collector.Rows();
+  std::erase_if(trials, [&](const TrialRow& trial) {
+    return !Selects(flags.runs, trial.run);
+  });
+  for (TrialRow& trial : trials) {
+    std::erase_if(trial.metrics, [&](const auto& metric) {
+      return !Selects(flags.tags, metric.first);
+    });
+  }
+  if (!flags.summary) {
+    std::cout << (flags.json ? TrialsJson(trials) : TrialsCsv(trials));
+  } else if (!trials.empty()) {
+    std::cout << TrialsTable(trials);
+  }
+  return Conclude(flags, status, !trials.empty());
 }
 
 int PrintRows(const EventsFlags& flags) {
@@ -129,6 +155,11 @@ int Run(const EventsFlags& flags) {
     std::cerr << "error: --summary goes with neither --json nor --follow\n";
     return kExitBadUsage;
   }
+  if (flags.hparams && flags.follow) {
+    std::cerr << "error: --hparams does not go with --follow\n";
+    return kExitBadUsage;
+  }
+  if (flags.hparams) return PrintTrials(flags);
   if (flags.summary) return PrintSummary(flags);
   return flags.follow ? Follow(flags) : PrintRows(flags);
 }
@@ -151,6 +182,9 @@ Verb EventsVerb() {
                  &flags->follow},
                 {"--summary", "", "Print a row and a small curve for each tag",
                  &flags->summary},
+                {"--hparams", "",
+                 "Print each run's hyperparameters and final metrics",
+                 &flags->hparams},
                 {"--keep-abandoned", "",
                  "Include the points that a resumed run abandoned",
                  &flags->keep_abandoned}},

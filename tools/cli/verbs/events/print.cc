@@ -5,9 +5,12 @@
 #include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <ostream>
+#include <set>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "absl/strings/escaping.h"
@@ -18,6 +21,7 @@
 #include "penstock/runtime/tensorboard/value.h"
 #include "penstock/sdk/base/printable.h"
 #include "penstock/sdk/base/utf8.h"
+#include "penstock/tools/cli/verbs/events/trials.h"
 
 namespace penstock::cli {
 namespace {
@@ -92,6 +96,88 @@ std::string Sparkline(const Curve& curve) {
   return line;
 }
 
+std::string Shown(std::string_view text) {
+  return Printable(absl::Utf8SafeCHexEscape(text));
+}
+
+// Lines up rows that have equally many cells.
+std::string Aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], CountCharacters(row[i]));
+    }
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    for (size_t i = 0; i + 1 < row.size(); ++i) {
+      table.append(row[i]).append(widths[i] - CountCharacters(row[i]) + 2, ' ');
+    }
+    absl::StrAppend(&table, row.back(), "\n");
+  }
+  return table;
+}
+
+using Setting = tensorboard::DecodedHyperparameters::mapped_type;
+
+void AppendCell(std::string& line, const Setting& setting, RowFormat format) {
+  if (const auto* text = std::get_if<std::string>(&setting)) {
+    AppendText(line, *text, format);
+  } else if (const auto* flag = std::get_if<bool>(&setting)) {
+    line += *flag ? "true" : "false";
+  } else if (const double number = std::get<double>(setting);
+             std::abs(number) <= 0x1p53 && number == std::trunc(number)) {
+    // A count such as 100000 would otherwise come as 1e+05.
+    absl::StrAppend(&line, static_cast<int64_t>(number));
+  } else {
+    AppendNumber(line, number, format);
+  }
+}
+
+void AppendCell(std::string& line, const FinalMetric& metric,
+                RowFormat format) {
+  if (metric.single_precision) {
+    AppendNumber(line, static_cast<float>(metric.value), format);
+  } else {
+    AppendNumber(line, metric.value, format);
+  }
+}
+
+std::string TableCell(const Setting& setting) {
+  if (const auto* text = std::get_if<std::string>(&setting))
+    return Shown(*text);
+  std::string cell;
+  AppendCell(cell, setting, RowFormat::kCsv);
+  return cell;
+}
+
+std::string TableCell(const FinalMetric& metric) {
+  return absl::StrCat(metric.value);
+}
+
+// Returns the names that any trial has in `member`.
+template <typename Map>
+std::set<std::string> Columns(const std::vector<TrialRow>& trials,
+                              Map TrialRow::* member) {
+  std::set<std::string> names;
+  for (const TrialRow& trial : trials) {
+    for (const auto& [name, value] : trial.*member) names.insert(name);
+  }
+  return names;
+}
+
+template <typename Map>
+void AppendObject(std::string& line, const Map& cells) {
+  line += '{';
+  for (const auto& [name, cell] : cells) {
+    if (line.back() != '{') line += ',';
+    AppendText(line, name, RowFormat::kJsonArray);
+    line += ':';
+    AppendCell(line, cell, RowFormat::kJsonArray);
+  }
+  line += '}';
+}
+
 }  // namespace
 
 RowPrinter::RowPrinter(std::ostream& out, RowFormat format)
@@ -112,11 +198,8 @@ void RowPrinter::Print(const tensorboard::Value& scalar) {
                   csv ? "," : R"(,"wall_time":)");
   AppendNumber(line_, scalar.wall_time, format_);
   line_ += csv ? "," : R"(,"value":)";
-  if (scalar.single_precision) {
-    AppendNumber(line_, static_cast<float>(scalar.scalar), format_);
-  } else {
-    AppendNumber(line_, scalar.scalar, format_);
-  }
+  AppendCell(line_, FinalMetric{scalar.scalar, scalar.single_precision},
+             format_);
   if (!csv) line_ += '}';
   if (format_ != RowFormat::kJsonArray) line_ += '\n';
   out_ << line_;
@@ -128,32 +211,76 @@ void RowPrinter::Finish() {
 }
 
 std::string SummaryTable(const std::vector<Curve>& curves) {
-  constexpr size_t kColumns = 8;
-  std::vector<std::array<std::string, kColumns>> rows = {
+  std::vector<std::vector<std::string>> rows = {
       {"RUN", "TAG", "POINTS", "STEPS", "MIN", "MAX", "LAST", "CURVE"}};
   for (const Curve& curve : curves) {
-    rows.push_back({Printable(absl::Utf8SafeCHexEscape(curve.run)),
-                    Printable(absl::Utf8SafeCHexEscape(curve.tag)),
+    rows.push_back({Shown(curve.run), Shown(curve.tag),
                     absl::StrCat(curve.count),
                     absl::StrCat(curve.points.front().step, "..",
                                  curve.points.back().step),
                     absl::StrCat(curve.min), absl::StrCat(curve.max),
                     absl::StrCat(curve.points.back().value), Sparkline(curve)});
   }
-  std::array<size_t, kColumns> widths = {};
-  for (const auto& row : rows) {
-    for (size_t i = 0; i < kColumns; ++i) {
-      widths[i] = std::max(widths[i], CountCharacters(row[i]));
+  return Aligned(rows);
+}
+
+std::string TrialsTable(const std::vector<TrialRow>& trials) {
+  std::vector<std::vector<std::string>> rows = {{"RUN"}};
+  for (const TrialRow& trial : trials) rows.push_back({Shown(trial.run)});
+  const auto add_columns = [&](auto member) {
+    const std::set<std::string> names = Columns(trials, member);
+    if (names.empty()) return;
+    for (auto& row : rows) row.emplace_back("|");
+    for (const std::string& name : names) {
+      rows[0].push_back(Shown(name));
+      for (size_t i = 0; i < trials.size(); ++i) {
+        const auto& cells = trials[i].*member;
+        rows[i + 1].push_back(cells.contains(name) ? TableCell(cells.at(name))
+                                                   : "-");
+      }
     }
+  };
+  add_columns(&TrialRow::hyperparameters);
+  add_columns(&TrialRow::metrics);
+  return Aligned(rows);
+}
+
+std::string TrialsCsv(const std::vector<TrialRow>& trials) {
+  std::string header = "run";
+  std::vector<std::string> lines(trials.size());
+  for (size_t i = 0; i < trials.size(); ++i) {
+    AppendText(lines[i], trials[i].run, RowFormat::kCsv);
   }
-  std::string table;
-  for (const auto& row : rows) {
-    for (size_t i = 0; i + 1 < kColumns; ++i) {
-      table.append(row[i]).append(widths[i] - CountCharacters(row[i]) + 2, ' ');
+  // The prefix keeps a hyperparameter apart from a metric of the same name.
+  const auto add_columns = [&](const char* prefix, auto member) {
+    for (const std::string& name : Columns(trials, member)) {
+      AppendText(header += ',', prefix + name, RowFormat::kCsv);
+      for (size_t i = 0; i < trials.size(); ++i) {
+        const auto& cells = trials[i].*member;
+        lines[i] += ',';
+        if (cells.contains(name)) {
+          AppendCell(lines[i], cells.at(name), RowFormat::kCsv);
+        }
+      }
     }
-    absl::StrAppend(&table, row.back(), "\n");
+  };
+  add_columns("hparams.", &TrialRow::hyperparameters);
+  add_columns("metrics.", &TrialRow::metrics);
+  std::string csv = header + "\n";
+  for (const std::string& line : lines) absl::StrAppend(&csv, line, "\n");
+  return csv;
+}
+
+std::string TrialsJson(const std::vector<TrialRow>& trials) {
+  std::string json = "[";
+  for (const TrialRow& trial : trials) {
+    json += &trial == trials.data() ? "\n" : ",\n";
+    AppendText(json += R"({"run":)", trial.run, RowFormat::kJsonArray);
+    AppendObject(json += R"(,"hparams":)", trial.hyperparameters);
+    AppendObject(json += R"(,"metrics":)", trial.metrics);
+    json += '}';
   }
-  return table;
+  return json + (trials.empty() ? "]\n" : "\n]\n");
 }
 
 }  // namespace penstock::cli

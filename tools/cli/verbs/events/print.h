@@ -9,6 +9,7 @@
 
 #include "penstock/runtime/tensorboard/curves.h"
 #include "penstock/runtime/tensorboard/value.h"
+#include "penstock/tools/cli/verbs/events/trials.h"
 
 namespace penstock::cli {
 
@@ -31,6 +32,12 @@ class RowPrinter {
 
 // A table with a row and a small drawing for each curve.
 std::string SummaryTable(const std::vector<tensorboard::Curve>& curves);
+
+// These give each run's hyperparameters beside its final metrics. The columns
+// are those of all runs together.
+std::string TrialsTable(const std::vector<TrialRow>& trials);
+std::string TrialsCsv(const std::vector<TrialRow>& trials);
+std::string TrialsJson(const std::vector<TrialRow>& trials);
 
 }  // namespace penstock::cli
 
