@@ -25,6 +25,7 @@ penstock_cc_library(
         "internal/printers.h",
     ],
     implementation_deps = [
+        "//compiler/spec:checkpoint_port",
         "//compiler/spec:names",
         "//sdk/base",
         "//sdk/graph:definition",

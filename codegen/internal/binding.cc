@@ -7,6 +7,7 @@
 #include "crc32c/crc32c.h"
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/printers.h"
+#include "penstock/compiler/spec/checkpoint_port.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen::internal {
@@ -114,7 +115,8 @@ std::string PrintBinding(const Subject& subject) {
   for (size_t i = 0; i < component.inputs.size(); ++i) {
     const Port& port = component.inputs[i];
     const std::string& name = subject.names.inputs[i];
-    if (port.type.kind == Kind::kTaskConfig) {
+    if (port.type.kind == Kind::kTaskConfig ||
+        penstock::internal::IsCheckpoint(port)) {
       arguments += "        nullptr,\n";
       continue;
     }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "penstock/codegen/internal/cpp_text.h"
+#include "penstock/compiler/spec/checkpoint_port.h"
 
 namespace penstock::codegen::internal {
 namespace {
@@ -40,6 +41,9 @@ std::string Constant(const Json& value) {
 
 std::string InputMember(const Port& port, const std::string& name) {
   const std::string type = DataType(port.type);
+  if (penstock::internal::IsCheckpoint(port)) {
+    return absl::StrCat(type, " ", name, " = {}");
+  }
   if (port.default_value && port.type.is_parameter()) {
     const Json& value = *port.default_value;
     return absl::StrCat(type, " ", name, " = ",

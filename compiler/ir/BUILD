@@ -44,6 +44,15 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "checkpoints",
+    hdrs = ["checkpoints.h"],
+    visibility = [
+        "//:above_ir",
+        "//runtime/component:__subpackages__",
+    ],
+)
+
+penstock_cc_library(
     name = "connectors",
     srcs = ["connectors.cc"],
     hdrs = ["connectors.h"],

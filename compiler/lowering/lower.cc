@@ -14,6 +14,7 @@
 #include "penstock/compiler/lowering/check_placeholders.h"
 #include "penstock/compiler/lowering/command.h"
 #include "penstock/compiler/lowering/component_table.h"
+#include "penstock/compiler/lowering/fit_checkpoints.h"
 #include "penstock/compiler/lowering/fit_pipeline.h"
 #include "penstock/compiler/lowering/ir_types.h"
 #include "penstock/compiler/lowering/kubernetes_config.h"
@@ -145,7 +146,9 @@ class Lowering {
     document_.spec.mutable_pipeline_info()->set_name(graph.name);
     document_.spec.set_schema_version(ir::kSchemaVersion);
     document_.spec.set_sdk_version(absl::StrCat("penstock-", kVersion));
-    WriteConfig(graph.config, document_);
+    PipelineConfig config = graph.config;
+    if (!config.workspace) config.workspace = WorkspaceForCheckpoints(plan_);
+    WriteConfig(config, document_);
     // Python takes a file with an executor of this name for a lone component.
     if (!IsLoneContainer(kFirstTask)) table_.Reserve(graph.name);
 
@@ -160,6 +163,7 @@ class Lowering {
       const auto& [scope, name] = dags_.front();
       WriteDag(scope, name, name.empty() ? root : table_.At(name));
     }
+    FitCheckpoints(plan_, document_);
     if (workflow_bytes_ > kLargeWorkflowBytes) {
       plan_
           .Warning(graph.site,
@@ -463,7 +467,9 @@ class Lowering {
     if (!pipeline) return {};
     for (const auto& [name, platform] : pipeline->platform.platforms()) {
       if (platform.pipelineconfig().has_workspace() &&
-          !plan_.graph.config.workspace) {
+          !plan_.graph.config.workspace &&
+          !HasAddedWorkspace(step,
+                             platform.pipelineconfig().workspace().size())) {
         plan_.Error(step.site, plan_.Describe(id) + " needs a workspace")
             .AddNote(absl::StrCat(
                 "give this pipeline one, with Configure; it had one of size ",

@@ -43,6 +43,7 @@ penstock_cc_library(
     implementation_deps = [
         "//compiler/ir:text",
         "//compiler/ir/cel",
+        "//compiler/spec:checkpoint_port",
         "//sdk",
         "//sdk/graph",
         "@abseil-cpp//absl/container:flat_hash_map",

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/passes/passes.h"
 #include "penstock/compiler/plan/constants.h"
+#include "penstock/compiler/spec/checkpoint_port.h"
 #include "penstock/sdk/declared_type.h"
 
 namespace penstock::internal {
@@ -34,6 +35,10 @@ void CheckArgument(const PipelinePlan& plan, StepId step, const Port& port,
              !Conform(port.type, value.constant, port.name, fault)) {
     plan.Error(site,
                absl::StrCat(InputOf(plan, step, port), " is wrong: ", fault));
+  } else if (IsCheckpoint(port) && !plan.graph.is_component) {
+    plan.Error(site, InputOf(plan, step, port) +
+                         " is a checkpoint, which a pipeline does not pass")
+        .AddNote("leave it out, and the task gets a folder of its own");
   } else if (!Assignable(value.type, port.type) ||
              (is_constant && !Holds(port.type, value.constant))) {
     const bool needs_import =

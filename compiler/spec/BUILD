@@ -25,6 +25,7 @@ penstock_cc_library(
         "load.h",
     ],
     implementation_deps = [
+        ":checkpoint_port",
         ":names",
         "//compiler/ir",
         "//compiler/ir:archive",
@@ -73,5 +74,18 @@ penstock_cc_test(
         "//sdk",
         "//sdk/graph:definition",
         "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
+    name = "checkpoint_port",
+    hdrs = ["checkpoint_port.h"],
+    visibility = [
+        "//codegen:__pkg__",
+        "//compiler:__subpackages__",
+    ],
+    deps = [
+        "//compiler/ir:checkpoints",
+        "//sdk",
     ],
 )

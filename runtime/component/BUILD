@@ -6,8 +6,24 @@ penstock_cc_library(
     name = "component",
     visibility = ["//visibility:public"],
     deps = [
+        ":checkpoint",
         ":ports",
         "//runtime/component/contract",
+    ],
+)
+
+penstock_cc_library(
+    name = "checkpoint",
+    srcs = ["checkpoint.cc"],
+    hdrs = ["checkpoint.h"],
+    implementation_deps = [
+        "//sdk/base",
+        "@abseil-cpp//absl/strings",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
     ],
 )
 

@@ -17,6 +17,7 @@ penstock_cc_library(
         "//runtime/runner/storage",
         "//runtime/runner/workflow",
         "//sdk/base",
+        "//sdk/base:task_files",
         "@abseil-cpp//absl/strings",
     ],
     visibility = ["//visibility:public"],

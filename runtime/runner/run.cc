@@ -26,6 +26,7 @@
 #include "penstock/runtime/runner/workflow/arguments.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/task_files.h"
 
 namespace penstock::runner {
 namespace {
@@ -113,6 +114,7 @@ internal::RunContext NewContext(const RunInfo& run, const fs::path& root,
           .folder = folder,
           .tasks_folder = folder / internal::kTasksFolder,
           .workspace = folder / internal::kWorkspaceFolder,
+          .checkpoints_folder = folder / internal::kCheckpointsFolder,
           .dry_run = options.dry_run,
           .starts = options.resume.empty() ? 1 : 2};
 }
@@ -164,6 +166,10 @@ struct Run::Parts {
     if (const absl::Status status = journal->End(outcome);
         !status.ok() && outcome.state == State::kSucceeded) {
       outcome = {State::kFailed, std::string(status.message())};
+    }
+    // A run that has succeeded is never resumed.
+    if (outcome.state == State::kSucceeded) {
+      penstock::internal::ForceRemove(context.checkpoints_folder).IgnoreError();
     }
     return outcome;
   }

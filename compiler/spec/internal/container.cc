@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/placeholder.h"
+#include "penstock/compiler/spec/checkpoint_port.h"
 #include "penstock/compiler/spec/internal/ports.h"
 #include "penstock/compiler/spec/names.h"
 
@@ -142,10 +143,10 @@ class ContainerReader {
       }
       return;
     }
-    const YamlEntry* entry =
-        reader_.OneOf(node, "a placeholder",
-                      {"inputValue", "inputPath", "inputUri", "outputPath",
-                       "outputUri", "concat", "if", "executorInput"});
+    const YamlEntry* entry = reader_.OneOf(
+        node, "a placeholder",
+        {"inputValue", "inputPath", "inputUri", "outputPath", "outputUri",
+         "concat", "if", "executorInput", "checkpointPath"});
     if (entry == nullptr) return;
     const std::string& key = entry->key.text;
     if (key == "if") {
@@ -161,6 +162,8 @@ class ContainerReader {
     } else if (key == "executorInput") {
       uses_.executor_input = true;
       words.push_back({.text = "{{$}}"});
+    } else if (key == "checkpointPath") {
+      ReadCheckpointPath(entry->value, words);
     } else if (key.starts_with("input")) {
       const std::optional<int> port = inputs_.Find(reader_, entry->value);
       if (!port) return;
@@ -177,6 +180,24 @@ class ContainerReader {
                                                    : Word::Kind::kOutputUri,
                        .port = *port});
     }
+  }
+
+  // Public specs have a type called Checkpoint for files that a pipeline
+  // passes. So it is this placeholder that makes such an input a checkpoint
+  // folder.
+  void ReadCheckpointPath(const YamlNode& name, std::vector<Word>& words) {
+    const std::optional<int> port = inputs_.Find(reader_, name);
+    if (!port) return;
+    Port& input = component_.inputs[*port];
+    if (!IsCheckpoint(input) &&
+        (input.type.name != kCheckpointType || input.optional)) {
+      reader_.Error(name, "'checkpointPath' needs input " + Quoted(input.name) +
+                              " to have the type Checkpoint, without "
+                              "'default' or 'optional'");
+    }
+    MakeCheckpoint(input);
+    uses_.inputs[*port].value = true;
+    words.push_back({.kind = Word::Kind::kInputValue, .port = *port});
   }
 
   std::vector<Word> ReadBranch(const YamlNode* node) {

@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/spec/checkpoint_port.h"
 #include "penstock/compiler/spec/internal/types.h"
 #include "penstock/compiler/spec/names.h"
 #include "penstock/sdk/graph/implementation.h"
@@ -85,6 +86,16 @@ class PortReader {
     const YamlNode* type = forced ? &*forced : Given(node, "type");
     if (const auto declared = DeclaredTypeOf(type, what)) {
       port.type = *declared;
+    } else if (dialect_ == Dialect::kBody && type != nullptr &&
+               type->text == kCheckpointType) {
+      if (side != "input" || Given(node, "default") ||
+          Given(node, "optional")) {
+        reader_.Error(*type, what +
+                                 " is a Checkpoint, which must be an input "
+                                 "without 'default' or 'optional'");
+      }
+      MakeCheckpoint(port);
+      return port;
     } else {
       port.type =
           dialect_ == Dialect::kBody ? BodyType(type, what) : V1Type(type);
@@ -250,6 +261,11 @@ void SettleInput(const SpecReader& reader, PortUse use, bool executor_input,
     }
     return;
   }
+  if (IsCheckpoint(port) && use.file) {
+    reader.Error(port, "input " + Quoted(port.name) +
+                           " is a checkpoint, so its only placeholder is "
+                           "'checkpointPath'");
+  }
   if (port.type.is_artifact() && use.value) {
     port.type = {.kind = Type::Kind::kOpen, .name = port.type.ToString()};
   }
@@ -339,6 +355,12 @@ void SettlePorts(const SpecReader& reader, PortUses uses,
 void CheckPortKeys(const SpecReader& reader, const Component& component) {
   CheckSide(reader, component.inputs, "inputs");
   CheckSide(reader, component.outputs, "outputs");
+  int checkpoints = 0;
+  for (const Port& input : component.inputs) {
+    if (!IsCheckpoint(input) || ++checkpoints == 1) continue;
+    reader.Error(input, "input " + Quoted(input.name) +
+                            " is a second Checkpoint; keep all files in one");
+  }
 }
 
 }  // namespace penstock::internal

@@ -46,7 +46,7 @@ struct PortUses {
 // `uses` are unused.
 void SettlePorts(const SpecReader& reader, PortUses uses, Component& component);
 
-// Reports ports that would have one name in the IR.
+// Reports ports that would have one name in the IR, and a second checkpoint.
 void CheckPortKeys(const SpecReader& reader, const Component& component);
 
 }  // namespace penstock::internal

@@ -10,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "penstock/compiler/spec/checkpoint_port.h"
 #include "penstock/sdk/base/exact_integers.h"
 #include "penstock/sdk/declared_type.h"
 #include "penstock/sdk/graph/json_text.h"
@@ -153,6 +154,7 @@ std::vector<std::string> TypeNamesLike(std::string_view name) {
   };
   for (const auto& [known, kind] : kKinds) add(known);
   for (const std::string_view known : kSystemArtifacts) add(known);
+  if (name != kCheckpointType) names.emplace_back(kCheckpointType);
   return names;
 }
 

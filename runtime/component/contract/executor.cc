@@ -20,11 +20,13 @@
 #include "penstock/runtime/component/contract/attempts.h"
 #include "penstock/runtime/component/contract/cluster.h"
 #include "penstock/runtime/component/contract/command_line.h"
+#include "penstock/runtime/component/contract/own_checkpoint.h"
 #include "penstock/runtime/component/contract/stored_metadata.h"
 #include "penstock/runtime/component/contract/values.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
+#include "penstock/sdk/base/task_files.h"
 
 namespace penstock::internal {
 namespace {
@@ -179,6 +181,8 @@ struct Executor::State {
   std::vector<PendingOutput> outputs;
   std::vector<std::string> artifact_paths;
   std::vector<std::string> errors;
+  // The checkpoint folder, if it is this program's to remove.
+  std::string checkpoint;
 };
 
 Executor::Executor(int argc, const char* const* argv)
@@ -186,6 +190,7 @@ Executor::Executor(int argc, const char* const* argv)
   state_->Report(ParseCommandLine(argc, argv, state_->line));
   state_->parsed = state_->errors.empty();
   state_->AddUriParameters();
+  state_->Report(OpenOwnCheckpoint(state_->line.input, state_->checkpoint));
 }
 
 Executor::~Executor() = default;
@@ -254,6 +259,9 @@ int Executor::Run(const std::function<absl::Status()>& body) {
   } else {
     if (state_->errors.empty()) state_->Report(CallBody(body));
     if (state_->errors.empty()) state_->WriteOutputs();
+    if (state_->errors.empty() && !state_->checkpoint.empty()) {
+      ForceRemove(state_->checkpoint).IgnoreError();
+    }
   }
   // Both streams go to one log. Standard output is flushed first, so that the
   // log ends with the reason for failing.

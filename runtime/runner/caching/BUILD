@@ -22,6 +22,7 @@ penstock_cc_library(
 penstock_cc_library(
     name = "caching",
     srcs = [
+        "checkpoint_history.cc",
         "evidence.cc",
         "fingerprint.cc",
         "reuse_rules.cc",
@@ -29,6 +30,7 @@ penstock_cc_library(
         "witness.cc",
     ],
     hdrs = [
+        "checkpoint_history.h",
         "evidence.h",
         "fingerprint.h",
         "reuse_rules.h",
@@ -40,6 +42,7 @@ penstock_cc_library(
         "//sdk/base",
         "//sdk/base:digest",
         "//sdk/base:full_disk",
+        "//sdk/base:task_files",
         "@abseil-cpp//absl/strings",
     ],
     deps = [

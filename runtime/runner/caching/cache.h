@@ -36,7 +36,8 @@ class Cache {
   virtual ~Cache() = default;
 
   // Decides whether the task is observed and whether it may be reused, and sets
-  // that in `launch`. If it may not, the record's `cache_note` says why.
+  // that in `launch`. If it may not, the record's `cache_note` says why. Also
+  // gives the task's checkpoint its history.
   virtual void Consider(const ReadyTask& task, Launch& launch) = 0;
 
   // Whether an earlier result stands in for `launch`, whose record then has

@@ -89,7 +89,7 @@ absl::Status AddInputs(const ReadyTask& task, const RunContext& run,
   fingerprint.parts[kCommand] = DigestOf(Json::array(
       {neutral.record.command, component.container->replaces_entrypoint}));
   // A task can size its work by its limits.
-  fingerprint.parts["its limits"] =
+  fingerprint.parts[kLimitsPart] =
       absl::StrCat(neutral.cpu_limit, " ", neutral.memory_limit);
   return absl::OkStatus();
 }

@@ -13,6 +13,9 @@
 
 namespace penstock::runner::internal {
 
+// The part of a fingerprint that has the task's CPU and memory limits.
+inline constexpr char kLimitsPart[] = "its limits";
+
 // The folders of other tasks' outputs and of its own do not count, so the same
 // work has the same key in every run.
 absl::StatusOr<Fingerprint> TakeFingerprint(const ReadyTask& task,

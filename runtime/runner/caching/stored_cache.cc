@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/runner/caching/checkpoint_history.h"
 #include "penstock/runtime/runner/caching/evidence.h"
 #include "penstock/runtime/runner/caching/fingerprint.h"
 #include "penstock/runtime/runner/caching/witness.h"
@@ -42,6 +43,10 @@ class StoredCache final : public Cache {
     launch.is_observed = rules_.IsObserved(task);
     const std::optional<std::string> reason = rules_.WhyAlwaysRun(task);
     launch.may_be_reused = !reason;
+    if (launch.checkpoint != nullptr) {
+      launch.checkpoint->history =
+          NewCheckpointHistory(task, launch, run_, launcher_, digests_);
+    }
     if (reason) NoteMiss(rules_.WhyBarred(task).value_or(*reason), launch);
   }
 

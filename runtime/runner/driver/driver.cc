@@ -70,7 +70,7 @@ RunResult Driver::Execute() {
     do {
       ApplyCancel();
     } while (StartOne());
-    if (scheduler_.result()) return Result();
+    if (scheduler_.result() && in_background_ == 0) return Result();
     const absl::Time now = options_.now();
     const bool idle_is_due = now >= next_idle;
     if (options_.on_idle && idle_status_.ok() && idle_is_due) {
@@ -225,6 +225,9 @@ void Driver::Dispatch(ReadyTask task) {
     outputs = Import(task);
   } else {
     launch.folder = NewFolder(record.name);
+    launch.checkpoint =
+        CheckpointFolderFor(context_, record.name, task.identity,
+                            *launch.component, task.inputs.ports);
     const absl::Status status = ExpandCommand(
         {context_, record.name, task.identity}, task.inputs, launch);
     outputs =
@@ -263,6 +266,7 @@ void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
   TaskRecord& record = launch.record;
   launch.defaulted = std::move(task.inputs.defaulted);
   record.inputs = std::move(task.inputs.ports);
+  if (launch.checkpoint != nullptr) launch.checkpoint->PassIn(record.inputs);
   for (const std::string& name : task.inputs.unknown) {
     record.inputs.parameters.erase(name);
     record.inputs.artifacts.erase(name);
@@ -424,10 +428,24 @@ void Driver::Close(Job& job) {
   if (record.state == State::kPlanned)
     AddUnknowns(*job.launch.component, bindings);
   Report(record);
+  if (record.state == State::kSucceeded) RemoveCheckpoint(job.launch);
   const bool succeeded =
       record.state != State::kFailed && record.state != State::kCanceled;
   scheduler_.Finish(job.launch.id, succeeded ? State::kSucceeded : record.state,
                     record.message, std::move(bindings));
+}
+
+// A large folder takes long to remove. But a run without a cache does all its
+// work in order, on one thread.
+void Driver::RemoveCheckpoint(Launch& launch) {
+  const std::shared_ptr<const CheckpointFolder> folder =
+      std::move(launch.checkpoint);
+  if (folder == nullptr) return;
+  if (options_.cache == nullptr) {
+    folder->Remove();
+  } else {
+    InBackground([folder] { folder->Remove(); }, [] {});
+  }
 }
 
 void Driver::Report(const TaskRecord& record) {

@@ -83,6 +83,7 @@ class Driver {
   void TellIfUnobserved(const Job& job);
   void Conclude(Job& job, const absl::Status& status);
   void Close(Job& job);
+  void RemoveCheckpoint(Launch& launch);
   void InBackground(std::function<void()> work, std::function<void()> then);
   void RunContinuations();
   void Report(const TaskRecord& record);

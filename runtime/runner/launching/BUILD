@@ -10,6 +10,7 @@ package(default_visibility = [
 penstock_cc_library(
     name = "launching",
     srcs = [
+        "checkpoint_folder.cc",
         "containers/containers.cc",
         "containers/engine.cc",
         "containers/inputs.cc",
@@ -38,6 +39,7 @@ penstock_cc_library(
         "workers.cc",
     ],
     hdrs = [
+        "checkpoint_folder.h",
         "containers/containers.h",
         "containers/engine.h",
         "containers/inputs.h",
@@ -70,6 +72,7 @@ penstock_cc_library(
     implementation_deps = [
         "//compiler/diagnostics",
         "//compiler/ir",
+        "//compiler/ir:checkpoints",
         "//runtime/component/contract:flags",
         "//runtime/runner/storage:orphans",
         "//sdk/base",

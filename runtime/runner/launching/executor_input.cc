@@ -1,6 +1,7 @@
 // The half of the executor contract that leads into a task.
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -182,7 +183,12 @@ absl::Status ExpandCommand(const TaskIdentity& task, const LeafInputs& inputs,
     return absl::FailedPreconditionError(inputs.lack.message());
   }
   const Container& container = *launch.component->container;
-  const Expander expander(task, inputs, launch);
+  std::optional<LeafInputs> with_checkpoint;
+  if (launch.checkpoint != nullptr) {
+    launch.checkpoint->PassIn(with_checkpoint.emplace(inputs).ports);
+  }
+  const Expander expander(task, with_checkpoint ? *with_checkpoint : inputs,
+                          launch);
   std::vector<std::string> command;
   for (const ir::Placeholder& element : container.command) {
     PENSTOCK_RETURN_IF_ERROR(expander.Append(element, command));

@@ -4,9 +4,11 @@
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_LAUNCH_H_
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 
+#include "penstock/runtime/runner/launching/checkpoint_folder.h"
 #include "penstock/runtime/runner/launching/stopper.h"
 #include "penstock/runtime/runner/records.h"
 #include "penstock/runtime/runner/workflow/templates.h"
@@ -37,6 +39,8 @@ struct Launch {
   std::map<std::string, std::string> environment;
   // Where its outputs go. The launcher creates it if it needs it.
   std::string folder;
+  // This is null unless it has a checkpoint.
+  std::unique_ptr<CheckpointFolder> checkpoint;
   // Whether its processes are observed.
   bool is_observed = true;
   // Whether its result will be kept, and so needs a footprint.

@@ -154,6 +154,19 @@ class ProcessLauncher final : public Launcher {
       return VolumeStepOutputs(launch, run_);
     }
     PENSTOCK_RETURN_IF_ERROR(PrepareFolder(launch));
+    if (launch.checkpoint == nullptr)
+      return Run(launch, place, footprint, rest);
+    PENSTOCK_RETURN_IF_ERROR(launch.checkpoint->Prepare(footprint));
+    PENSTOCK_ASSIGN_OR_RETURN(Ports outputs,
+                              Run(launch, place, footprint, rest));
+    PENSTOCK_RETURN_IF_ERROR(
+        launch.checkpoint->CheckNotNeededBy(outputs, launch.folder));
+    return outputs;
+  }
+
+  absl::StatusOr<Ports> Run(const Launch& launch, const Placement& place,
+                            Footprint& footprint,
+                            std::function<Footprint()>& rest) {
     if (place.kind != Placement::Kind::kImage)
       return processes_.Run(launch, place, footprint, rest);
     if (!launch.may_be_reused) return containers_.Run(launch, footprint);

@@ -32,6 +32,12 @@ Observer::Task TaskToObserve(const Launch& launch, const RunContext& run) {
       if (!IsRemote(artifact.uri)) task.inputs.push_back(artifact.uri);
     }
   }
+  if (const CheckpointFolder* checkpoint = launch.checkpoint.get()) {
+    task.checkpoint = checkpoint->path;
+    task.on_checkpoint = [history = checkpoint->history.get()](Footprint news) {
+      if (history != nullptr) history->Note(std::move(news));
+    };
+  }
   return task;
 }
 
@@ -86,6 +92,9 @@ absl::StatusOr<Ports> ProcessTasks::Run(const Launch& launch,
     if (manner.with_copies) {
       PENSTOCK_ASSIGN_OR_RETURN(command, copies.Make(launch, run_));
     }
+    if (!manner.observed && launch.checkpoint && launch.checkpoint->history) {
+      launch.checkpoint->history->Note({.unobserved = footprint.unobserved});
+    }
     const Manner tried = manner;
     const absl::Status status =
         manner.observed
@@ -117,6 +126,8 @@ absl::Status ProcessTasks::RunObserved(const Launch& launch,
     manner = {.observed = false, .with_copies = true};
     return exit;
   }
+
+  if (!exit.ok()) observer->TellCheckpoint();
 
   // A task that observing has hindered starts again, if nobody could tell.
   using Hindrance = Observer::Hindrance;

@@ -34,6 +34,7 @@ Ledger::Ledger(Digests& digests, CodeVersions& versions,
 Ledger::Entry& Ledger::EntryFor(const Destination& place) {
   const auto [at, is_new] = entries_.try_emplace(place.path);
   Entry& entry = at->second;
+  if (news_) news_->insert(&entry);
   const uint64_t version = VersionAt(place.error, place.info);
   if (is_new) {
     entry.existed = place.exists();
@@ -167,6 +168,46 @@ std::string Ledger::StateOf(const std::string& path, Aspect aspect) {
   if (state.ok()) return *std::move(state);
   if (obstacle_.empty()) obstacle_ = state.status().message();
   return "";
+}
+
+Footprint Ledger::TakeNews() {
+  Footprint news{.obstacle = obstacle_};
+  for (const Entry* entry : std::exchange(*news_, {})) {
+    Fact fact = entry->fact;
+    if (fact.is_temporary) continue;
+    if (entry->written) {
+      if (entry->existed && entry->read && news.obstacle.empty()) {
+        news.obstacle = absl::StrCat(Shortened(fact.path, working_directory_),
+                                     " was both used and changed by it");
+      }
+      news.facts.push_back({.path = fact.path, .is_written = true});
+      continue;
+    }
+    if (entry->names) {
+      news.facts.push_back({.aspect = Aspect::kNames,
+                            .path = fact.path,
+                            .state = *entry->names,
+                            .named_absolutely = fact.named_absolutely,
+                            .named_relatively = fact.named_relatively});
+    }
+    if (!entry->seen) continue;
+    if (entry->before) {
+      fact.state = *entry->before;
+    } else if (!entry->existed) {
+      fact.state = kNothing;
+    } else {
+      fact.aspect = entry->read ? Aspect::kContent : Aspect::kGlance;
+      fact.state =
+          digests_.StateOf(fact.path, fact.aspect, give_up_).value_or("");
+      // No file has the empty state, so one that has changed since the task saw
+      // it will never pass for the same.
+      struct stat info = {};
+      const int error = lstat(fact.path.c_str(), &info) == 0 ? 0 : errno;
+      if (VersionAt(error, info) != entry->version) fact.state.clear();
+    }
+    news.facts.push_back(std::move(fact));
+  }
+  return news;
 }
 
 void Ledger::Close(Footprint& footprint) {

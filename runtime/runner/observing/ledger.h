@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "penstock/runtime/runner/observing/code_versions.h"
@@ -71,6 +72,12 @@ class Ledger {
   // run, or else "".
   const std::string& changed_code() const { return changed_code_; }
 
+  // After CollectNews(), TakeNews() gives the facts about each path that the
+  // task came by since the last call, while it is still running. A path that it
+  // has changed gets one fact, which is marked as written and has no state.
+  void CollectNews() { news_.emplace(); }
+  Footprint TakeNews();
+
   // Call this once the task has ended.
   void Close(Footprint& footprint);
 
@@ -114,6 +121,7 @@ class Ledger {
   const std::string working_directory_;
   const std::string root_;
   std::map<std::string, Entry, std::less<>> entries_;
+  std::optional<std::set<const Entry*>> news_;
   std::string obstacle_;
   std::string changed_code_;
 };

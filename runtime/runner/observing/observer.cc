@@ -56,13 +56,15 @@ Observer::Observer(const Task& task, Digests& digests, CodeVersions& versions,
       // it.
       ledger_(digests, versions, std::move(give_up), task.working_directory,
               resolver_.SetZone(task.root, Zone::kOutside, Last::kFollow)),
+      on_checkpoint_(task.on_checkpoint),
       temporary_folders_{task.temporary_folder, "/tmp", "/var/tmp",
                          "/dev/shm"} {
   const auto add = [&](const std::string& path, Zone zone, Last last) {
-    const std::string real = resolver_.SetZone(path, zone, last);
+    std::string real = resolver_.SetZone(path, zone, last);
     for (std::string_view above = ParentOf(real);
          ancestors_.emplace(above).second; above = ParentOf(above)) {
     }
+    return real;
   };
   for (const std::string& input : task.inputs) {
     if (const std::string_view folder = TaskFolderOf(input, task.root);
@@ -75,6 +77,10 @@ Observer::Observer(const Task& task, Digests& digests, CodeVersions& versions,
     add(input, Zone::kInput, Last::kFollow);
   }
   for (const std::string& path : task.own) add(path, Zone::kOwn, Last::kKeep);
+  if (!task.checkpoint.empty()) {
+    checkpoint_ = add(task.checkpoint, Zone::kOwn, Last::kKeep);
+    ledger_.CollectNews();
+  }
   for (std::string_view above = working_directory_;
        ancestors_.emplace(above).second; above = ParentOf(above)) {
   }
@@ -387,7 +393,9 @@ std::optional<Destination> Observer::Locate(const SystemCall& kind,
   const std::optional<std::string> path =
       address == 0 ? "" : call.ReadText(address);
   if (!path || (path->empty() && folder == AT_FDCWD)) return std::nullopt;
-  return Locate(call, folder, *path, last);
+  std::optional<Destination> place = Locate(call, folder, *path, last);
+  if (place && IsWithin(place->path, checkpoint_)) TellCheckpoint();
+  return place;
 }
 
 std::optional<Destination> Observer::Locate(HeldCall& call, int folder,
@@ -476,11 +484,24 @@ absl::Status Observer::Verdict(const absl::Status& exit) const {
   return {exit.code(), absl::StrCat(exit.message(), ": ", cause)};
 }
 
-Footprint Observer::Close() {
-  ledger_.Close(footprint_);
-  std::erase_if(footprint_.facts, [&](const Fact& fact) {
+void Observer::DropAncestors(Footprint& footprint) const {
+  std::erase_if(footprint.facts, [&](const Fact& fact) {
     return fact.state.starts_with(kAFolder) && ancestors_.contains(fact.path);
   });
+}
+
+void Observer::TellCheckpoint() {
+  if (checkpoint_.empty()) return;
+  Footprint news = ledger_.TakeNews();
+  DropAncestors(news);
+  news.network = footprint_.network;
+  news.unobserved = footprint_.unobserved;
+  on_checkpoint_(std::move(news));
+}
+
+Footprint Observer::Close() {
+  ledger_.Close(footprint_);
+  DropAncestors(footprint_);
   return std::move(footprint_);
 }
 

@@ -7,6 +7,7 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_OBSERVING_OBSERVER_H_
 #define PENSTOCK_RUNTIME_RUNNER_OBSERVING_OBSERVER_H_
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -34,6 +35,10 @@ class Observer {
     // Its folder and its log.
     std::vector<std::string> own;
     std::vector<std::string> inputs;
+    // Its checkpoint folder, if it has one. Before each call that names a path
+    // there, `on_checkpoint` gets what Ledger::TakeNews() gives.
+    std::string checkpoint;
+    std::function<void(Footprint)> on_checkpoint;
   };
 
   // `digests` and `versions` must outlive it.
@@ -66,6 +71,9 @@ class Observer {
   // was seen of its cause.
   absl::Status Verdict(const absl::Status& exit) const;
 
+  // Calls Task::on_checkpoint, if the task has a checkpoint.
+  void TellCheckpoint();
+
   // Call this once, after the task has ended. It can take long.
   Footprint Close();
 
@@ -94,10 +102,14 @@ class Observer {
   void Run(HeldCall& call, Destination program);
   void Reach(HeldCall& call, uint64_t address, uint64_t size);
   void Miss(std::string reason);
+  void DropAncestors(Footprint& footprint) const;
 
   PathResolver resolver_;
   const std::string working_directory_;
   Ledger ledger_;
+  // This path has no link in it.
+  std::string checkpoint_;
+  const std::function<void(Footprint)> on_checkpoint_;
   std::set<std::string> temporary_folders_;
   // The folders above the task's own files, its inputs and its working
   // directory. That they exist says nothing.

@@ -43,7 +43,8 @@ void Garbage::AddRun(const fs::path& folder, bool deleted) {
     }
   }
   if (!deleted) return;
-  for (const char* name : {kIrFile, kLockFile, kWorkspaceFolder}) {
+  for (const char* name :
+       {kIrFile, kLockFile, kWorkspaceFolder, kCheckpointsFolder}) {
     if (fs::exists(fs::symlink_status(folder / name, error)))
       files_.emplace(absl::StrCat(id, "/", name), folder / name);
   }

@@ -15,6 +15,7 @@ namespace penstock::runner::internal {
 inline constexpr char kLockFile[] = "lock";
 inline constexpr char kIrFile[] = "pipeline.yaml";
 inline constexpr char kTasksFolder[] = "tasks";
+inline constexpr char kCheckpointsFolder[] = "checkpoints";
 inline constexpr char kWorkspaceFolder[] = "workspace";
 
 // The kernel releases it however the process ends. Tasks do not inherit it.

@@ -29,6 +29,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//compiler/diagnostics",
+        "//compiler/ir:checkpoints",
         "@abseil-cpp//absl/strings:str_format",
     ],
     deps = [

@@ -20,6 +20,7 @@ struct RunContext {
   std::string folder;
   std::string tasks_folder;
   std::string workspace;
+  std::string checkpoints_folder;
   bool dry_run = false;
   // How many times the run has been started, this time included.
   int starts = 1;

@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "penstock/compiler/ir/checkpoints.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/values.h"
@@ -388,6 +389,16 @@ void ReadDagOutputs(const pb::DagOutputsSpec& spec, Component& dag) {
   }
 }
 
+bool HasCheckpoint(const ir::Document& document) {
+  for (const auto& [name, spec] : document.spec.components()) {
+    for (const auto& [key, input] : spec.input_definitions().parameters()) {
+      if (input.default_value().string_value() == ir::kCheckpointStem)
+        return true;
+    }
+  }
+  return false;
+}
+
 class WorkflowBuilder {
  public:
   WorkflowBuilder(const ir::Document& document,
@@ -407,6 +418,12 @@ class WorkflowBuilder {
           IgnoredSettings(platform.pipelineconfig()));
       if (platform.has_config())
         workflow_.ignored_settings.insert(name + ".config");
+    }
+    // The compiler may have added the workspace, which is then no news.
+    if (HasCheckpoint(document_)) {
+      std::erase_if(workflow_.ignored_settings, [](const std::string& name) {
+        return name.starts_with("the workspace's ");
+      });
     }
     Reach(document_.spec.root());
     // Reading a DAG appends the components that it is the first to reach.

@@ -57,6 +57,7 @@ penstock_cc_library(
         "@abseil-cpp//absl/strings",
         "@googletest//:gtest",
     ],
+    visibility = ["//tests/integration:__subpackages__"],
     deps = [
         "//runtime/runner",
         "@nlohmann_json//:json",

@@ -164,6 +164,10 @@ class StubLauncher final : public engine::Launcher {
     if (!outputs.artifacts.empty()) {
       PENSTOCK_RETURN_IF_ERROR(engine::PrepareFolder(launch));
     }
+    if (launch.checkpoint != nullptr) {
+      engine::Footprint unused;
+      PENSTOCK_RETURN_IF_ERROR(launch.checkpoint->Prepare(unused));
+    }
     StubCall call(launch, outputs);
     std::shared_ptr<const void> args;
     const absl::Status status = target.stub->run(call, args);
@@ -206,7 +210,8 @@ absl::StatusOr<engine::RunContext> NewContext(const std::string& pipeline,
                             .root = folder,
                             .folder = folder,
                             .tasks_folder = folder,
-                            .workspace = workspace};
+                            .workspace = workspace,
+                            .checkpoints_folder = folder + "/checkpoints"};
 }
 
 }  // namespace

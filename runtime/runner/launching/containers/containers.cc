@@ -146,7 +146,10 @@ struct Containers::State {
       }
     }
     for (const auto& [target, mount] : mounts) {
-      if (mount.kind == Mount::Kind::kCopy) continue;
+      // These do not last, so no link may lead to them.
+      if (mount.kind == Mount::Kind::kCopy ||
+          mount.kind == Mount::Kind::kCheckpoint)
+        continue;
       for (const std::string& path : {target, mount.source}) {
         // A mount within the workspace would hide a link at its place.
         const Mounts::value_type* holder = MountThatHolds(given, path);

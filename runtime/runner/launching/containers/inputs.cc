@@ -48,6 +48,10 @@ class InputMounter {
         mounts_(WritableMounts(run, launch.folder)) {}
 
   absl::StatusOr<Mounts> MountAll() && {
+    if (const CheckpointFolder* checkpoint = launch_.checkpoint.get()) {
+      mounts_[checkpoint->path] = {RealPathOrEmpty(checkpoint->path),
+                                   Mount::Kind::kCheckpoint};
+    }
     const std::set<std::string> paths = InputPaths();
     for (const std::string& path : paths) {
       const std::string tasks =

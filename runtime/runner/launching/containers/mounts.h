@@ -20,6 +20,7 @@ struct Mount {
     // These are writable.
     kWorkspace,
     kOwnFolder,
+    kCheckpoint,
   };
 
   bool is_writable() const { return kind >= Kind::kWorkspace; }

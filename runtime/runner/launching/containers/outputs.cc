@@ -62,6 +62,12 @@ absl::Status RefuseLeftFile(const LeftFile& left, std::string_view where) {
   if (left.file.target.empty()) {
     return Invalid(Quoted(left.name), " in ", where, " is a device");
   }
+  if (left.end.mount != nullptr &&
+      left.end.mount->kind == Mount::Kind::kCheckpoint) {
+    return Invalid(Quoted(left.name), " in ", where,
+                   " leads into its checkpoint folder, which is removed when "
+                   "it succeeds; copy or move the file instead");
+  }
   return Invalid(Quoted(left.name), " in ", where, " is a link to ",
                  Quoted(left.file.target),
                  ", which is none of the files that the container was given; "
@@ -126,6 +132,7 @@ absl::Status SettleOutputLinks(const Mounts& mounts, const std::string& folder,
   for (size_t i = 0; i < links->size() && status.ok(); ++i) {
     const SharedPlace& end = (*links)[i].end;
     if (!end.exists || end.mount->kind == Mount::Kind::kOwnFolder ||
+        end.mount->kind == Mount::Kind::kCheckpoint ||
         end.mount->kind == Mount::Kind::kInput) {
       continue;
     }

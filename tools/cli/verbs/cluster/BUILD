@@ -46,6 +46,7 @@ penstock_cc_library(
         ":imports",
         ":submission",
         "//compiler/ir",
+        "//compiler/ir:checkpoints",
         "//compiler/ir:text",
         "//runtime/runner/workflow",
         "//sdk/base",

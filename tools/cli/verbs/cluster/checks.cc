@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "penstock/compiler/ir/checkpoints.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/values.h"
@@ -138,6 +139,16 @@ void CheckImages(const ir::Document& document, Diagnostics& diagnostics) {
 }
 
 void CheckSteps(const ir::Document& document, Diagnostics& diagnostics) {
+  // Only a component that was compiled alone has one among the run's inputs.
+  for (const auto& [name, input] :
+       document.spec.root().input_definitions().parameters()) {
+    if (input.default_value().string_value() != ir::kCheckpointStem) continue;
+    diagnostics
+        .Error({}, "input " + Quoted(name) +
+                       " is a checkpoint, for which a component alone has no "
+                       "workspace on a cluster")
+        .AddNote("use this as a step of a pipeline, which then gets one");
+  }
   for (const auto& [label, executor] : document.deployment.executors()) {
     const auto& container = executor.container();
     const auto is_joined = [](const std::string& word) {
