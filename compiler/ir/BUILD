@@ -63,6 +63,34 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "input_types",
+    srcs = ["input_types.cc"],
+    hdrs = ["input_types.h"],
+    implementation_deps = [
+        ":ir",
+        "//sdk/base",
+        "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
+    ],
+    deps = [
+        "//sdk",
+        "@abseil-cpp//absl/status:statusor",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_test(
+    name = "input_types_test",
+    srcs = ["input_types_test.cc"],
+    deps = [
+        ":input_types",
+        ":ir",
+        "//sdk",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_library(
     name = "load",
     srcs = ["load.cc"],
     hdrs = ["load.h"],

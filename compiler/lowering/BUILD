@@ -35,6 +35,7 @@ penstock_cc_library(
     implementation_deps = [
         "//compiler/ir:checkpoints",
         "//compiler/ir:connectors",
+        "//compiler/ir:input_types",
         "//compiler/spec:checkpoint_port",
         "//sdk/base",
         "//sdk/base:digest",

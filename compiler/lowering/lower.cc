@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "penstock/compiler/ir/input_types.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/lowering/check_placeholders.h"
 #include "penstock/compiler/lowering/command.h"
@@ -155,8 +156,13 @@ class Lowering {
     ComponentSpec& root = *document_.spec.mutable_root();
     for (const auto& [port, site] : graph.inputs) {
       const bool is_uri = port->type.is_artifact() && !graph.is_component;
-      DeclareInput(port->key, is_uri ? TypeOf<std::string>() : port->type,
-                   *port, root);
+      Port input = *port;
+      // The choices of an enum say all that its type would.
+      if (input.choices.empty()) {
+        input.description = ir::WithTypeLine(input.description, input.type);
+      }
+      DeclareInput(input.key, is_uri ? TypeOf<std::string>() : input.type,
+                   input, root);
     }
     for (dags_.emplace_back(kRootScope, ""); !dags_.empty();
          dags_.pop_front()) {

@@ -29,6 +29,7 @@ penstock_cc_library(
         ":names",
         "//compiler/ir",
         "//compiler/ir:archive",
+        "//compiler/ir:input_types",
         "//compiler/ir:text",
         "//compiler/ir/verify",
         "//sdk/base",

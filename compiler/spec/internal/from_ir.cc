@@ -13,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "penstock/compiler/ir/document.h"
+#include "penstock/compiler/ir/input_types.h"
 #include "penstock/compiler/ir/placeholder.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/ir/source_map.h"
@@ -97,11 +98,12 @@ std::vector<Port> PortsOf(const auto& definitions, std::string_view side,
   const auto add = [&](std::string_view group, const std::string& name,
                        const auto& spec) -> Port& {
     const Location place = places.Find({"root", side, group, name});
-    Port& port = ports.emplace_back(Port{.name = name,
-                                         .key = name,
-                                         .description = spec.description(),
-                                         .line = place.line,
-                                         .column = place.column});
+    Port& port = ports.emplace_back(
+        Port{.name = name,
+             .key = name,
+             .description = ir::WithoutTypeLine(spec.description()),
+             .line = place.line,
+             .column = place.column});
     if constexpr (requires { spec.is_optional(); }) {
       port.optional = spec.is_optional();
     }

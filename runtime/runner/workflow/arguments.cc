@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/ir/input_types.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -39,11 +40,15 @@ const std::string* Match(const std::string& typed,
   return &*std::ranges::find(names, wanted, IrName);
 }
 
-absl::StatusOr<Payload> ReadParameter(const Input& input,
+absl::StatusOr<Payload> ReadParameter(const std::string& name,
+                                      const Input& input,
                                       const std::string& text) {
   PENSTOCK_ASSIGN_OR_RETURN(Json value, ParseParameter(text, input.type));
   PENSTOCK_RETURN_IF_ERROR(CheckLiterals(value, input.literals));
-  return Payload{.parameter = std::move(value)};
+  if (input.full_type == nullptr) return Payload{.parameter = std::move(value)};
+  absl::StatusOr<Json> whole = ir::ConformInput(name, *input.full_type, value);
+  if (!whole.ok()) return Invalid("is wrong at ", whole.status().message());
+  return Payload{.parameter = *std::move(whole)};
 }
 
 absl::StatusOr<Payload> ReadArtifacts(const Input& input,
@@ -98,9 +103,10 @@ Bindings ParseArguments(
     }
     const bool is_parameter = root.input_parameters.contains(*name);
     absl::StatusOr<Payload> value =
-        is_parameter ? ReadParameter(root.input_parameters.at(*name), text)
-                     : ReadArtifacts(root.input_artifacts.at(*name), text,
-                                     working_directory);
+        is_parameter
+            ? ReadParameter(*name, root.input_parameters.at(*name), text)
+            : ReadArtifacts(root.input_artifacts.at(*name), text,
+                            working_directory);
     if (value.ok()) {
       (is_parameter ? arguments.parameters : arguments.artifacts)[*name] =
           Share(*std::move(value));

@@ -1,6 +1,7 @@
 #include "penstock/runtime/runner/workflow/workflow.h"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -9,6 +10,7 @@
 #include "penstock/compiler/ir/checkpoints.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/host_access.h"
+#include "penstock/compiler/ir/input_types.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/runtime/runner/workflow/cluster_parts.h"
 #include "penstock/sdk/base/quoting.h"
@@ -441,6 +443,7 @@ class WorkflowBuilder {
         ShowContainer(task);
       }
     }
+    PENSTOCK_RETURN_IF_ERROR(ReadFullTypes());
     MarkReuse("", document_.spec.root());
     for (const auto& [name, spec] : document_.spec.components()) {
       MarkReuse(name, spec);
@@ -456,6 +459,16 @@ class WorkflowBuilder {
       specs_.push_back(&spec);
     }
     return entry->second;
+  }
+
+  absl::Status ReadFullTypes() {
+    PENSTOCK_ASSIGN_OR_RETURN(const auto inputs, ir::TypedInputs(document_));
+    for (const auto& [name, input] : inputs) {
+      if (input.type.declared == nullptr) continue;
+      workflow_.components.front().input_parameters.at(name).full_type =
+          std::make_shared<const penstock::Type>(input.type);
+    }
+    return absl::OkStatus();
   }
 
   void MarkReuse(const std::string& name, const pb::ComponentSpec& spec) {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,6 +19,10 @@
 #include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/placeholder.h"
 #include "penstock/runtime/runner/workflow/values.h"
+
+namespace penstock {
+struct Type;
+}  // namespace penstock
 
 namespace penstock::ir {
 struct Document;
@@ -132,6 +137,8 @@ struct Input {
   bool optional = false;
   PayloadPtr default_value;
   std::vector<Json> literals;
+  // For an input of the pipeline that holds a struct or an enum, and else null.
+  std::shared_ptr<const penstock::Type> full_type;
 };
 
 struct Output {
