@@ -107,13 +107,13 @@ std::optional<Outline> OutlineOf(const Pipeline& pipeline,
   Outline outline;
   for (const internal::PlanStep& step : plan.steps) {
     if (step.name.empty()) continue;
-    Outline::Step& result = outline.steps.emplace_back(
-        Outline::Step{.kind = KindOf(step.kind),
-                      .name = step.name,
-                      .location = plan.Locate(step.site),
-                      .component = step.component,
-                      .is_added = step.node == nullptr,
-                      .condition = step.condition});
+    Outline::Step& result = outline.steps.emplace_back(Outline::Step{
+        .kind = KindOf(step.kind),
+        .name = step.name,
+        .location = plan.Locate(step.site),
+        .component = step.may_fail ? step.node->component : step.component,
+        .is_added = step.node == nullptr,
+        .condition = step.condition});
     if (step.parent) result.parent = index[*step.parent];
     for (const StepId child : step.children)
       result.children.push_back(index[child]);

@@ -42,6 +42,9 @@ struct LoopOptions {
   std::string display_name = {};
   // How many iterations may run at once; 0 means all.
   int parallelism = 0;
+  // The run fails if fewer iterations than this are left, once those in which
+  // a task marked MayFail() failed have been dropped.
+  int at_least = 0;
 };
 
 inline constexpr int kMaxRounds = 10'000;

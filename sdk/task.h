@@ -28,6 +28,8 @@ struct NodeRef {
 
 void AddSetting(const NodeRef& node, Setting setting);
 void AddWait(const NodeRef& node, const NodeRef& earlier, Site site);
+void AllowFailure(const NodeRef& node, Site site);
+ExprPtr SuccessOf(const NodeRef& node, Site site);
 ExprPtr OutputOf(const NodeRef& node, OutputId output);
 ExprPtr OutputOf(const NodeRef& node, std::string_view name, const Type& type,
                  Site site);
@@ -49,6 +51,12 @@ class Step {
  private:
   internal::NodeRef node_;
 };
+
+// Whether `task`, which is marked MayFail(), has run and succeeded.
+inline Value<bool> Succeeded(
+    const Step& task, internal::Site site = std::source_location::current()) {
+  return Value<bool>(internal::SuccessOf(NodeOf(task), site));
+}
 
 // What every handle can do. Setters return the handle, so they chain.
 template <typename Self>
@@ -115,6 +123,20 @@ template <typename Self>
 class ContainerTask : public TaskHandle<Self>, public ContainerSetters<Self> {
  public:
   using TaskHandle<Self>::TaskHandle;
+
+  // Lets the task fail, after its retries, without failing the run. What needs
+  // its outputs is then skipped, and a loop drops that iteration's results.
+  Self MayFail(internal::Site site = std::source_location::current()) {
+    internal::AllowFailure(NodeOf(*this), site);
+    return static_cast<Self&>(*this);
+  }
+
+  // Whether a task that may fail has run and succeeded. An output of the same
+  // name hides this method, and Succeeded(task) then gives the same.
+  Value<bool> succeeded(
+      internal::Site site = std::source_location::current()) const {
+    return Succeeded(*this, site);
+  }
 };
 
 template <typename Self>

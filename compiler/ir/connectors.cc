@@ -13,7 +13,10 @@ constexpr std::string_view kConnectorNames[] = {
     "penstock--restore",       "penstock--number-items",
     "penstock--index-items",   "penstock--count-up",
     "penstock--resolve-uri",   "penstock--locate-bucket",
-    "penstock--settle-status", "penstock--nothing"};
+    "penstock--settle-status", "penstock--nothing",
+    "penstock--stand-in",      "penstock--all",
+    "penstock--keep",          "penstock--flatten",
+    "penstock--at-least"};
 
 }  // namespace
 

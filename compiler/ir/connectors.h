@@ -54,6 +54,18 @@ enum class Connector {
   kSettleStatus,
   // Has no ports and does nothing.
   kNothing,
+  // Gives a placeholder for each of "output-0", "output-1" and so on, in the
+  // place of a step that was skipped. That of a Boolean is false.
+  kStandIn,
+  // Tells whether all of "input-0", "input-1" and so on are true.
+  kAll,
+  // Gives those items of a list for which the list "kept" has true.
+  kKeep,
+  // Joins a list of lists into one.
+  kFlatten,
+  // Counts how often a list has true, and fails if that is less than "least".
+  // Its message names the "loop".
+  kAtLeast,
 };
 
 // The input by which a loop gives its body a numbered item has this suffix. The
@@ -82,6 +94,17 @@ inline constexpr char kRetryFlag[] = "--retry";
 // Its value is OUTPUT=PARAMETER, and it may be repeated. After the body has
 // succeeded, the string output PARAMETER gets the URI of the artifact OUTPUT.
 inline constexpr char kWriteUriFlag[] = "--write-uri";
+
+// Its value is a JSON object with a placeholder for each output parameter. If
+// the last attempt fails, the program gives those, and ends with status 0.
+inline constexpr char kMayFailFlag[] = "--may-fail";
+
+// A component with this Boolean output may fail. A wrapper or kMayFailFlag then
+// makes it false, and the task succeeds. The local runner does so by itself.
+inline constexpr char kSucceededOutput[] = "penstock-succeeded";
+// A condition that reads inputs with this prefix skips a step which needs a
+// task that has failed in that way.
+inline constexpr std::string_view kNeedInputPrefix = "penstock--needs-";
 
 // A task may pass an input that its component does not declare. Those whose
 // names have this prefix are for a cluster, and the local runner drops them.

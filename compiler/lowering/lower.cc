@@ -432,12 +432,18 @@ class Lowering {
   Dict FitCommand(const PlanStep& step, Leaf& leaf) const {
     const Container& container = step.component->implementation->container;
     const bool is_program = !container.program_name.empty();
-    const bool has_shell = !is_program && HasShell(plan_, step);
+    // CheckForCluster has said that a task which may fail needs a shell.
+    const bool has_shell =
+        !is_program && (HasShell(plan_, step) ||
+                        (step.may_fail && !container.command.empty()));
     EscapeInterface(leaf.component);
     Dict escapes = EscapeCommand(leaf);
     if (step.inputs.contains(ir::kBucketInput) && has_shell &&
         !step.is_hidden() && ReadsExecutorInput(container)) {
       HideBucket(leaf);
+    }
+    if (step.may_fail && has_shell) {
+      CheckOutputs(ReadsExecutorInput(container), leaf);
     }
     if (IsPythonComponent(container)) {
       WriteChosenUris(step.uri_outputs, leaf);
@@ -448,6 +454,7 @@ class Lowering {
         retry && (is_program || has_shell)) {
       RetryCommand(*retry, leaf);
     }
+    if (step.may_fail && (is_program || has_shell)) CatchFailure(leaf);
     return escapes;
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +13,7 @@
 #include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/lowering/ir_types.h"
+#include "penstock/compiler/plan/connector_scripts.h"
 #include "penstock/compiler/plan/escapes.h"
 
 namespace penstock::internal {
@@ -69,6 +72,82 @@ done
 exec "$@"
 )sh";
 
+// The arguments before "--" are the executor input or "none", and then for each
+// output parameter its type, its name and its file. `valid` reduces JSON from
+// the inside out, with \001 for a string and \002 for any other value.
+constexpr std::string_view kCheckOutputsAwk = R"awk(
+function slurp(file,    line, text, state) {
+  while ((state = (getline line <file)) > 0) text = text line "\n"
+  found = state == 0; close(file)
+  return trim(text)
+}
+function valid(text) {
+  gsub(/"([^"\\]|\\.)*"/, "\001", text)
+  gsub(/-?[0-9]+([.][0-9]+)?([eE][-+]?[0-9]+)?|true|false|null/, "\002", text)
+  gsub(/[ \t\r\n]+/, "", text)
+  while (gsub(composite, "\002", text)) continue
+  return text == "\002"
+}
+function fits(type, text) {
+  if (type == "NUMBER_INTEGER") return text ~ /^[-+]?[0-9]+$/
+  if (type == "NUMBER_DOUBLE") {
+    return text ~ /^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$/ &&
+      text + 0 <= 1.7976931348623157e308 && text + 0 >= -1.7976931348623157e308
+  }
+  if (type == "BOOLEAN") return text ~ /^([01tTfF]|[Tt]rue|TRUE|[Ff]alse|FALSE)$/
+  if (type == "STRING") return 1
+  return substr(text, 1, 1) == (type == "LIST" ? "[" : "{") && valid(text)
+}
+function fail(message) { if (message != "") print "error: " message | "cat >&2"; print file; exit 1 }
+BEGIN {
+  any = "[\001\002]"; pair = "\001:" any
+  composite = "[[](" any "(," any ")*)?[]]|[{](" pair "(," pair ")*)?[}]"
+  file = field(field(ARGV[2], "outputs"), "outputFile")
+  file = substr(file, 2, length(file) - 2)
+  if (ARGV[1] != 0) fail("")
+  if (file != "") response = slurp(file)
+  if (found && !fits("STRUCT", response)) fail("an output is not JSON, or is no finite number")
+  values = field(response, "parameterValues") field(response, "parameter_values")
+  for (i = 3; ARGV[i] != "--"; i += 3) {
+    text = field(values, ARGV[i + 1])
+    if (text == "" || text == "null") {
+      text = slurp(ARGV[i + 2])
+      if (!found) fail("the output " ARGV[i + 1] " was not written")
+    } else if (ARGV[i] == "NUMBER_INTEGER") sub(/[.]0+$/, "", text)
+    if (!fits(ARGV[i], text)) fail("the output " ARGV[i + 1] " cannot be " substr(text, 1, 80))
+  }
+}
+)awk";
+
+// The awk between these two prints the ExecutorOutput's path if it fails. That
+// file must not outlast the attempt.
+constexpr std::string_view kCheckOutputsStart =
+    R"sh(run() { while [ "$1" != -- ]; do shift; done; shift; "$@"; }
+run "$@"; status=$?
+response=$(awk ')sh";
+constexpr std::string_view kCheckOutputsEnd = R"sh(' "$status" "$@") && exit
+[ -z "$response" ] || rm -f "$response"
+exit $((status ? status : 1))
+)sh";
+
+// The arguments before "--" are the file of ir::kSucceededOutput, and then
+// pairs of an output's path and either '=' with its placeholder, or '-'.
+constexpr char kCatchFailureScript[] =
+    R"sh(run() { while [ "$1" != -- ]; do shift; done; shift; "$@"; }
+command -v awk >/dev/null || { echo "error: a task that may fail needs awk in its image" >&2; exit 1; }
+succeeded=$1; shift
+run "$@"; status=$?
+mkdir -p "${succeeded%/*}"
+[ $status != 0 ] || { echo true >"$succeeded"; exit; }
+echo "penstock: the task ended with status $status; this failure is allowed" >&2
+while [ "$1" != -- ]; do
+  rm -rf "$1" || exit
+  [ "$2" = - ] || printf %s "${2#=}" >"$1" || exit
+  shift 2
+done
+echo false >"$succeeded"
+)sh";
+
 bool IsProgram(const Leaf& leaf) {
   const auto& command = leaf.executor.container().command();
   return !command.empty() && command[0].starts_with(ir::kProgramFolder);
@@ -79,7 +158,7 @@ void AddFlag(const char* flag, const std::string& value, Leaf& leaf) {
   leaf.executor.mutable_container()->add_args(value);
 }
 
-void Wrap(const char* script, const std::vector<std::string>& arguments,
+void Wrap(const std::string& script, const std::vector<std::string>& arguments,
           Leaf& leaf) {
   auto& command = *leaf.executor.mutable_container()->mutable_command();
   std::vector<std::string> words = {"sh", "-c", script,
@@ -96,6 +175,27 @@ std::string ArtifactPlaceholder(const std::string& key, std::string_view part) {
 
 std::string FilePlaceholder(const std::string& key) {
   return absl::StrCat("{{$.outputs.parameters['", key, "'].output_file}}");
+}
+
+using OutputType = ml_pipelines::ParameterType;
+
+// Returns the output parameters in sorted order, less ir::kSucceededOutput.
+std::map<std::string, OutputType::ParameterTypeEnum> OutputParameters(
+    const Leaf& leaf) {
+  std::map<std::string, OutputType::ParameterTypeEnum> types;
+  for (const auto& [key, output] :
+       leaf.component.output_definitions().parameters()) {
+    if (key != ir::kSucceededOutput) types[key] = output.parameter_type();
+  }
+  return types;
+}
+
+Json PlaceholderOf(OutputType::ParameterTypeEnum type) {
+  return PlaceholderFor(type == OutputType::STRING    ? TypeOf<std::string>()
+                        : type == OutputType::BOOLEAN ? TypeOf<bool>()
+                        : type == OutputType::LIST    ? TypeOf<List>()
+                        : type == OutputType::STRUCT  ? TypeOf<Dict>()
+                                                      : TypeOf<int64_t>());
 }
 
 bool RetriesAlready(const Leaf& leaf) {
@@ -156,6 +256,43 @@ void RetryCommand(const RetryPolicy& retry, Leaf& leaf) {
   }
   arguments.insert(arguments.end(), paths.begin(), paths.end());
   Wrap(kRetryScript, arguments, leaf);
+}
+
+void CheckOutputs(bool may_respond, Leaf& leaf) {
+  std::vector<std::string> arguments = {may_respond ? "{{$}}" : "none"};
+  for (const auto& [key, type] : OutputParameters(leaf)) {
+    arguments.insert(arguments.end(),
+                     {std::string(OutputType::ParameterTypeEnum_Name(type)),
+                      key, FilePlaceholder(key)});
+  }
+  Wrap(absl::StrCat(kCheckOutputsStart, AwkJsonFunctions(), kCheckOutputsAwk,
+                    kCheckOutputsEnd),
+       arguments, leaf);
+}
+
+void CatchFailure(Leaf& leaf) {
+  Dict placeholders;
+  for (const auto& [key, type] : OutputParameters(leaf)) {
+    placeholders[key] = PlaceholderOf(type);
+  }
+  if (IsProgram(leaf)) {
+    AddFlag(ir::kMayFailFlag, Json(placeholders).ToString(), leaf);
+    return;
+  }
+  std::map<std::string, std::string> texts;
+  for (const auto& [key, value] : placeholders) {
+    texts[FilePlaceholder(key)] =
+        value == Json("") ? "=" : "=" + value.ToString();
+  }
+  for (const auto& [key, output] :
+       leaf.component.output_definitions().artifacts()) {
+    texts[ArtifactPlaceholder(key, "path")] = "-";
+  }
+  std::vector<std::string> arguments = {FilePlaceholder(ir::kSucceededOutput)};
+  for (const auto& [path, text] : texts) {
+    arguments.insert(arguments.end(), {path, text});
+  }
+  Wrap(kCatchFailureScript, arguments, leaf);
 }
 
 void HideBucket(Leaf& leaf) {

@@ -23,6 +23,15 @@ void WriteChosenUris(const std::set<std::string>& keys, Leaf& leaf);
 // two kinds of retry never multiply. The same holds here for the image.
 void RetryCommand(const RetryPolicy& retry, Leaf& leaf);
 
+// Makes the command fail if an output parameter is missing or has a value that
+// a pipeline cannot carry, such as NaN. A C++ component does so by itself. With
+// `may_respond`, the values may also be in an ExecutorOutput.
+void CheckOutputs(bool may_respond, Leaf& leaf);
+
+// Makes the task succeed whatever its command does, and say how that ended in
+// ir::kSucceededOutput. After a failure, the other outputs are placeholders.
+void CatchFailure(Leaf& leaf);
+
 // Empties the input ir::kBucketInput in the executor input, since a Python
 // component fails on an artifact that it does not declare.
 void HideBucket(Leaf& leaf);

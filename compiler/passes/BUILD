@@ -33,12 +33,18 @@ penstock_cc_library(
         "resolve/exports.cc",
         "resolve/resolve_values.cc",
         "route_channels.cc",
+        "trials/allow_failures.cc",
+        "trials/check_trials.cc",
+        "trials/drop_iterations.cc",
+        "trials/skip_steps.cc",
+        "trials/trace_failures.cc",
     ],
     hdrs = [
         "cluster/edits.h",
         "passes.h",
         "resolve/conditions.h",
         "resolve/resolver.h",
+        "trials/trials.h",
     ],
     implementation_deps = [
         "//compiler/ir:text",

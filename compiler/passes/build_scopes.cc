@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -36,17 +39,40 @@ void TakeSettings(PlanStep& step, const PlanStep* parent) {
   if (step.retry == nullptr && parent != nullptr) step.retry = parent->retry;
 }
 
+// Gives a task the output that succeeded() reads, and marks the groups around
+// one that may fail.
+void TakeFailureRule(PipelinePlan& plan, PlanStep& step) {
+  const Node& node = *step.node;
+  if (node.kind != Node::Kind::kTask ||
+      !(node.may_fail || node.success_is_read)) {
+    return;
+  }
+  Component component = *node.component;
+  component.outputs.push_back({.name = "succeeded",
+                               .key = ir::kSucceededOutput,
+                               .type = TypeOf<bool>()});
+  step.component = std::make_shared<const Component>(std::move(component));
+  step.may_fail = true;
+  for (std::optional<ScopeId> scope = node.parent;
+       scope && !plan.steps[*scope].holds_trial;
+       scope = plan.graph.nodes[*scope].parent) {
+    plan.steps[*scope].holds_trial = true;
+  }
+}
+
 // Marks each If that needs no group around its only branch. An If that a step
 // waits for keeps the group, because a cluster skips whatever waits for a
-// skipped branch.
-StepFlags FindNeedlessChoices(const Graph& graph) {
+// skipped branch. So does one that may have to tell whether a task in it
+// failed.
+StepFlags FindNeedlessChoices(const PipelinePlan& plan) {
   StepFlags needless;
-  for (const Node& node : graph.nodes) {
+  for (const PlanStep& step : plan.steps) {
+    const Node& node = *step.node;
     needless.Add(node.kind == Node::Kind::kChoice &&
                  node.children.size() == 1 && node.waits.empty() &&
-                 node.settings.empty());
+                 node.settings.empty() && !step.holds_trial);
   }
-  for (const Node& node : graph.nodes) {
+  for (const Node& node : plan.graph.nodes) {
     for (const Wait& wait : node.waits) needless[wait.node] = false;
   }
   return needless;
@@ -95,7 +121,8 @@ void LinkSteps(PipelinePlan& plan, const StepFlags& needless) {
           plan.steps.Add({.kind = Node::Kind::kGroup,
                           .site = step.site,
                           .name = plan.step_names.Claim(step.name + "-scope"),
-                          .parent = step.parent}));
+                          .parent = step.parent,
+                          .holds_trial = step.holds_trial}));
       plan.steps[step.scope()].children.push_back(wrapper);
       step.wrapper = wrapper;
       step.parent = wrapper;
@@ -111,9 +138,10 @@ void BuildScopes(PipelinePlan& plan) {
     PlanStep& step = plan.steps[plan.steps.Add(
         {.kind = node.kind, .site = node.site, .node = &node})];
     if (node.kind == Node::Kind::kTask) step.component = node.component;
+    TakeFailureRule(plan, step);
     TakeSettings(step, node.parent ? &plan.steps[*node.parent] : nullptr);
   }
-  const StepFlags needless = FindNeedlessChoices(plan.graph);
+  const StepFlags needless = FindNeedlessChoices(plan);
   NameSteps(plan, needless);
   LinkSteps(plan, needless);
   plan.NumberSteps();

@@ -35,6 +35,9 @@ void CheckSettings(PipelinePlan& plan);
 // Checks Kubernetes settings, the tasks for volume claims, and the workspace.
 void CheckKubernetes(PipelinePlan& plan);
 
+// Checks the uses of MayFail, succeeded and at_least.
+void CheckTrials(PipelinePlan& plan);
+
 // Turns expressions into constants and channels. On the way it checks that each
 // is in scope, settles open outputs, and adds adapter steps.
 void ResolveValues(PipelinePlan& plan);
@@ -51,6 +54,10 @@ void OrderSteps(PipelinePlan& plan);
 // Turns off a cluster's cache where a local run has none, and reports the
 // defects that no IR avoids.
 void CheckForCluster(PipelinePlan& plan);
+
+// Skips what needs a task that has failed as it may, and drops such iterations
+// from their loops. It is in trials/, and reports a use that has no meaning.
+void AllowFailures(PipelinePlan& plan);
 
 // Gives each task that ignores upstream failure its true status and defaults,
 // and makes its own failure count.

@@ -31,8 +31,8 @@ TEST_F(PassesTest, AllRunInOrderEvenAfterAnError) {
   EXPECT_THAT(names,
               ElementsAre("ReportRecordedMistakes", "BuildScopes",
                           "CheckInterface", "CheckArguments", "CheckSettings",
-                          "CheckKubernetes", "ResolveValues", "RouteChannels",
-                          "OrderSteps", "CheckForCluster"));
+                          "CheckKubernetes", "CheckTrials", "ResolveValues",
+                          "RouteChannels", "OrderSteps", "CheckForCluster"));
 }
 
 }  // namespace

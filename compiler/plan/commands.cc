@@ -79,12 +79,15 @@ bool JoinsInputToOutput(const Container& container) {
 
 std::optional<RetryPolicy> RetryInPod(const PipelinePlan& plan,
                                       const PlanStep& step) {
-  if (step.retry == nullptr || Supports(plan.kfp, KfpFeature::kRetryPolicy)) {
-    return std::nullopt;
-  }
+  if (step.retry == nullptr) return std::nullopt;
   const RetryPolicy retry = RetryOf(*step.retry);
-  // Whoever says what to retry on has asked for a cluster that heeds it.
-  if (retry.count == 0 || retry.backoff.on) return std::nullopt;
+  const std::optional<RetryOn>& on = retry.backoff.on;
+  // No cluster sees the failure of a task that may fail. Otherwise, whoever
+  // says what to retry on has asked for a cluster that heeds it.
+  const bool is_left_to_cluster =
+      step.may_fail ? on == RetryOn::kError || on == RetryOn::kTransientError
+                    : on || Supports(plan.kfp, KfpFeature::kRetryPolicy);
+  if (retry.count == 0 || is_left_to_cluster) return std::nullopt;
   return retry;
 }
 

@@ -100,6 +100,25 @@ constexpr std::string_view kJoinTexts = R"awk(
 constexpr std::string_view kLocateScript =
     R"sh(printf %s "${2%/*/*/*/*}/penstock-bucket" >"$1")sh";
 
+// The arguments are pairs of a file and, after one more character, its text.
+constexpr std::string_view kStandInScript = R"sh(while [ $# -gt 0 ]; do
+  printf %s "${2#=}" >"$1"; shift 2
+done
+)sh";
+
+constexpr std::string_view kAllScript = R"sh(file=$1; shift
+case "$*" in *false*) echo false ;; *) echo true ;; esac >"$file"
+)sh";
+
+constexpr std::string_view kAtLeastScript = R"awk(
+  all = parts(ARGV[2], item)
+  for (i = 1; i <= all; i++) left += item[i] == "true"
+  if (left >= ARGV[3] + 0) { print left + 0; exit }
+  printf "error: %s has %d of %d iterations left, but needs at least %d\n", \
+    ARGV[4], left, all, ARGV[3] | "cat >&2"
+  exit 1
+)awk";
+
 std::string Awk(std::string_view functions, std::string_view body) {
   return absl::StrCat("awk '", functions, "BEGIN {", body, "}' \"$@\"");
 }
@@ -116,7 +135,8 @@ class ConnectorBuilder {
 
   Component Build(const std::string& image) && {
     component_.name = ir::ConnectorName(form_.connector);
-    if (form_.connector != Connector::kNothing) {
+    if (form_.connector != Connector::kNothing &&
+        form_.connector != Connector::kStandIn) {
       component_.outputs.push_back(PortOf(kAdapterOutput, form_.type));
     }
     std::string script = Script();
@@ -250,10 +270,61 @@ class ConnectorBuilder {
   status = "{\"state\":" state ",\"error\":{" error "},\"pipelineTaskName\":" task
   give(status ",\"pipelineJobResourceName\":" job "}")
 )awk");
+      case Connector::kStandIn:
+        for (const Type& type : form_.outputs) GivePlaceholder(type);
+        return std::string(kStandInScript);
+      case Connector::kAll:
+        args_ = {output};
+        for (int i = 0; i < form_.parts; ++i) {
+          Take(absl::StrCat(kAdapterInput, "-", i), TypeOf<bool>());
+          args_.push_back({.kind = Word::Kind::kInputValue, .port = i});
+        }
+        return std::string(kAllScript);
+      case Connector::kKeep:
+        Take(kAdapterInput, TypeOf<List>());
+        Take("kept", TypeOf<List>());
+        args_ = {executor_input};
+        return Respond("", R"awk(
+  n = parts(input("parameterValues", "input"), item)
+  parts(input("parameterValues", "kept"), kept)
+  for (i = 1; i <= n; i++) if (kept[i] == "true") list = list (count++ ? "," : "") item[i]
+  give("[" list "]")
+)awk");
+      case Connector::kFlatten:
+        Take(kAdapterInput, TypeOf<List>());
+        args_ = {executor_input};
+        return Respond("", R"awk(
+  n = parts(input("parameterValues", "input"), item)
+  for (i = 1; i <= n; i++) {
+    inner = trim(substr(item[i], 2, length(item[i]) - 2))
+    if (inner != "") list = list (count++ ? "," : "") inner
+  }
+  give("[" list "]")
+)awk");
+      case Connector::kAtLeast:
+        Take(kAdapterInput, TypeOf<List>());
+        Take("least", text);
+        Take("loop", text);
+        args_ = {output};
+        for (int i = 0; i < 3; ++i) {
+          args_.push_back({.kind = Word::Kind::kInputValue, .port = i});
+        }
+        return Awk(kJsonFunctions, kAtLeastScript) + R"sh( >"$1")sh";
       case Connector::kNothing:
         break;
     }
     return "true";
+  }
+
+  // Declares one more output of a stand-in. An artifact gets no file.
+  void GivePlaceholder(const Type& type) {
+    const int port = static_cast<int>(component_.outputs.size());
+    component_.outputs.push_back(
+        PortOf(absl::StrCat(kAdapterOutput, "-", port), type));
+    if (type.is_artifact()) return;
+    const Json value = PlaceholderFor(type);
+    args_.push_back({.kind = Word::Kind::kOutputPath, .port = port});
+    args_.push_back({.text = value == Json("") ? "=" : "=" + value.ToString()});
   }
 
   const ConnectorForm& form_;
@@ -262,6 +333,25 @@ class ConnectorBuilder {
 };
 
 }  // namespace
+
+Json PlaceholderFor(const Type& type) {
+  switch (type.kind) {
+    case Type::Kind::kInteger:
+    case Type::Kind::kDouble:
+      return 0;
+    case Type::Kind::kBoolean:
+      return false;
+    case Type::Kind::kList:
+      return List();
+    case Type::Kind::kDict:
+    case Type::Kind::kFinalStatus:
+      return Dict();
+    default:
+      return "";
+  }
+}
+
+std::string_view AwkJsonFunctions() { return kJsonFunctions; }
 
 Component MakeConnector(const ConnectorForm& form, const std::string& image) {
   return ConnectorBuilder(form).Build(image);

@@ -93,10 +93,14 @@ std::string PipelinePlan::ShellImage() const {
 
 std::shared_ptr<const Component> PipelinePlan::ConnectorFor(
     const ConnectorForm& form) {
-  std::shared_ptr<const Component>& component = connectors[absl::StrCat(
-      ir::ConnectorName(form.connector), " ", form.type.ToString(),
-      static_cast<int>(form.type.kind), " ", form.parts, " ",
-      form.is_optional)];
+  std::string key = absl::StrCat(ir::ConnectorName(form.connector), " ",
+                                 form.parts, " ", form.is_optional);
+  const auto add = [&](const Type& type) {
+    absl::StrAppend(&key, " ", type.ToString(), static_cast<int>(type.kind));
+  };
+  add(form.type);
+  std::ranges::for_each(form.outputs, add);
+  std::shared_ptr<const Component>& component = connectors[key];
   if (component == nullptr) {
     component =
         std::make_shared<const Component>(MakeConnector(form, ShellImage()));

@@ -91,6 +91,8 @@ struct Export {
   std::string description;
   // The output of a child that gives the value. An If has one for each branch.
   std::vector<ChannelId> channels;
+  // Whether a loop joins the lists of its iterations into one.
+  bool flattens = false;
 };
 
 // A sibling that a step waits for, and the call that made it wait.
@@ -138,12 +140,22 @@ struct PlanStep {
   bool in_exit_task = false;
   // The step's own Retry, or else that of the nearest group. It may be null.
   const Setting* retry = nullptr;
+  // Whether it is a task marked MayFail(). Its component then has the further
+  // output ir::kSucceededOutput.
+  bool may_fail = false;
+  // Whether it is a group with such a task inside, at any depth.
+  bool holds_trial = false;
 
   // ---- Set by ResolveValues ----
 
   std::map<std::string, Binding> inputs;
   // When the step runs, in CEL. It is empty if the step always runs.
   std::string condition;
+  // The Boolean channels that are true if the condition holds, and for each of
+  // its operands, those that are true wherever that operand counts. In
+  // `ok && score > 1`, both are {ok}.
+  std::set<ChannelId> known_true;
+  std::map<std::string, std::set<ChannelId>> known_true_at;
   // The channels of kind kOwn that this group defines.
   std::vector<ChannelId> own_channels;
   std::vector<Export> exports;

@@ -72,6 +72,8 @@ struct TaskRecord {
   // From the start of the first attempt to the end of the latest.
   absl::Time start_time;
   absl::Duration duration;
+  // Whether it failed as a task marked MayFail() may, so that the run went on.
+  bool failure_is_allowed = false;
 };
 
 struct RunResult {

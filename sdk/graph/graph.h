@@ -80,7 +80,13 @@ struct Node {
   std::vector<Setting> settings;
   int scope_settings = 0;
 
+  // Where a task was marked MayFail(), and where its succeeded() was first
+  // called. That value is an output which follows those of the component.
+  std::optional<Site> may_fail;
+  std::optional<Site> success_is_read;
+
   int parallelism = 0;
+  int at_least = 0;
   // The type of the artifact that an importer makes, or of a loop's item.
   Type type;
   std::shared_ptr<const ImportOptions> import_options;

@@ -86,6 +86,23 @@ void AddWait(const NodeRef& node, const NodeRef& earlier, Site site) {
   }
 }
 
+void AllowFailure(const NodeRef& node, Site site) {
+  NodeAt(node).may_fail = site;
+}
+
+ExprPtr SuccessOf(const NodeRef& ref, Site site) {
+  Node& node = NodeAt(ref);
+  if (!node.success_is_read) node.success_is_read = site;
+  if (node.kind != Node::Kind::kTask) return MakeInvalid();
+  return std::make_shared<const Expr>(
+      Expr{.kind = Expr::Kind::kOutput,
+           .type = TypeOf<bool>(),
+           .node = ref.id,
+           .output = OutputId(node.component->outputs.size()),
+           .graph = ref.graph->identity,
+           .scope_depth = node.depth - 1});
+}
+
 ExprPtr OutputOf(const NodeRef& ref, OutputId output) {
   const Node& node = NodeAt(ref);
   std::optional<Type> type;

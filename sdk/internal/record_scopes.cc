@@ -63,6 +63,7 @@ struct Iteration {
   node.arguments.Add(is_paired ? MakeIndexed(items) : items);
   node.type = is_paired ? TypeOf<Dict>() : item_type;
   node.parallelism = options.parallelism;
+  node.at_least = options.at_least;
   SetDisplayName(ref, options.display_name);
   const auto own = [&](Expr::Kind kind, const Type& type) {
     return std::make_shared<const Expr>(Expr{.kind = kind,

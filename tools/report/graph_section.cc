@@ -35,6 +35,7 @@ int TextWidth(std::string_view line, int tenths_per_character) {
 std::string Status(const Step& step) {
   if (step.tasks.size() > 1) return step.tally.Text();
   const Task& task = *step.tasks.front();
+  if (task.failure_is_allowed) return "failed (allowed)";
   return task.state == runner::State::kSucceeded ? Elapsed(task.duration)
                                                  : StateWord(task.state);
 }

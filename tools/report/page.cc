@@ -40,11 +40,18 @@ std::vector<std::pair<State, size_t>> Tally::Counts() const {
   return counts;
 }
 
+std::string Tally::Text(State state) const {
+  std::string text = absl::StrCat(counts_.at(state), " ", StateWord(state));
+  if (state == State::kFailed && allowed_failures_ > 0) {
+    absl::StrAppend(&text, " (", allowed_failures_, " allowed)");
+  }
+  return text;
+}
+
 std::string Tally::Text() const {
   std::string text;
   for (const auto& [state, count] : Counts()) {
-    absl::StrAppend(&text, text.empty() ? "" : ", ", count, " ",
-                    StateWord(state));
+    absl::StrAppend(&text, text.empty() ? "" : ", ", Text(state));
   }
   return text;
 }
@@ -66,7 +73,7 @@ Page::Page(const RunData& data) : data_(data), is_listed_(data.tasks.size()) {
     step_of_task_.push_back(entry->second);
     Step& step = steps_[entry->second];
     step.tasks.push_back(&task);
-    step.tally.Add(task.state);
+    step.tally.Add(task);
     if (step.listed.size() <
         (WentWrong(task.state) ? 2 * kMaxListedTasks : kMaxListedTasks)) {
       step.listed.push_back(&task);
@@ -163,8 +170,8 @@ Html Badge(State state) {
 Html Badges(const Tally& tally) {
   Html badges;
   for (const auto& [state, count] : tally.Counts()) {
-    badges.Add(R"(<span class="badge {}">{} {}</span> )", StateWord(state),
-               count, StateWord(state));
+    badges.Add(R"(<span class="badge {}">{}</span> )", StateWord(state),
+               tally.Text(state));
   }
   return badges;
 }

@@ -36,15 +36,21 @@ std::string StateWord(runner::State state);
 // How many tasks are in each state.
 class Tally {
  public:
-  void Add(runner::State state) { ++counts_[state]; }
+  void Add(const Task& task) {
+    ++counts_[task.state];
+    if (task.failure_is_allowed) ++allowed_failures_;
+  }
   // Returns the count of each state, starting with the state that most needs
   // attention.
   std::vector<std::pair<runner::State, size_t>> Counts() const;
+  // Returns one count in words, such as "2 failed (1 allowed)".
+  std::string Text(runner::State state) const;
   // Returns the counts in words, such as "2 failed, 998 succeeded".
   std::string Text() const;
 
  private:
   std::map<runner::State, size_t> counts_;
+  size_t allowed_failures_ = 0;
 };
 
 // A task of the IR, with its instances in all iterations.

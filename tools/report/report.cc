@@ -34,8 +34,9 @@ Html Header(const Page& page) {
   Tally tally;
   const Task* first_failure = nullptr;
   for (const Task& task : page.data().tasks) {
-    tally.Add(task.state);
-    if (first_failure == nullptr && task.state == runner::State::kFailed) {
+    tally.Add(task);
+    if (first_failure == nullptr && task.state == runner::State::kFailed &&
+        !task.failure_is_allowed) {
       first_failure = &task;
     }
   }

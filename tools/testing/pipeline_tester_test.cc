@@ -81,6 +81,22 @@ TEST(PipelineTesterTest, FailsTheTestOnItsOwnMistakes) {
   EXPECT_NONFATAL_FAILURE(tester.Run(inputs), "is a graph");
 }
 
+TEST(PipelineTesterTest, LetsAStubFailInAnyWayIfItsTaskMay) {
+  PipelineTester tester([](Pipeline& p) {
+    p.Output("all", p.ParallelFor({1, 2, 3, 4}, [&](auto n) {
+      return p.Add(Twice{.n = n}).MayFail().result();
+    }));
+  });
+  tester.Stub<Twice>([](const auto& in, auto& out) {
+    if (in.n == 1) throw std::range_error("far");
+    if (in.n != 2) Double(in, out);
+    return in.n == 3 ? absl::InternalError("diverged") : absl::OkStatus();
+  });
+  const TestRun run = tester.Run();
+  ASSERT_TRUE(run.Succeeded());
+  EXPECT_EQ(run.Output<Integers>("all"), Integers{8});
+}
+
 TEST(PipelineTesterTest, GivesABodysOwnStructsToItsStub) {
   using acme::steps::TaskComponent;
   PipelineTester tester([](Pipeline& p) {

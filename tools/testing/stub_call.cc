@@ -146,11 +146,13 @@ absl::Status StubCall::Run(const std::function<absl::Status()>& body) {
   PENSTOCK_RETURN_IF_ERROR(mistake_);
   try {
     PENSTOCK_RETURN_IF_ERROR(body());
+    for (const auto& record : recorders_) record();
   } catch (const std::exception& error) {
-    return mistake_ = Invalid("it threw an exception: ", error.what());
+    mistake_ = Invalid("it threw an exception: ", error.what());
   }
-  for (const auto& record : recorders_) record();
-  return mistake_;
+  // A task that may fail may do so in any of these ways too.
+  return launch_.component->may_fail ? std::exchange(mistake_, absl::OkStatus())
+                                     : mistake_;
 }
 
 #define PENSTOCK_PARAMETER_TYPE(...)                               \

@@ -80,21 +80,8 @@ class ArtifactCarrier {
   // Makes `loop` run over the description of `list`, and returns the artifact
   // of each iteration.
   ChannelId LoopOver(ScopeId id, ChannelId list) {
-    PlanStep& loop = plan_.steps[id];
-    const Type type = ItemType(plan_.channels[list].type);
-    loop.own_channels.clear();
-    const ChannelId item =
-        plan_.AddOwnChannel(id, "description", TypeOf<Dict>());
-    loop.source_input = "items";
-    loop.inputs["items"] = {.channel = Describe(list, loop.site)};
-    loop.has_distinct_items = true;
-    const ChannelId imported = ImportHidden(
-        plan_, {.channel = item, .fields = {"uri"}}, type, id, loop.site);
-    const ChannelId artifact = Connect(plan_, {ir::Connector::kRestore, type},
-                                       {.channel = imported}, id, loop.site);
-    plan_.steps[plan_.channels[artifact].step].inputs["description"] = {
-        .channel = item};
-    return artifact;
+    return RestoreEach(plan_, id, Describe(list, plan_.steps[id].site),
+                       ItemType(plan_.channels[list].type));
   }
 
   // Returns new artifacts in `scope` that equal those of `id`. Readers share

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -52,7 +53,7 @@ void CheckRetryAndKey(const PipelinePlan& plan, StepId id) {
   const PlanStep& step = plan.steps[id];
   const Container& container = step.component->implementation->container;
   if (RetryInPod(plan, step) && container.program_name.empty() &&
-      !HasShell(plan, step)) {
+      !HasShell(plan, step) && !step.may_fail) {
     plan.Warning(step.retry->site,
                  absl::StrCat("Kubeflow before 2.18 does not retry ",
                               plan.Describe(id), " when its command fails"))
@@ -69,6 +70,29 @@ void CheckRetryAndKey(const PipelinePlan& plan, StepId id) {
                absl::StrCat("Kubeflow before 2.18 runs ", plan.Describe(id),
                             " again when an input changes, whatever its key"))
       .AddNote("compile with --kfp 2.18, or keep its inputs the same");
+}
+
+// A wrapper in the pod turns the failure of such a task into a success, which
+// a cluster would cache, and so never try again.
+void FitTrials(PipelinePlan& plan) {
+  bool is_first = true;
+  for (const StepId id : plan.graph.nodes.ids()) {
+    PlanStep& step = plan.steps[id];
+    if (!step.may_fail) continue;
+    step.caches_only_locally = step.caching;
+    const Site site = step.node->may_fail.value_or(step.site);
+    const Container& container = step.component->implementation->container;
+    if (container.program_name.empty() && !HasShell(plan, step)) {
+      plan.Note(site,
+                absl::StrCat("on a cluster, the image of ", plan.Describe(id),
+                             " needs sh and awk to catch its failure"));
+    }
+    if (!std::exchange(is_first, false)) continue;
+    plan.Note(site, "a cluster reuses no result of a task that may fail")
+        .AddNote(
+            "it also fails the run if it ends such a task's whole pod, as for "
+            "its memory or its timeout");
+  }
 }
 
 void CheckContainers(const PipelinePlan& plan) {
@@ -134,6 +158,7 @@ void CheckForCluster(PipelinePlan& plan) {
   if (plan.diagnostics.has_errors()) return;
   CheckContainers(plan);
   CheckRawTexts(plan);
+  FitTrials(plan);
   // Whoever uses a component that is compiled alone decides about its caching.
   if (!plan.graph.is_component) RepeatEffects(plan);
   if (!plan.graph.config.pipeline_root.empty()) {

@@ -141,6 +141,23 @@ ChannelId ImportHidden(PipelinePlan& plan, Binding uri, const Type& type,
                    {plan.AddOutputChannel(importer, "artifact", type)});
 }
 
+ChannelId RestoreEach(PipelinePlan& plan, ScopeId id, ChannelId descriptions,
+                      const Type& type) {
+  PlanStep& loop = plan.steps[id];
+  loop.own_channels.clear();
+  const ChannelId item = plan.AddOwnChannel(id, "description", TypeOf<Dict>());
+  loop.source_input = "items";
+  loop.inputs["items"] = {.channel = descriptions};
+  loop.has_distinct_items = true;
+  const ChannelId imported = ImportHidden(
+      plan, {.channel = item, .fields = {"uri"}}, type, id, loop.site);
+  const ChannelId artifact = Connect(plan, {ir::Connector::kRestore, type},
+                                     {.channel = imported}, id, loop.site);
+  plan.steps[plan.channels[artifact].step].inputs["description"] = {.channel =
+                                                                        item};
+  return artifact;
+}
+
 ChannelId AddExport(PipelinePlan& plan, ScopeId group, const Type& type,
                     std::vector<ChannelId> channels) {
   PlanStep& step = plan.steps[group];

@@ -37,6 +37,11 @@ ChannelId Connect(PipelinePlan& plan, const ConnectorForm& form, Binding input,
 ChannelId ImportHidden(PipelinePlan& plan, Binding uri, const Type& type,
                        ScopeId scope, Site site);
 
+// Makes the loop `id` run over `descriptions`, a list that kDescribe gave, and
+// returns the artifact of each iteration.
+ChannelId RestoreEach(PipelinePlan& plan, ScopeId id, ChannelId descriptions,
+                      const Type& type);
+
 // Makes `group` export the first of `channels` that has a value, and returns
 // that output of the group.
 ChannelId AddExport(PipelinePlan& plan, ScopeId group, const Type& type,

@@ -17,11 +17,12 @@ namespace {
 
 // Whether the state of `branch` is right once a last container has run in it.
 bool IsFlat(const PipelinePlan& plan, const PlanStep& branch) {
-  return std::ranges::all_of(branch.children, [&](StepId id) {
-    const PlanStep& step = plan.steps[id];
-    return step.condition.empty() &&
-           (step.is_container() || step.kind == Node::Kind::kImporter);
-  });
+  return branch.is_group() &&
+         std::ranges::all_of(branch.children, [&](StepId id) {
+           const PlanStep& step = plan.steps[id];
+           return step.condition.empty() &&
+                  (step.is_container() || step.kind == Node::Kind::kImporter);
+         });
 }
 
 void CloseBranch(PipelinePlan& plan, ScopeId id) {
@@ -42,8 +43,12 @@ void MergeChoice(PipelinePlan& plan, ScopeId id,
     return output.type.is_artifact() && IsLookedUp(looked_up, output);
   };
   const auto file = std::ranges::find_if(choice.exports, is_merged_file);
-  for (size_t i = 0; i < choice.exports[0].channels.size(); ++i) {
-    if (file != choice.exports.end()) {
+  size_t count = 0;
+  for (const Export& output : choice.exports) {
+    count = std::max(count, output.channels.size());
+  }
+  for (size_t i = 0; i < count; ++i) {
+    if (file != choice.exports.end() && i < file->channels.size()) {
       const ScopeId branch(plan.channels[file->channels[i]].step);
       if (IsFlat(plan, plan.steps[branch])) {
         CloseBranch(plan, branch);
@@ -51,6 +56,7 @@ void MergeChoice(PipelinePlan& plan, ScopeId id,
       }
     }
     for (Export& output : choice.exports) {
+      if (i >= output.channels.size()) continue;
       ChannelId& channel = output.channels[i];
       const PlanStep& producer = plan.steps[plan.channels[channel].step];
       if (!looked_up[channel] || producer.is_container()) continue;

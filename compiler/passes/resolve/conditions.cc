@@ -1,7 +1,9 @@
 #include "penstock/compiler/passes/resolve/conditions.h"
 
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -12,6 +14,8 @@
 
 namespace penstock::internal {
 namespace {
+
+using Channels = std::set<ChannelId>;
 
 bool IsUnknown(const Type& type) {
   return type.kind == Type::Kind::kJson || type.kind == Type::Kind::kOpen;
@@ -44,29 +48,66 @@ std::optional<Type> ComparedType(const Type& left, const Type& right) {
 
 class ConditionWriter {
  public:
-  ConditionWriter(const PipelinePlan& plan, Resolver& resolver, const Use& use)
+  ConditionWriter(PipelinePlan& plan, Resolver& resolver, const Use& use)
       : plan_(plan), resolver_(resolver), use_(use) {}
 
-  std::string Write(const ExprPtr& condition) {
+  WrittenCondition Write(const ExprPtr& condition, const Channels& known) {
     if (condition->kind != Expr::Kind::kOperator) {
-      return Compare("==", condition, MakeConstant(true));
+      return Test("==", condition, MakeConstant(true), known);
     }
     const std::string& symbol = condition->text;
     const std::vector<ExprPtr>& parts = condition->parts;
-    if (symbol == "!") return absl::StrCat("!(", Write(parts[0]), ")");
-    if (symbol != "&&" && symbol != "||") {
-      return Compare(symbol, parts[0], parts[1]);
+    if (symbol == "!") {
+      WrittenCondition inner = Write(parts[0], known);
+      return {absl::StrCat("!(", inner.text, ")"), std::move(inner.if_false),
+              std::move(inner.if_true)};
     }
-    std::vector<std::string> texts;
-    for (const ExprPtr& part : parts) {
-      const bool is_chain = part->text == "&&" || part->text == "||";
-      texts.push_back(is_chain ? absl::StrCat("(", Write(part), ")")
-                               : Write(part));
-    }
-    return absl::StrJoin(texts, absl::StrCat(" ", symbol, " "));
+    return symbol == "&&" || symbol == "||"
+               ? Chain(symbol, parts, known)
+               : Test(symbol, parts[0], parts[1], known);
   }
 
  private:
+  // A later part counts only if the earlier ones have not decided the chain.
+  WrittenCondition Chain(const std::string& symbol,
+                         const std::vector<ExprPtr>& parts, Channels known) {
+    const bool is_and = symbol == "&&";
+    std::vector<std::string> texts;
+    for (const ExprPtr& part : parts) {
+      WrittenCondition inner = Write(part, known);
+      const bool is_chain = part->text == "&&" || part->text == "||";
+      texts.push_back(is_chain ? absl::StrCat("(", inner.text, ")")
+                               : inner.text);
+      known.merge(is_and ? inner.if_true : inner.if_false);
+    }
+    WrittenCondition chain = {
+        absl::StrJoin(texts, absl::StrCat(" ", symbol, " "))};
+    (is_and ? chain.if_true : chain.if_false) = std::move(known);
+    return chain;
+  }
+
+  WrittenCondition Test(const std::string& symbol, const ExprPtr& left,
+                        const ExprPtr& right, const Channels& known) {
+    operands_.clear();
+    WrittenCondition test = {Compare(symbol, left, right)};
+    PlanStep& step = plan_.steps[use_.step];
+    for (const std::string& key : operands_) {
+      Channels& so_far = step.known_true_at.emplace(key, known).first->second;
+      std::erase_if(so_far, [&](ChannelId id) { return !known.contains(id); });
+    }
+    const Json& constant =
+        (left->kind == Expr::Kind::kConstant ? left : right)->constant;
+    if (operands_.size() != 1 || constant.kind() != Json::Kind::kBoolean) {
+      return test;
+    }
+    const Binding& flag = step.inputs.at(operands_[0]);
+    if (flag.channel && flag.fields.empty()) {
+      const bool wants_true = constant.boolean() == (symbol == "==");
+      (wants_true ? test.if_true : test.if_false).insert(*flag.channel);
+    }
+    return test;
+  }
+
   std::string Compare(const std::string& symbol, const ExprPtr& left,
                       const ExprPtr& right) {
     const std::optional<Type> type = ComparedType(left->type, right->type);
@@ -100,6 +141,7 @@ class ConditionWriter {
     }
     const std::string key = resolver_.BindOperand(
         use_.step, IsUnknown(value->type) ? Convert(value, type) : value, use_);
+    if (!key.empty()) operands_.push_back(key);
     const std::string input =
         absl::StrCat("inputs.parameter_values[", ir::CelString(key), "]");
     return type.kind == Type::Kind::kInteger ? absl::StrCat("int(", input, ")")
@@ -118,16 +160,19 @@ class ConditionWriter {
         .ToString();
   }
 
-  const PipelinePlan& plan_;
+  PipelinePlan& plan_;
   Resolver& resolver_;
   const Use& use_;
+  // The inputs that the latest comparison reads.
+  std::vector<std::string> operands_;
 };
 
 }  // namespace
 
-std::string WriteCondition(const PipelinePlan& plan, Resolver& resolver,
-                           const ExprPtr& condition, const Use& use) {
-  return ConditionWriter(plan, resolver, use).Write(condition);
+WrittenCondition WriteCondition(PipelinePlan& plan, Resolver& resolver,
+                                const ExprPtr& condition, const Use& use,
+                                const std::set<ChannelId>& known) {
+  return ConditionWriter(plan, resolver, use).Write(condition, known);
 }
 
 }  // namespace penstock::internal

@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_COMPILER_PASSES_RESOLVE_CONDITIONS_H_
 #define PENSTOCK_COMPILER_PASSES_RESOLVE_CONDITIONS_H_
 
+#include <set>
 #include <string>
 
 #include "penstock/compiler/passes/resolve/resolver.h"
@@ -10,9 +11,18 @@
 
 namespace penstock::internal {
 
-// The text of `condition`. Its operands become inputs of `use.step`.
-std::string WriteCondition(const PipelinePlan& plan, Resolver& resolver,
-                           const ExprPtr& condition, const Use& use);
+// A test, and the Boolean channels that are sure to be true after it.
+struct WrittenCondition {
+  std::string text;
+  std::set<ChannelId> if_true = {};
+  std::set<ChannelId> if_false = {};
+};
+
+// Writes `condition`, which counts only where the channels `known` are true.
+// Its operands become inputs of `use.step`, and get their `known_true_at`.
+WrittenCondition WriteCondition(PipelinePlan& plan, Resolver& resolver,
+                                const ExprPtr& condition, const Use& use,
+                                const std::set<ChannelId>& known = {});
 
 }  // namespace penstock::internal
 

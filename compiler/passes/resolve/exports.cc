@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,6 +36,14 @@ bool NeedsTask(const Node& group, const Returned& result, const Node* origin) {
        Uncast(*result.value).type.kind == Type::Kind::kList);
   return origin->kind == Node::Kind::kChoice ||
          (may_be_collected && !result.flatten);
+}
+
+// Whether `value` reads an output of a step in the scope that lies at `depth`.
+bool ReadsOutputAt(const Expr& value, int depth) {
+  return (value.kind == Expr::Kind::kOutput && value.scope_depth >= depth) ||
+         std::ranges::any_of(value.parts, [&](const ExprPtr& part) {
+           return ReadsOutputAt(*part, depth);
+         });
 }
 
 }  // namespace
@@ -94,6 +103,8 @@ void Resolver::FillExport(const PendingExport& pending) {
 
   const Returned& result = step.node->results[pending.result];
   const Use use = {pending.step, pending.step, result.site};
+  step.exports[pending.export_index].flattens =
+      step.kind == Node::Kind::kLoop && result.flatten;
   const bool collects = step.kind == Node::Kind::kLoop && !result.flatten;
   const Type want = collects ? ItemType(outer_type) : outer_type;
   const Binding source = Require(result.value, want, use);
@@ -145,9 +156,35 @@ std::optional<ChannelId> Resolver::Forward(const Binding& source,
                     source, use.scope, use.site);
 }
 
-void Resolver::Finish() {
+void Resolver::FillExports() {
   for (; !pending_exports_.empty(); pending_exports_.pop_front()) {
     FillExport(pending_exports_.front());
+  }
+}
+
+void Resolver::ExportUnreadResults(ScopeId loop) {
+  const Node& node = *plan_.steps[loop].node;
+  for (const OutputId index : node.results.ids()) {
+    const Returned& result = node.results[index];
+    if (output_channels_.contains({loop, index}) ||
+        !ReadsOutputAt(*result.value, node.depth)) {
+      continue;
+    }
+    const Type& type = result.value->type;
+    GroupOutput(loop, index,
+                Settle(result.flatten ? type : ListType(type),
+                       TypeOf<std::vector<Artifact>>()));
+  }
+}
+
+void Resolver::Finish() {
+  FillExports();
+  // An outer loop comes first, since its results may read those of an inner.
+  for (const StepId id : plan_.graph.nodes.ids()) {
+    const PlanStep& step = plan_.steps[id];
+    if (step.kind != Node::Kind::kLoop || !step.holds_trial) continue;
+    ExportUnreadResults(ScopeId(id));
+    FillExports();
   }
   SettleOpenOutputs();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -196,16 +197,24 @@ void ResolveLoop(PipelinePlan& plan, Resolver& resolver, StepId id) {
 void ResolveBranches(PipelinePlan& plan, Resolver& resolver,
                      const Node& choice) {
   std::string earlier;
+  // The channels that are true once the earlier tests have failed.
+  std::set<ChannelId> known;
   const PlanStep* previous = nullptr;
   for (const StepId id : choice.children) {
     PlanStep& step = plan.steps[id];
-    if (previous != nullptr) step.inputs = previous->inputs;
+    if (previous != nullptr) {
+      step.inputs = previous->inputs;
+      step.known_true_at = previous->known_true_at;
+    }
+    step.known_true = known;
     previous = &step;
     step.condition = earlier;
     const ExprPtr& test = step.node->condition;
     if (test == nullptr) continue;
-    const std::string text =
-        WriteCondition(plan, resolver, test, UseBy(plan, id, step.site));
+    auto [text, if_true, if_false] =
+        WriteCondition(plan, resolver, test, UseBy(plan, id, step.site), known);
+    step.known_true.merge(if_true);
+    known.merge(if_false);
     const char* conjunction = earlier.empty() ? "" : " && ";
     const bool needs_brackets = !earlier.empty() && test->text == "||";
     absl::StrAppend(&step.condition, conjunction,
@@ -251,7 +260,8 @@ void ResolveValues(PipelinePlan& plan) {
     }
     if (step.kind != Node::Kind::kBranch && step.node->condition != nullptr) {
       step.condition = WriteCondition(plan, resolver, step.node->condition,
-                                      UseBy(plan, id, step.site));
+                                      UseBy(plan, id, step.site))
+                           .text;
     }
   }
   for (const OutputId output : plan.graph.nodes[kRootScope].results.ids()) {

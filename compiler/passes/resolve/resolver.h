@@ -168,6 +168,10 @@ class Resolver {
   // the step has a wrapper, that exports it again.
   ChannelId Wrapped(StepId step, ChannelId channel);
   void FillExport(const PendingExport& pending);
+  void FillExports();
+  // A loop drops an iteration that lacks any of its results, even one that
+  // nobody reads. This declares those, so that AllowFailures can trace them.
+  void ExportUnreadResults(ScopeId loop);
   // Adds an adapter to `use.scope` that outputs `source` again, as `type`. A
   // group needs this to return a value that none of its children makes, such as
   // its own input, because the IR lets it export only a child's output. It also

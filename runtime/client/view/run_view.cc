@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/diagnostics/diagnostics.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/runtime/client/internal/api.h"
@@ -85,6 +86,30 @@ struct RunView::Impl {
     return internal::OutputsAt(document->spec, executions, full_path);
   }
 
+  // To Argo, a task that failed as it may has succeeded. Only its outputs tell.
+  void FindAllowedFailures() {
+    std::optional<absl::StatusOr<std::vector<internal::Execution>>> executions;
+    for (TaskView& task : tasks) {
+      if (!task.may_fail || task.state != "SUCCEEDED") continue;
+      if (!executions) {
+        executions =
+            internal::ReadExecutions(api, workflow.metadata_url, run.id);
+      }
+      absl::StatusOr<runner::Ports> outputs =
+          executions->ok() ? internal::OutputsAt(document->spec, **executions,
+                                                 task.full_path)
+                           : executions->status();
+      if (!outputs.ok()) {
+        task.message = absl::StrCat("it may have failed, which is allowed: ",
+                                    outputs.status().message());
+      } else if (outputs->parameters[ir::kSucceededOutput] == false) {
+        task.state = "FAILED";
+        task.message = "this failure is allowed";
+        task.failure_is_allowed = true;
+      }
+    }
+  }
+
   internal::Api& api;
   Run run;
   // If this is an error, the tasks are the server's own steps.
@@ -114,6 +139,7 @@ absl::StatusOr<RunView> RunView::Load(Client& client, const Run& run) {
   impl->tasks = impl->document.ok()
                     ? internal::UserTasks(impl->document->spec, impl->workflow)
                     : internal::ServerSteps(run);
+  impl->FindAllowedFailures();
   return RunView(std::move(impl));
 }
 
@@ -129,7 +155,7 @@ std::string RunView::Cause() {
   if (!IsFinal(run.state) || !run.error.empty()) return run.error;
   const TaskView* first = nullptr;
   for (const TaskView& task : tasks()) {
-    if (task.state == "FAILED" &&
+    if (task.state == "FAILED" && !task.failure_is_allowed &&
         (first == nullptr || task.finished < first->finished)) {
       first = &task;
     }
@@ -191,7 +217,12 @@ absl::StatusOr<std::string> RunView::Log(const TaskView& task, LogForm form) {
 absl::StatusOr<runner::Ports> RunView::Outputs() { return impl_->Outputs(""); }
 
 absl::StatusOr<runner::Ports> RunView::Outputs(const TaskView& task) {
-  return impl_->Outputs(task.full_path);
+  // What such a task has recorded are placeholders.
+  if (task.failure_is_allowed) return runner::Ports();
+  PENSTOCK_ASSIGN_OR_RETURN(runner::Ports outputs,
+                            impl_->Outputs(task.full_path));
+  outputs.parameters.erase(ir::kSucceededOutput);
+  return outputs;
 }
 
 absl::Status RunView::DownloadThroughUi(const runner::Artifact& artifact,

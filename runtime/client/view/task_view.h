@@ -38,6 +38,10 @@ struct TaskView {
   // Whether the pods are those of Kubeflow's driver, which prepares a task. The
   // task itself has then not begun.
   bool in_driver = false;
+  // Whether it is marked MayFail(), and whether it has FAILED in that way, so
+  // that the run went on.
+  bool may_fail = false;
+  bool failure_is_allowed = false;
 
   // Whether it waits for an image that Kubernetes has failed to pull.
   bool lacks_image() const;

@@ -98,6 +98,13 @@ class TaskFinder {
                : nullptr;
   }
 
+  bool MayFail(const PipelineTaskSpec& task) const {
+    const auto found = spec_.components().find(task.component_ref().name());
+    return found != spec_.components().end() &&
+           found->second.output_definitions().parameters().contains(
+               ir::kSucceededOutput);
+  }
+
   static std::map<std::string, const PipelineTaskSpec*> ByKey(
       const DagSpec& dag) {
     std::map<std::string, const PipelineTaskSpec*> tasks;
@@ -155,7 +162,7 @@ class TaskFinder {
     const ArgoNode* group = workflow_.Find(all);
     if (count == 0 && group != nullptr &&
         absl::StrContains(group->message, "evaluated false")) {
-      Skip(task, place, FalseCondition(place), group->started);
+      Skip(task, place, FalseCondition(task, place), group->started);
     }
   }
 
@@ -172,14 +179,14 @@ class TaskFinder {
     if (ReportDriver(workflow_.Find(node + "-driver"), place)) return;
     if (self == nullptr) return;
     if (self->phase == Phase::kSkipped) {
-      Skip(task, place, FalseCondition(place), self->started);
+      Skip(task, place, FalseCondition(task, place), self->started);
       return;
     }
     const std::size_t first = tasks_.size();
     if (dag != nullptr) {
       VisitDag(*dag, node, place);
     } else if (const ArgoNode* executor = workflow_.Find(node + ".executor")) {
-      Report(*executor, place);
+      Report(*executor, place).may_fail = MayFail(task);
     }
     // Argo may refuse a node before it starts anything inside it.
     if (self->phase == Phase::kFailed && tasks_.size() == first) {
@@ -235,7 +242,12 @@ class TaskFinder {
     return workflow_.is_stopped && RE2::PartialMatch(node.message, *kStopped);
   }
 
-  static std::string FalseCondition(const Place& place) {
+  static std::string FalseCondition(const PipelineTaskSpec& task,
+                                    const Place& place) {
+    if (absl::StrContains(task.trigger_policy().condition(),
+                          ir::kNeedInputPrefix)) {
+      return "a task before it did not succeed";
+    }
     return ir::IsHiddenTask(place.name)
                ? "a condition is false"
                : absl::StrCat("the condition of ", Quoted(place.name),

@@ -111,6 +111,8 @@ bool IsFirstPod() {
   return IsOnCluster() && (index.empty() || index == "0");
 }
 
+bool WasToldToStop() { return stop_signal != 0; }
+
 absl::StatusOr<int> RunAttempts(const RetryPlan& plan,
                                 std::vector<std::string> arguments,
                                 const std::vector<std::string>& outputs) {
@@ -124,7 +126,9 @@ absl::StatusOr<int> RunAttempts(const RetryPlan& plan,
   const Clock::time_point start = Clock::now();
   Seconds delay(plan.initial_seconds);
   for (int attempt = 0;; ++attempt, delay *= plan.factor) {
-    setenv(kRetryIndex, std::to_string(attempt).c_str(), /*overwrite=*/1);
+    if (plan.count > 0) {
+      setenv(kRetryIndex, std::to_string(attempt).c_str(), /*overwrite=*/1);
+    }
     PENSTOCK_ASSIGN_OR_RETURN(const int status, RunOnce(argv.data()));
     const bool is_too_late =
         plan.limit_seconds > 0 &&

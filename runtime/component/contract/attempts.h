@@ -37,6 +37,9 @@ absl::StatusOr<int> RunAttempts(const RetryPlan& plan,
                                 std::vector<std::string> arguments,
                                 const std::vector<std::string>& outputs);
 
+// Whether one of those signals came during RunAttempts.
+bool WasToldToStop();
+
 }  // namespace penstock::internal
 
 #endif  // PENSTOCK_RUNTIME_COMPONENT_CONTRACT_ATTEMPTS_H_

@@ -17,9 +17,9 @@ namespace penstock::internal {
 namespace {
 
 constexpr std::string_view kEnvFlag = "--env";
-constexpr std::string_view kFlags[] = {kExecutorInputFlag,
-                                       kExecutorInputFileFlag, kEnvFlag,
-                                       ir::kRetryFlag, ir::kWriteUriFlag};
+constexpr std::string_view kFlags[] = {
+    kExecutorInputFlag, kExecutorInputFileFlag, kEnvFlag,
+    ir::kRetryFlag,     ir::kWriteUriFlag,      ir::kMayFailFlag};
 
 absl::Status SetVariable(const std::string& assignment) {
   const size_t equals = assignment.find('=');
@@ -56,10 +56,11 @@ absl::Status ParseInput(const std::string& text, nlohmann::json& input) {
   return absl::OkStatus();
 }
 
-std::vector<std::string> WithoutRetry(int argc, const char* const* argv) {
+std::vector<std::string> OneAttempt(int argc, const char* const* argv) {
   std::vector<std::string> words = {argv[0]};
   for (int i = 1; i < argc; i += 2) {
-    if (std::string_view(argv[i]) == ir::kRetryFlag) continue;
+    const std::string_view flag = argv[i];
+    if (flag == ir::kRetryFlag || flag == ir::kMayFailFlag) continue;
     words.insert(words.end(), argv + i, argv + i + 2);
   }
   return words;
@@ -88,6 +89,12 @@ absl::Status ParseCommandLine(int argc, const char* const* argv,
             flag, " takes COUNT,INITIAL_SECONDS,FACTOR,LIMIT_SECONDS, not '",
             value, "'");
       }
+    } else if (flag == ir::kMayFailFlag) {
+      line.placeholders =
+          nlohmann::json::parse(value, nullptr, /*allow_exceptions=*/false);
+      if (!line.placeholders->is_object()) {
+        return Invalid(flag, " takes a JSON object, not '", value, "'");
+      }
     } else if (flag == kExecutorInputFileFlag) {
       PENSTOCK_ASSIGN_OR_RETURN(
           text, ReadFile(value, std::numeric_limits<size_t>::max()));
@@ -100,7 +107,8 @@ absl::Status ParseCommandLine(int argc, const char* const* argv,
         "this program is a pipeline component and takes --executor-input JSON "
         "[--env NAME=VALUE]...");
   }
-  if (line.retry) line.one_attempt = WithoutRetry(argc, argv);
+  if (line.retry || line.placeholders)
+    line.one_attempt = OneAttempt(argc, argv);
   return ParseInput(*text, line.input);
 }
 

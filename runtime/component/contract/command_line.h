@@ -18,7 +18,9 @@ struct CommandLine {
   // The ExecutorInput. It has a string at outputs.outputFile.
   nlohmann::json input;
   std::optional<RetryPlan> retry;
-  // If there is a `retry`, the command line without it.
+  // For a task that may fail, the output parameters that it gives if it does.
+  std::optional<nlohmann::json> placeholders;
+  // If there is either of those, the command line without their flags.
   std::vector<std::string> one_attempt;
   // From an output parameter to the output artifact whose URI it gets.
   std::map<std::string, std::string> uri_parameters;

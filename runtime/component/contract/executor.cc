@@ -5,6 +5,7 @@
 #include <exception>
 #include <filesystem>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/runtime/component/contract/attempts.h"
 #include "penstock/runtime/component/contract/cluster.h"
 #include "penstock/runtime/component/contract/command_line.h"
@@ -163,6 +165,33 @@ struct Executor::State {
     return status.value_or(1);
   }
 
+  // Runs the body in child processes, and tells in an output how that ended.
+  // Returns 0 unless the pod was told to stop.
+  int CatchFailure(const Json& placeholders) {
+    // The attempt finds any fault of the inputs again, and fails by it.
+    errors.clear();
+    const int status =
+        Retry(IsFirstPod() ? line.retry.value_or(RetryPlan()) : RetryPlan());
+    if (!errors.empty() || WasToldToStop()) return status == 0 ? 1 : status;
+    // A body that calls exit(0) has failed too, since it gave no outputs.
+    Json output =
+        Json::parse(ReadFile(output_file(), std::numeric_limits<size_t>::max())
+                        .value_or(""),
+                    nullptr, /*allow_exceptions=*/false);
+    const bool succeeded = status == 0 && output.is_object();
+    if (!succeeded) {
+      std::fprintf(stderr,
+                   "penstock: the task ended with status %d; this failure is "
+                   "allowed\n",
+                   status);
+      for (const std::string& path : artifact_paths) Report(ForceRemove(path));
+      output = {{"parameterValues", placeholders}};
+    }
+    output["parameterValues"][ir::kSucceededOutput] = succeeded;
+    Report(ReplaceFile(output_file(), output.dump()));
+    return 0;
+  }
+
   std::string output_file() const {
     return Member(line.input, {"outputs", "outputFile"}).get<std::string>();
   }
@@ -254,7 +283,10 @@ void Executor::Output(std::string_view name, OutputArtifact& artifact) {
 int Executor::Run(const std::function<absl::Status()>& body) {
   const std::optional<RetryPlan>& retry = state_->line.retry;
   int exit_status = 0;
-  if (state_->errors.empty() && retry && IsFirstPod()) {
+  if (const std::optional<Json>& placeholders = state_->line.placeholders;
+      state_->parsed && placeholders) {
+    exit_status = state_->CatchFailure(*placeholders);
+  } else if (state_->errors.empty() && retry && IsFirstPod()) {
     exit_status = state_->Retry(*retry);
   } else {
     if (state_->errors.empty()) state_->Report(CallBody(body));

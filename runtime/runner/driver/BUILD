@@ -13,6 +13,7 @@ penstock_cc_library(
     hdrs = ["driver.h"],
     implementation_deps = [
         "//compiler/diagnostics",
+        "//compiler/ir:connectors",
         "//runtime/component/contract:flags",
         "//sdk/base",
         "//sdk/base:full_disk",

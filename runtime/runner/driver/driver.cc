@@ -8,8 +8,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/runtime/component/contract/cluster.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/runtime/runner/scheduling/connectors.h"
 #include "penstock/runtime/runner/workflow/templates.h"
 #include "penstock/sdk/base/full_disk.h"
 #include "penstock/sdk/base/quoting.h"
@@ -371,11 +373,15 @@ void Driver::OnExit(Job& job, absl::StatusOr<Ports> outputs) {
 }
 
 void Driver::Finish(Job& job, absl::StatusOr<Ports> outputs) {
+  TaskRecord& record = job.launch.record;
   if (!outputs.ok()) {
+    // What keeps a task from being attempted is a fault of the pipeline.
+    record.failure_is_allowed = job.launch.component->may_fail &&
+                                record.attempts > 0 &&
+                                !scheduler_.IsCanceled(job.in_exit_task);
     Conclude(job, outputs.status());
     return;
   }
-  TaskRecord& record = job.launch.record;
   record.state = context_.dry_run ? State::kPlanned : State::kSucceeded;
   record.outputs = *std::move(outputs);
   const bool has_outputs =
@@ -415,6 +421,8 @@ void Driver::Conclude(Job& job, const absl::Status& status) {
     const bool canceled = scheduler_.IsCanceled(job.in_exit_task);
     record.state = canceled ? State::kCanceled : State::kFailed;
     record.message = canceled ? "the run was canceled" : status.message();
+    if (record.failure_is_allowed)
+      record.message += "; this failure is allowed";
     record.outputs = {};
   }
   Close(job);
@@ -424,13 +432,21 @@ void Driver::Conclude(Job& job, const absl::Status& status) {
 void Driver::Close(Job& job) {
   const auto owner = jobs_.extract(job.launch.id);
   const TaskRecord& record = job.launch.record;
-  Bindings bindings = ToBindings(record.outputs);
-  if (record.state == State::kPlanned)
-    AddUnknowns(*job.launch.component, bindings);
+  const Component& component = *job.launch.component;
+  Bindings bindings = record.failure_is_allowed ? Placeholders(component)
+                                                : ToBindings(record.outputs);
+  if (record.state == State::kPlanned) AddUnknowns(component, bindings);
+  if (component.may_fail) {
+    bindings.parameters[ir::kSucceededOutput] =
+        record.state == State::kPlanned
+            ? Unknown()
+            : Share({.parameter = !record.failure_is_allowed});
+  }
   Report(record);
   if (record.state == State::kSucceeded) RemoveCheckpoint(job.launch);
   const bool succeeded =
-      record.state != State::kFailed && record.state != State::kCanceled;
+      record.failure_is_allowed ||
+      (record.state != State::kFailed && record.state != State::kCanceled);
   scheduler_.Finish(job.launch.id, succeeded ? State::kSucceeded : record.state,
                     record.message, std::move(bindings));
 }
@@ -450,7 +466,10 @@ void Driver::RemoveCheckpoint(Launch& launch) {
 
 void Driver::Report(const TaskRecord& record) {
   if (options_.on_task) options_.on_task(record);
-  if (options_.fail_fast && record.state == State::kFailed) Halt();
+  if (options_.fail_fast && record.state == State::kFailed &&
+      !record.failure_is_allowed) {
+    Halt();
+  }
 }
 
 }  // namespace penstock::runner::internal

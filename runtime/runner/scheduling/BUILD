@@ -24,6 +24,7 @@ penstock_cc_library(
     implementation_deps = [
         "//compiler/diagnostics",
         "//compiler/ir",
+        "//compiler/ir:connectors",
         "//compiler/ir:text",
         "//sdk/base",
         "@abseil-cpp//absl/strings",

@@ -263,6 +263,7 @@ class ArgumentForecast::Walk {
     for (const auto& [name, output] : leaf.output_parameters) {
       outputs.parameters[name] = AtLeast({1, ShortestJson(output.type)});
     }
+    if (leaf.may_fail) outputs.parameters[ir::kSucceededOutput] = Unknown();
     for (const auto& [name, output] : leaf.output_artifacts) {
       const size_t uri = chooses_places ? 1
                                         : forecast_.context_.folder.size() +

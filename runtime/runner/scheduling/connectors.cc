@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/values.h"
@@ -86,6 +87,47 @@ PayloadPtr DescribeArtifacts(const PayloadPtr& list) {
   return Share(std::move(description));
 }
 
+// Descriptions of artifacts bring those along: one for a dict, and as many as
+// it has items for a list.
+absl::StatusOr<Payload> KeepItems(const Payload& list, const Json& kept) {
+  if (!list.parameter.is_array() || !kept.is_array() ||
+      list.parameter.size() != kept.size()) {
+    return Invalid("it needs two lists of the same length");
+  }
+  Payload result{.parameter = Json::array()};
+  size_t next = 0;
+  for (size_t i = 0; i < kept.size(); ++i) {
+    const Json& item = list.parameter[i];
+    const size_t end = std::min(next + (item.is_array() ? item.size() : 1),
+                                list.artifacts.size());
+    if (kept[i] == true) {
+      result.parameter.push_back(item);
+      for (; next < end; ++next)
+        result.artifacts.push_back(list.artifacts[next]);
+    }
+    next = end;
+  }
+  return result;
+}
+
+Payload FlattenLists(const Payload& lists) {
+  Payload result{.parameter = Json::array(), .artifacts = lists.artifacts};
+  for (const Json& list : lists.parameter) {
+    for (const Json& item : list) result.parameter.push_back(item);
+  }
+  return result;
+}
+
+absl::StatusOr<Json> CountKept(const Bindings& inputs) {
+  const Json& kept = ParameterOf(inputs, kConnectorInput);
+  const auto left = std::count(kept.begin(), kept.end(), Json(true));
+  const Json& least = ParameterOf(inputs, "least");
+  if (Json(left) >= least) return left;
+  return Invalid(ir::ParameterText(ParameterOf(inputs, "loop")), " has ", left,
+                 " of ", kept.size(), " iterations left, but needs at least ",
+                 ir::ParameterText(least));
+}
+
 // This is for the connectors that make one parameter of others.
 absl::StatusOr<Json> Compute(const Component& connector, const Bindings& inputs,
                              const RunContext& run) {
@@ -103,6 +145,12 @@ absl::StatusOr<Json> Compute(const Component& connector, const Bindings& inputs,
       if (items.ok()) return items;
       return Invalid("the loop's items ", items.status().message());
     }
+    case ir::Connector::kAll:
+      return std::ranges::all_of(inputs.parameters, [](const auto& flag) {
+        return flag.second->parameter == true;
+      });
+    case ir::Connector::kAtLeast:
+      return CountKept(inputs);
     case ir::Connector::kResolveUri:
       return ResolveUri(ir::ParameterText(input), run.working_directory);
     case ir::Connector::kSettleStatus: {
@@ -130,6 +178,7 @@ absl::StatusOr<std::optional<Bindings>> ConnectorOutputs(
   if (!connector.connector) return outputs;
 
   const ir::Connector kind = *connector.connector;
+  if (kind == ir::Connector::kStandIn) return Placeholders(connector);
   if (kind == ir::Connector::kPassArtifact || kind == ir::Connector::kRestore) {
     const PayloadPtr source = kind == ir::Connector::kRestore
                                   ? Find(inputs.parameters, "description")
@@ -155,11 +204,35 @@ absl::StatusOr<std::optional<Bindings>> ConnectorOutputs(
     if (kind != ir::Connector::kNumberItems &&
         kind != ir::Connector::kIndexItems)
       result = Unknown();
+  } else if (result && kind == ir::Connector::kKeep) {
+    PENSTOCK_ASSIGN_OR_RETURN(Payload kept,
+                              KeepItems(*result, ParameterOf(inputs, "kept")));
+    result = Share(std::move(kept));
+  } else if (result && kind == ir::Connector::kFlatten) {
+    result = Share(FlattenLists(*result));
   } else {
     PENSTOCK_ASSIGN_OR_RETURN(Json value, Compute(connector, inputs, run));
     result = Share({.parameter = std::move(value)});
   }
   if (result) outputs.parameters[kConnectorOutput] = std::move(result);
+  return outputs;
+}
+
+Bindings Placeholders(const Component& leaf) {
+  Bindings outputs;
+  for (const auto& [name, output] : leaf.output_parameters) {
+    const Type type = output.type;
+    outputs.parameters[name] = Share(
+        {.parameter = type == Type::kInteger || type == Type::kDouble ? Json(0)
+                      : type == Type::kBoolean ? Json(false)
+                      : type == Type::kList    ? Json::array()
+                      : type == Type::kStruct  ? Json::object()
+                                               : Json("")});
+  }
+  for (const auto& [name, output] : leaf.output_artifacts) {
+    outputs.artifacts[name] =
+        Share({.artifacts = std::vector<Artifact>(output.is_list ? 0 : 1)});
+  }
   return outputs;
 }
 

@@ -24,6 +24,10 @@ inline bool IsConnector(const Task& task) {
 absl::StatusOr<std::optional<Bindings>> ConnectorOutputs(
     const Component& connector, const Bindings& inputs, const RunContext& run);
 
+// Returns what stands for the outputs of a task that failed as it may, or of a
+// step that was skipped for that. The IR lets no task of the user's read them.
+Bindings Placeholders(const Component& leaf);
+
 // Adds the parameters of Component::uri_outputs.
 void AddUriOutputs(const Component& leaf, Bindings& outputs);
 

@@ -104,10 +104,11 @@ PayloadPtr CollectOne(const std::vector<Bindings>& iterations,
     const PayloadPtr value = Find(iteration.*side, name);
     if (!value) continue;
     if (!value->known) return Unknown();
-    if (side == &Bindings::artifacts) {
-      list.artifacts.insert(list.artifacts.end(), value->artifacts.begin(),
-                            value->artifacts.end());
-    } else if (value->collected) {
+    // A parameter has artifacts too if it describes them.
+    list.artifacts.insert(list.artifacts.end(), value->artifacts.begin(),
+                          value->artifacts.end());
+    if (side == &Bindings::artifacts) continue;
+    if (value->collected) {
       for (const Json& item : value->parameter) list.parameter.push_back(item);
     } else {
       list.parameter.push_back(value->parameter);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/runtime/runner/scheduling/connectors.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
@@ -226,7 +228,10 @@ absl::Status Scheduler::Begin(Frame& frame) {
                               Evaluate(*task.condition, frame.inputs));
     if (verdict == Verdict::kFalse) {
       Omit(frame, {.state = State::kSkipped, .started = false},
-           absl::StrCat("the condition of ", Quoted(task.name), " is false"));
+           absl::StrContains(task.condition->text, ir::kNeedInputPrefix)
+               ? "a task before it did not succeed"
+               : absl::StrCat("the condition of ", Quoted(task.name),
+                              " is false"));
       return absl::OkStatus();
     }
     frame.outcome.undecided |= verdict == Verdict::kUndecided;

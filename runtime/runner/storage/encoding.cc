@@ -77,6 +77,7 @@ Json ToJson(const TaskRecord& task) {
   value["attempts"] = task.attempts;
   value["start_time"] = absl::ToUnixMicros(task.start_time);
   value["duration"] = absl::ToInt64Microseconds(task.duration);
+  if (task.failure_is_allowed) value["failure_is_allowed"] = true;
   return value;
 }
 
@@ -92,7 +93,8 @@ TaskRecord TaskFromJson(const Json& value) {
           .log = value.at("log"),
           .attempts = value.at("attempts"),
           .start_time = TimeFromJson(value.at("start_time")),
-          .duration = absl::Microseconds(value.at("duration").get<int64_t>())};
+          .duration = absl::Microseconds(value.at("duration").get<int64_t>()),
+          .failure_is_allowed = value.value("failure_is_allowed", false)};
 }
 
 Json ToJson(const RunInfo& run) {

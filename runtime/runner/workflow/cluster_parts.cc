@@ -33,7 +33,8 @@ std::vector<std::string> LocalCommand(const ContainerSpec& spec) {
   // The flags of a C++ component that are for a cluster come last.
   while (words.size() > 2 && words[0].starts_with(ir::kProgramFolder) &&
          (words.end()[-2] == ir::kRetryFlag ||
-          words.end()[-2] == ir::kWriteUriFlag)) {
+          words.end()[-2] == ir::kWriteUriFlag ||
+          words.end()[-2] == ir::kMayFailFlag)) {
     words.resize(words.size() - 2);
   }
   return words;

@@ -508,6 +508,8 @@ class WorkflowBuilder {
       component.importer = ReadImporter(executor.importer());
     } else if (executor.has_container()) {
       MoveUriOutputs(component);
+      component.may_fail =
+          component.output_parameters.erase(ir::kSucceededOutput) > 0;
       component.connector = ConnectorOf(executor.container());
       if (component.connector) return absl::OkStatus();
       PENSTOCK_ASSIGN_OR_RETURN(component.container,

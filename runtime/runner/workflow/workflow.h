@@ -166,6 +166,9 @@ struct Component {
   // The output artifacts whose URIs are also given as parameters. Those are not
   // among `output_parameters`, since the runner fills them in.
   std::vector<std::string> uri_outputs;
+  // Whether it has the output ir::kSucceededOutput, which the runner fills in
+  // too. The run then goes on if the command fails.
+  bool may_fail = false;
   // What its executor sets that no local run heeds.
   std::set<std::string> ignored_settings;
   // Sorted by name.

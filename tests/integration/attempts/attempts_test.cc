@@ -17,7 +17,8 @@ using ::testing::HasSubstr;
 std::string TaskFolder() { return testing::TempDir() + "task"; }
 
 Outcome Flaky(const std::string& script, const std::string& retry,
-              std::vector<std::string> words = {"KFP_POD_NAME=pod"}) {
+              std::vector<std::string> words = {"KFP_POD_NAME=pod"},
+              bool may_fail = false) {
   nlohmann::json input;
   input["inputs"]["parameterValues"]["script"] = script;
   input["outputs"]["outputFile"] = TaskFolder() + "/output.json";
@@ -28,6 +29,7 @@ Outcome Flaky(const std::string& script, const std::string& retry,
       words.end(),
       {Runfile("tests/integration/attempts/flaky_program"), "--retry", retry,
        "--executor-input", input.dump(), "--write-uri", "model=uri"});
+  if (may_fail) words.insert(words.end(), {"--may-fail", R"({"uri":""})"});
   return RunProgram("env", words);
 }
 
@@ -60,6 +62,21 @@ TEST(AttemptsTest, PassesOnTheSignalToStopAndTriesNoMore) {
   const Outcome run = Flaky("fts", "5,0,2,600");
   EXPECT_EQ(run.status, 143);
   EXPECT_EQ(run.out, "01");
+}
+
+TEST(AttemptsTest, ATaskThatMayFailTellsHowItsLastAttemptEnded) {
+  const auto values_after = [](const std::string& script) {
+    EXPECT_EQ(Flaky(script, "1,0,2,600", {"KFP_POD_NAME=pod"}, true).status, 0);
+    return nlohmann::json::parse(
+        Contents(TaskFolder() + "/output.json"))["parameterValues"];
+  };
+  EXPECT_EQ(values_after("fs"),
+            (nlohmann::json{{"penstock-succeeded", true},
+                            {"uri", TaskFolder() + "/model"}}));
+  EXPECT_EQ(values_after("fc"),
+            (nlohmann::json{{"penstock-succeeded", false}, {"uri", ""}}));
+  EXPECT_FALSE(std::filesystem::exists(TaskFolder() + "/model"));
+  EXPECT_EQ(Flaky("t", "1,0,2,600", {"KFP_POD_NAME=pod"}, true).status, 143);
 }
 
 TEST(AttemptsTest, RunsOnceInALaterPodAndOutsideACluster) {

@@ -126,6 +126,7 @@ std::string TaskJson(const runner::TaskRecord& task) {
   if (!task.cache_note.empty()) {
     absl::StrAppend(&text, R"(,"cache":)", Dump(task.cache_note));
   }
+  if (task.failure_is_allowed) text += R"(,"failure_is_allowed":true)";
   if (!task.message.empty()) {
     absl::StrAppend(&text, R"(,"message":)", Dump(task.message));
   }

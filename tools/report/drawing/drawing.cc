@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/document.h"
@@ -165,7 +166,10 @@ class Drawer {
       box.label.push_back(OneLine(line));
     };
     const ComponentSpec& component = ComponentOf(task);
-    const bool has_test = !task.trigger_policy().condition().empty();
+    // The arrow from a task that may fail says as much as the test of a gate.
+    const std::string& condition = task.trigger_policy().condition();
+    const bool has_test = !condition.empty() &&
+                          !absl::StrContains(condition, ir::kNeedInputPrefix);
     const bool is_loop = task.iterator_case() != Task::ITERATOR_NOT_SET;
     const std::string& title =
         task.task_info().name().empty() ? box.name : task.task_info().name();
@@ -181,6 +185,10 @@ class Drawer {
     } else if (!(has_test && title.starts_with("condition-")) &&
                !(is_loop && title.starts_with("for-loop-"))) {
       add(title);
+    }
+    if (component.output_definitions().parameters().contains(
+            ir::kSucceededOutput)) {
+      add("may fail");
     }
     if (has_test) add(words.Say(task, test));
     if (is_loop) add(words.SayLoop(task));

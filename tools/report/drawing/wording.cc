@@ -179,12 +179,21 @@ std::string Vocabulary::Output(std::string producer, std::string port) const {
     if (!component.has_dag()) return words.Argument(task, "input");
     const auto& outputs = component.dag().outputs().parameters();
     const auto output = outputs.find(port);
-    if (output == outputs.end() || !output->second.has_value_from_parameter())
-      break;
+    if (output == outputs.end()) break;
+    // A gate merges a step's output with a placeholder, which comes second.
+    const auto& merged =
+        output->second.value_from_oneof().parameter_selectors();
+    const bool is_gate =
+        merged.size() == 2 && merged[1].producer_subtask().starts_with(
+                                  ir::ConnectorName(ir::Connector::kStandIn));
+    if (!is_gate && !output->second.has_value_from_parameter()) break;
+    const auto& source =
+        is_gate ? merged[0] : output->second.value_from_parameter();
     inside = words.Inside(task).Among(component.dag(), *pipeline_);
-    producer = output->second.value_from_parameter().producer_subtask();
-    port = output->second.value_from_parameter().output_parameter_key();
+    producer = source.producer_subtask();
+    port = source.output_parameter_key();
   }
+  if (port == ir::kSucceededOutput) port = "succeeded";
   return absl::StrCat(producer, ".", absl::StripPrefix(port, kChannel));
 }
 

@@ -144,6 +144,7 @@ void PrintJson(const RunReport& report) {
     Json& item = tasks.emplace_back(Outcome(task.name, task.state, task.message,
                                             task.started, task.finished));
     item["path"] = task.path;
+    if (task.failure_is_allowed) item["failure_is_allowed"] = true;
     if (!task.pods.empty()) item["pod"] = task.pods.back().name;
     if (!task.pods.empty() && !task.in_driver) {
       item["attempts"] = task.pods.size();

@@ -72,6 +72,7 @@ void Progress::OnTask(const runner::TaskRecord& task) {
   if (task.state == State::kFailed)
     failed_logs_[absl::StrCat("task '", task.path, "' failed")] = task.log;
   if (task.state != State::kRetrying) ++ended_[task.state];
+  if (task.failure_is_allowed) ++allowed_failures_;
   // A dry run's planned tasks are its result, so they are printed on standard
   // output and not here.
   if (task.state != State::kPlanned || !task.message.empty()) {
@@ -114,8 +115,11 @@ void Progress::Finish(const std::string& title,
 }
 
 std::string Progress::Counts() const {
-  return absl::StrJoin(ended_, ", ", [](std::string* out, const auto& count) {
+  return absl::StrJoin(ended_, ", ", [&](std::string* out, const auto& count) {
     absl::StrAppend(out, count.second, " ", Word(count.first));
+    if (count.first == State::kFailed && allowed_failures_ > 0) {
+      absl::StrAppend(out, " (", allowed_failures_, " allowed)");
+    }
   });
 }
 

@@ -43,6 +43,7 @@ class Progress {
   // message starts if it blames that task.
   std::map<std::string, std::string> failed_logs_;
   std::map<runner::State, size_t> ended_;
+  size_t allowed_failures_ = 0;
 };
 
 }  // namespace penstock::cli
