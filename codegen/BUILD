@@ -14,6 +14,7 @@ penstock_cc_library(
         "internal/definition.cc",
         "internal/identifiers.cc",
         "internal/initializer.cc",
+        "internal/spec_types.cc",
         "internal/stub.cc",
     ],
     hdrs = [
@@ -23,6 +24,7 @@ penstock_cc_library(
         "internal/identifiers.h",
         "internal/initializer.h",
         "internal/printers.h",
+        "internal/spec_types.h",
     ],
     implementation_deps = [
         "//compiler/spec:checkpoint_port",
@@ -47,6 +49,7 @@ penstock_cc_library(
         "//sdk/base:output_file",
         "//sdk/graph:definition",
         "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/strings",
     ],
     deps = [
         ":generate",

@@ -32,6 +32,7 @@ def _generate_impl(ctx):
             "children": children,
             "file": ctx.file.spec.path,
             "include_prefix": ctx.attr.include_prefix or ctx.label.package,
+            "is_types_file": ctx.attr.is_types_file,
             "namespace": ctx.attr.namespace,
             "on_host": ctx.attr.on_host,
             "out": ctx.outputs.outs[0].dirname,
@@ -39,7 +40,7 @@ def _generate_impl(ctx):
             "stem": ctx.attr.stem,
             "types": ctx.attr.types,
         })],
-        inputs = [ctx.file.spec] + ctx.files.children,
+        inputs = [ctx.file.spec] + ctx.files.children + ctx.files.imports,
         outputs = ctx.outputs.outs,
         mnemonic = "PenstockGenerate",
         progress_message = "Generating C++ from %{input}",
@@ -50,7 +51,9 @@ _generate = rule(
     attrs = {
         # From a file to the JSON list of the references that it stands for.
         "children": attr.label_keyed_string_dict(allow_files = True),
+        "imports": attr.label_list(allow_files = True),
         "include_prefix": attr.string(),
+        "is_types_file": attr.bool(),
         "namespace": attr.string(),
         "on_host": attr.bool(),
         "outs": attr.output_list(),
@@ -70,6 +73,46 @@ def _references_by_file(children):
         references.setdefault(native.package_relative_label(file), []).append(reference)
     return {file: json.encode(names) for file, names in references.items()}
 
+def _imported_files(imports):
+    """Returns labels for the files of `imports`, which names files or penstock_types rules."""
+    labels = [native.package_relative_label(item) for item in imports]
+    return [label if label.name.endswith((".yaml", ".yml", ".json")) else label.relative(":" + label.name + "_files") for label in labels]
+
+def penstock_types(name, spec, imports = [], include_prefix = None, **kwargs):
+    """Makes a file of types available to the `imports` of other rules.
+
+    A component's headers have the types that its ports use. For other code there are the library
+    `name`, with `<name>.h` for pipelines, and `<name>_body`, with `<name>.body.h` for plain structs.
+
+    Args:
+      name: The name of the library and of its header.
+      spec: A file of types.
+      imports: The penstock_types rules, or the files, that it imports.
+      include_prefix: The folder by which its headers are included, if not that of its package.
+      **kwargs: Common attributes, such as `visibility`.
+    """
+    if "/" in name:
+        fail("the name of a penstock_types cannot hold '/': " + name)
+    files = _imported_files(imports)
+    native.filegroup(name = name + "_files", srcs = [spec] + files, **kwargs)
+    _generate(
+        name = name + "_generated",
+        spec = spec,
+        outs = [name + ".h", name + ".body.h"],
+        stem = name,
+        imports = files,
+        is_types_file = True,
+        **kwargs
+    )
+    for suffix, header, deps in [("", ".h", "binding_deps"), ("_body", ".body.h", "body_deps")]:
+        cc_library(
+            name = name + suffix,
+            hdrs = [name + header],
+            include_prefix = include_prefix,
+            deps = [Label("//codegen:" + deps)],
+            **kwargs
+        )
+
 def penstock_component(
         name,
         spec,
@@ -81,6 +124,7 @@ def penstock_component(
         types = {},
         children = {},
         include_prefix = None,
+        imports = [],
         **kwargs):
     """Makes the library `name`, whose header `<name>.h` has a component's task class.
 
@@ -100,6 +144,7 @@ def penstock_component(
       types: From "NAME", "inputs.NAME" or "outputs.NAME" to a type that replaces the spec's.
       children: From the url, name or digest of a graph's child to the label of its file.
       include_prefix: The folder by which its headers are included, if not that of its package.
+      imports: The penstock_types rules, or the files, that the spec imports.
       **kwargs: Common attributes, such as `visibility`, and further ones of the body's cc_library.
     """
     if "/" in name:
@@ -121,6 +166,7 @@ def penstock_component(
         namespace = namespace,
         types = types,
         children = _references_by_file(children),
+        imports = _imported_files(imports),
         **shared
     )
     if srcs:

@@ -35,6 +35,13 @@ std::vector<GeneratedFile> Generate(const Component& component,
                                     const GenerateOptions& options,
                                     Diagnostics& diagnostics);
 
+// Returns STEM.h and STEM.body.h for a file of types. They have the types as
+// pipelines and as bodies use them.
+std::vector<GeneratedFile> GenerateTypes(const std::vector<Type>& types,
+                                         const std::string& source_file,
+                                         const GenerateOptions& options,
+                                         Diagnostics& diagnostics);
+
 }  // namespace penstock::codegen
 
 #endif  // PENSTOCK_CODEGEN_GENERATE_H_

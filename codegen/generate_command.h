@@ -21,6 +21,10 @@ struct GenerateFlags {
   // The Bazel rule sets this to whether it has `srcs`. A spec must have an
   // `implementation` exactly when the rule has none.
   std::optional<bool> has_srcs;
+  // The Bazel rules set this. Otherwise the file shows which it is.
+  std::optional<bool> is_types_file;
+  // If not empty, where to write a Makefile rule that lists the files read.
+  std::string depfile;
 };
 
 // Prints diagnostics on standard error, and returns the exit status.

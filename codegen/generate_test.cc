@@ -76,6 +76,25 @@ TEST(GenerateTest, ReportsPortsThatCollideOnlyInCpp) {
             "C++; rename one\n  c.yaml:2:9: note: the other is here\n");
 }
 
+TEST(GenerateTest, ReportsTypesThatCollideOnlyInCpp) {
+  const auto errors = [](const std::string& types) {
+    return Errors("name: fit\ninputs: [{name: x, type: A}]\ntypes: " + types,
+                  {});
+  };
+  EXPECT_EQ(errors("{A: {f: Fit}, Fit: {x: Float}}"),
+            "c.yaml:3:22: error: the type 'Fit' needs the C++ name 'Fit', "
+            "which the component or another type has\n");
+  EXPECT_EQ(errors("{A: {d: AData}, AData: {enum: [x]}}"),
+            "c.yaml:3:9: error: the type 'A' needs the C++ name 'AData', which "
+            "the component or another type has\n");
+  EXPECT_EQ(errors("{A: {enum: [a_b, a-b]}}"),
+            "c.yaml:3:9: error: values 'a_b' and 'a-b' both become 'kAB' in "
+            "C++; rename one\n");
+  EXPECT_EQ(errors("{A: {a_b: Float, a-b: Float}}"),
+            "c.yaml:3:25: error: fields 'a_b' and 'a-b' both become 'a_b' in "
+            "C++; rename one\n  c.yaml:3:13: note: the other is here\n");
+}
+
 TEST(GenerateTest, RefusesOptionsThatAreNotCpp) {
   EXPECT_EQ(Errors("name: a", {.name_space = "a {"}),
             "c.yaml: error: 'a {' is not a C++ namespace\n");

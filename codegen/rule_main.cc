@@ -1,5 +1,5 @@
-// The action of penstock_component. Its one argument is the JSON object that
-// defs.bzl makes.
+// The action of penstock_component and penstock_types. Its one argument is the
+// JSON object that defs.bzl makes.
 
 #include <iostream>
 #include <map>
@@ -42,5 +42,6 @@ int main(int argc, char** argv) {
                    .name_space = text("namespace"),
                    .include_prefix = text("include_prefix")},
       .has_srcs = !text("program_path").empty(),
+      .is_types_file = fields.at("is_types_file").boolean(),
   });
 }

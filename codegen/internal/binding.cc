@@ -7,6 +7,7 @@
 #include "crc32c/crc32c.h"
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/printers.h"
+#include "penstock/codegen/internal/spec_types.h"
 #include "penstock/compiler/spec/checkpoint_port.h"
 #include "penstock/sdk/graph/implementation.h"
 
@@ -60,7 +61,11 @@ std::string ArtifactClass(std::string_view title) {
   return absl::StrCat("::penstock::CustomArtifact<", Literal(title), ">");
 }
 
+}  // namespace
+
 std::string ValueType(const Type& type) {
+  if (type.declared && type.kind != Kind::kList)
+    return PipelineName(*type.declared);
   switch (type.kind) {
     case Kind::kString:
       return "::std::string";
@@ -104,8 +109,6 @@ std::string PortComment(const Port& port, int indent) {
   }
   return comment;
 }
-
-}  // namespace
 
 std::string PrintBinding(const Subject& subject) {
   const Component& component = subject.component;
@@ -153,6 +156,7 @@ std::string PrintBinding(const Subject& subject) {
        {"$DEFINITION", definition},
        {"$ARGUMENTS", arguments}});
   return "#pragma once\n\n#include \"penstock/sdk/pipeline.h\"\n\n" +
+         PrintPipelineTypes(TypesIn(component)) +
          subject.InNamespace(declaration);
 }
 

@@ -6,6 +6,7 @@
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/data_members.h"
 #include "penstock/codegen/internal/printers.h"
+#include "penstock/codegen/internal/spec_types.h"
 
 namespace penstock::codegen::internal {
 namespace {
@@ -56,6 +57,7 @@ constexpr std::string_view kInputWithDefault = R"(  {
 std::string PrintBodyHeader(const Subject& subject) {
   const DataMembers members = PrintDataMembers(subject, 2);
   return absl::StrReplaceAll(kIncludes, {{"$JSON", members.include}}) +
+         PrintDataTypes(TypesIn(subject.component)) +
          subject.InNamespace(absl::StrReplaceAll(
              kDeclarations,
              {{"$TYPE", subject.names.type},

@@ -124,6 +124,13 @@ std::vector<std::string> ReadableLiterals(std::string_view text) {
   return literals;
 }
 
+std::string InNamespace(const std::string& name,
+                        const std::string& declarations) {
+  if (name.empty()) return declarations;
+  return absl::StrCat("namespace ", name, " {\n\n", declarations,
+                      "\n}  // namespace ", name, "\n");
+}
+
 std::string ScalarLiteral(const Json& value) {
   // C++ has no literal for the least integer.
   if (value.kind() == Json::Kind::kInteger &&

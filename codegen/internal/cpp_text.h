@@ -25,6 +25,10 @@ std::string Literal(std::string_view text);
 // literal where that is safe, and otherwise each line gets a literal.
 std::vector<std::string> ReadableLiterals(std::string_view text);
 
+// Wraps `declarations` in the namespace, unless its name is empty.
+std::string InNamespace(const std::string& name,
+                        const std::string& declarations);
+
 // Returns the literal of a Boolean or a number.
 std::string ScalarLiteral(const Json& value);
 

@@ -7,6 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "penstock/codegen/internal/cpp_text.h"
+#include "penstock/codegen/internal/identifiers.h"
+#include "penstock/codegen/internal/spec_types.h"
 #include "penstock/compiler/spec/checkpoint_port.h"
 
 namespace penstock::codegen::internal {
@@ -20,15 +22,44 @@ bool IsScalar(Kind kind) {
 }
 
 bool IsJson(const Type& type) {
-  return type.is_parameter() &&
+  return type.is_parameter() && !type.declared &&
          !IsScalar(type.kind == Kind::kList ? type.item : type.kind);
 }
 
-std::string Constant(const Json& value) {
-  if (value.kind() == Json::Kind::kList) {
-    std::vector<std::string> items;
-    for (const Json& item : value.list()) items.push_back(Constant(item));
-    return "{" + absl::StrJoin(items, ", ") + "}";
+std::string Constant(const Type& type, const Json& value);
+
+// Returns the braces that initialize a list or a struct.
+std::string BracedConstant(const Type& type, const Json& value) {
+  std::vector<std::string> parts;
+  if (type.kind == Kind::kList) {
+    for (const Json& item : value.list()) {
+      parts.push_back(Constant(penstock::internal::ItemType(type), item));
+    }
+  } else {
+    for (const Port& field : type.declared->fields) {
+      const auto given = value.dict().find(field.name);
+      if (given == value.dict().end()) continue;
+      // Bare braces would leave a std::optional of an empty list empty.
+      const bool needs_type = !field.default_value && field.optional &&
+                              field.type.kind == Kind::kList &&
+                              !IsJson(field.type);
+      parts.push_back(absl::StrCat(".", MemberName(field.name), " = ",
+                                   needs_type ? DataType(field.type) : "",
+                                   Constant(field.type, given->second)));
+    }
+  }
+  return "{" + absl::StrJoin(parts, ", ") + "}";
+}
+
+std::string Constant(const Type& type, const Json& value) {
+  if (IsJson(type)) {
+    return "::nlohmann::json::parse(" + Literal(value.ToString()) + ")";
+  }
+  if (type.kind == Kind::kList) return BracedConstant(type, value);
+  if (type.declared) {
+    return type.declared->is_enum()
+               ? EnumeratorName(*type.declared, value.string())
+               : DataName(*type.declared) + BracedConstant(type, value);
   }
   if (value.kind() == Json::Kind::kString) {
     const std::string& text = value.string();
@@ -37,24 +68,6 @@ std::string Constant(const Json& value) {
                         ")");
   }
   return ScalarLiteral(value);
-}
-
-std::string InputMember(const Port& port, const std::string& name) {
-  const std::string type = DataType(port.type);
-  if (penstock::internal::IsCheckpoint(port)) {
-    return absl::StrCat(type, " ", name, " = {}");
-  }
-  if (port.default_value && port.type.is_parameter()) {
-    const Json& value = *port.default_value;
-    return absl::StrCat(type, " ", name, " = ",
-                        IsJson(port.type) ? "::nlohmann::json::parse(" +
-                                                Literal(value.ToString()) + ")"
-                                          : Constant(value));
-  }
-  if (port.optional && port.type.kind != Kind::kFinalStatus) {
-    return absl::StrCat("::std::optional<", type, "> ", name, " = {}");
-  }
-  return absl::StrCat(type, " ", name, " = {}");
 }
 
 std::string OutputType(const Type& type) {
@@ -79,6 +92,8 @@ Port Settled(Port port) {
 
 std::string DataType(const Type& type) {
   if (IsJson(type)) return "::nlohmann::json";
+  if (type.declared && type.kind != Kind::kList)
+    return DataName(*type.declared);
   switch (type.kind) {
     case Kind::kString:
       return "::std::string";
@@ -97,6 +112,21 @@ std::string DataType(const Type& type) {
     default:
       return "::penstock::InputArtifact";
   }
+}
+
+std::string InputMember(const Port& port, const std::string& name) {
+  const std::string type = DataType(port.type);
+  if (penstock::internal::IsCheckpoint(port)) {
+    return absl::StrCat(type, " ", name, " = {}");
+  }
+  if (port.default_value && port.type.is_parameter()) {
+    return absl::StrCat(type, " ", name, " = ",
+                        Constant(port.type, *port.default_value));
+  }
+  if (port.optional && port.type.kind != Kind::kFinalStatus) {
+    return absl::StrCat("::std::optional<", type, "> ", name, " = {}");
+  }
+  return absl::StrCat(type, " ", name, " = {}");
 }
 
 DataMembers PrintDataMembers(const Subject& subject, int indent) {

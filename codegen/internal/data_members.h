@@ -13,6 +13,9 @@ namespace penstock::codegen::internal {
 // The C++ type of an input, or of an output that is a parameter.
 std::string DataType(const Type& type);
 
+// Declares the member for an input or a field, with its default.
+std::string InputMember(const Port& port, const std::string& name);
+
 // The declarations of the members, as whole lines of code.
 struct DataMembers {
   std::string inputs;

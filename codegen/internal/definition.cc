@@ -15,6 +15,7 @@
 #include "penstock/codegen/internal/identifiers.h"
 #include "penstock/codegen/internal/initializer.h"
 #include "penstock/codegen/internal/printers.h"
+#include "penstock/sdk/declared_type.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen::internal {
@@ -105,8 +106,9 @@ class DefinitionPrinter {
  public:
   explicit DefinitionPrinter(size_t indent) : margin_(indent, ' ') {}
 
-  std::string Print(const Component& component) {
-    AddDeclaration("ComponentLiteral", "kDefinition", Of(component));
+  template <typename T>
+  std::string Print(std::string_view literal, const T& subject) {
+    AddDeclaration(literal, "kDefinition", Of(subject));
     std::string code;
     for (const std::string& name : used_) {
       absl::StrAppend(&code, margin_, "using ", name, ";\n");
@@ -235,6 +237,24 @@ class DefinitionPrinter {
     Set(fields, "item", type.item);
     Set(fields, "name", type.name);
     Set(fields, "version", type.version);
+    if (type.declared) {
+      const std::string name =
+          Declare("DeclaredTypeLiteral", type.declared->name + " type",
+                  Of(*type.declared));
+      fields.Add("declared", Initializer("&" + name));
+    }
+    return fields;
+  }
+
+  Initializer Of(DeclaredType type) {
+    // Types that differ only in their descriptions are one type.
+    for (Port& field : type.fields) field.description.clear();
+    const std::string owner = owner_;
+    Initializer fields;
+    Set(fields, "name", type.name);
+    Set(fields, "enumerators", type.enumerators);
+    Set(fields, "fields", type.fields);
+    owner_ = owner;
     return fields;
   }
 
@@ -368,7 +388,11 @@ class DefinitionPrinter {
 }  // namespace
 
 std::string PrintDefinition(const Component& component, int indent) {
-  return DefinitionPrinter(indent).Print(component);
+  return DefinitionPrinter(indent).Print("ComponentLiteral", component);
+}
+
+std::string PrintDefinition(const DeclaredType& type, int indent) {
+  return DefinitionPrinter(indent).Print("DeclaredTypeLiteral", type);
 }
 
 }  // namespace penstock::codegen::internal

@@ -67,6 +67,8 @@ std::string TypeName(std::string_view name) {
   return Lists(kApiNames, type) ? type + "Component" : type;
 }
 
+}  // namespace
+
 std::string MemberName(std::string_view name) {
   const std::string member =
       absl::AsciiStrToLower(absl::StrJoin(Words(name), "_"));
@@ -93,8 +95,6 @@ std::vector<std::string> MemberNames(const std::vector<Port>& ports,
   }
   return members;
 }
-
-}  // namespace
 
 Identifiers ChooseIdentifiers(const Component& component,
                               const std::string& file,

@@ -27,6 +27,14 @@ Identifiers ChooseIdentifiers(const Component& component,
                               const std::string& file,
                               Diagnostics& diagnostics);
 
+// Returns the member's name for a port or a field.
+std::string MemberName(std::string_view name);
+// Does so for each, and reports those that collide. `side` is such as "inputs".
+std::vector<std::string> MemberNames(const std::vector<Port>& ports,
+                                     std::string_view side,
+                                     const std::string& file,
+                                     Diagnostics& diagnostics);
+
 // Returns the letters and digits of `name` in CamelCase, which may be empty.
 std::string CamelCase(std::string_view name);
 

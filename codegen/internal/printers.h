@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/identifiers.h"
 #include "penstock/sdk/component.h"
 
@@ -16,13 +17,14 @@ struct Subject {
   Identifiers names;
   std::string name_space;
 
-  // Wraps `declarations` in the namespace, if there is one.
   std::string InNamespace(const std::string& declarations) const {
-    if (name_space.empty()) return declarations;
-    return "namespace " + name_space + " {\n\n" + declarations +
-           "\n}  // namespace " + name_space + "\n";
+    return internal::InNamespace(name_space, declarations);
   }
 };
+
+// The type of a port or a field in a pipeline, and the comment above it.
+std::string ValueType(const Type& type);
+std::string PortComment(const Port& port, int indent);
 
 // Prints STEM.h, which has the class that a pipeline adds as a task.
 std::string PrintBinding(const Subject& subject);
@@ -30,6 +32,8 @@ std::string PrintBinding(const Subject& subject);
 // Prints statements for a function's body, `indent` spaces in. The last one
 // declares `kDefinition`, which is `component` as a ComponentLiteral.
 std::string PrintDefinition(const Component& component, int indent);
+// Does the same for a struct or an enum, as a DeclaredTypeLiteral.
+std::string PrintDefinition(const DeclaredType& type, int indent);
 
 // For a component whose body is in C++, these print STEM.body.h, which declares
 // the body's function, and STEM.main.cc, which calls it.

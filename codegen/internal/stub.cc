@@ -6,6 +6,7 @@
 #include "penstock/codegen/internal/cpp_text.h"
 #include "penstock/codegen/internal/data_members.h"
 #include "penstock/codegen/internal/printers.h"
+#include "penstock/codegen/internal/spec_types.h"
 #include "penstock/sdk/graph/implementation.h"
 
 namespace penstock::codegen::internal {
@@ -16,7 +17,7 @@ constexpr std::string_view kHeader = R"(#pragma once
 #include "$STEM.h"
 $INCLUDE#include "penstock/tools/testing/stub_call.h"
 
-template <>
+$DECLAREDtemplate <>
 struct penstock::internal::StubPorts<$TYPE> {
 $STRUCTS
   static void Bind([[maybe_unused]] StubCall& call, [[maybe_unused]] Args& in,
@@ -65,12 +66,14 @@ std::string PrintStubHeader(const Subject& subject, const std::string& stem) {
                                               {"$INPUTS", members.inputs},
                                               {"$OUTPUTS", members.outputs}});
   return absl::StrReplaceAll(
-      kHeader, {{"$STEM", stem},
-                {"$INCLUDE", has_body ? "#include \"" + stem + ".body.h\"\n"
-                                      : members.include},
-                {"$TYPE", type},
-                {"$STRUCTS", structs},
-                {"$BINDINGS", bindings}});
+      kHeader,
+      {{"$STEM", stem},
+       {"$INCLUDE",
+        has_body ? "#include \"" + stem + ".body.h\"\n" : members.include},
+       {"$TYPE", type},
+       {"$DECLARED", has_body ? "" : PrintDataTypes(TypesIn(component))},
+       {"$STRUCTS", structs},
+       {"$BINDINGS", bindings}});
 }
 
 }  // namespace penstock::codegen::internal

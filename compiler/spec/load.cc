@@ -36,9 +36,7 @@ constexpr size_t kMaxChildBytes = size_t{64} << 20;
 class Loader {
  public:
   Loader(const LoadOptions& options, Diagnostics& diagnostics)
-      : options_(options),
-        diagnostics_(diagnostics),
-        types_(options.children) {}
+      : options_(options), diagnostics_(diagnostics), types_(options) {}
 
   ComponentPtr Parse(std::string_view text, const std::string& file) {
     const int errors = diagnostics_.error_count();
@@ -285,9 +283,8 @@ std::optional<std::vector<Type>> LoadTypes(const std::string& path,
   const int errors = diagnostics.error_count();
   const auto document = internal::ReadTypesDocument(path, diagnostics);
   if (!document) return std::nullopt;
-  const internal::TypeTable table =
-      internal::TypeLoader(options.children)
-          .ReadTypesFile(internal::SpecReader(path, diagnostics), *document);
+  const internal::TypeTable table = internal::TypeLoader(options).ReadTypesFile(
+      internal::SpecReader(path, diagnostics), *document);
   if (diagnostics.error_count() > errors) return std::nullopt;
   std::vector<Type> types;
   for (const auto& [name, type] : table.types) types.push_back(type);

@@ -9,6 +9,7 @@
 #ifndef PENSTOCK_COMPILER_SPEC_LOAD_H_
 #define PENSTOCK_COMPILER_SPEC_LOAD_H_
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -34,6 +35,8 @@ struct LoadOptions {
   // default follows from the component's name, and the path of its binary.
   std::string program_name;
   std::string program_path;
+  // If set, this is called with the path of each file of types that is read.
+  std::function<void(const std::string&)> on_import;
 };
 
 // Returns null if it adds an error to `diagnostics`.

@@ -18,7 +18,7 @@ function(penstock_component name)
   set(out "${CMAKE_CURRENT_BINARY_DIR}/${name}.generated")
   set(inputs "${arg_SPEC}")
   set(outputs "${out}/${name}.h" "${out}/${name}.stub.h")
-  set(flags --out "${out}" --stem "${name}")
+  set(flags --out "${out}" --stem "${name}" --depfile "${out}/${name}.d")
   if(arg_ON_HOST)
     list(APPEND flags --on-host)
   endif()
@@ -42,6 +42,7 @@ function(penstock_component name)
     OUTPUT ${outputs}
     COMMAND penstock::penstock generate "${arg_SPEC}" ${flags}
     DEPENDS ${inputs} penstock::penstock
+    DEPFILE "${out}/${name}.d"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Generating C++ from ${arg_SPEC}"
     VERBATIM)
@@ -65,6 +66,39 @@ function(penstock_component name)
   # With a generator expression in it, no folder for the configuration is added.
   set_target_properties(${name}_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${out}>")
   add_dependencies(${name} ${name}_program)
+endfunction()
+
+# penstock_types(NAME SPEC file)
+#
+# Makes the libraries NAME, with NAME.h, and NAME_body, with NAME.body.h, from a file of types.
+# A component that imports the file needs neither: its own headers have the types that it uses.
+function(penstock_types name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SPEC" "")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "penstock_types(${name}) does not take: ${arg_UNPARSED_ARGUMENTS}")
+  elseif(NOT arg_SPEC)
+    message(FATAL_ERROR "penstock_types(${name}) needs a SPEC")
+  endif()
+
+  set(out "${CMAKE_CURRENT_BINARY_DIR}/${name}.generated")
+  set(outputs "${out}/${name}.h" "${out}/${name}.body.h")
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND penstock::penstock generate "${arg_SPEC}" --out "${out}" --stem "${name}" --depfile "${out}/${name}.d"
+    DEPENDS "${arg_SPEC}" penstock::penstock
+    DEPFILE "${out}/${name}.d"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    COMMENT "Generating C++ from ${arg_SPEC}"
+    VERBATIM)
+  add_custom_target(${name}_generated DEPENDS ${outputs})
+
+  foreach(library ${name} ${name}_body)
+    add_library(${library} INTERFACE)
+    add_dependencies(${library} ${name}_generated)
+    target_include_directories(${library} INTERFACE "${out}")
+  endforeach()
+  target_link_libraries(${name} INTERFACE penstock::sdk)
+  target_link_libraries(${name}_body INTERFACE penstock::component)
 endfunction()
 
 # penstock_pipeline(NAME SOURCES file... [LIBRARIES target...])

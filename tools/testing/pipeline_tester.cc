@@ -89,6 +89,18 @@ T TestRun::Output(const std::string& name, Site site) const {
   return value;
 }
 
+void TestRun::OutputData(const std::string& name,
+                         const internal::DataSink& sink, Site site) const {
+  const auto& outputs = run_->result.outputs.parameters;
+  const auto found = outputs.find(name);
+  const absl::Status status = internal::DecodeData(
+      found == outputs.end() ? nlohmann::json() : found->second, name, sink);
+  if (status.ok()) return;
+  ADD_FAILURE_AT(site.file_name(), static_cast<int>(site.line()))
+      << "output " << Quoted(name) << " " << status.message() << "; "
+      << Succeeded().message();
+}
+
 #define PENSTOCK_OUTPUT_TYPE(...) \
   template __VA_ARGS__ TestRun::Output(const std::string&, Site) const
 PENSTOCK_OUTPUT_TYPE(std::string);

@@ -23,6 +23,7 @@
 
 #include "absl/status/status.h"
 #include "gtest/gtest.h"
+#include "penstock/runtime/component/contract/spec_data.h"
 #include "penstock/sdk/pipeline.h"
 #include "penstock/tools/testing/stub_call.h"
 
@@ -65,6 +66,12 @@ class TestRun {
   // Fails the test if there is no such output of that type.
   template <typename T>
   T Output(const std::string& name, Site site = Site::current()) const;
+  template <internal::SpecData T>
+  T Output(const std::string& name, Site site = Site::current()) const {
+    T value{};
+    OutputData(name, internal::SinkFor(value), site);
+    return value;
+  }
 
  private:
   friend class PipelineTester;
@@ -72,6 +79,8 @@ class TestRun {
       : run_(std::move(run)) {}
 
   std::vector<const void*> ArgsFor(const Component& component) const;
+  void OutputData(const std::string& name, const internal::DataSink& sink,
+                  Site site) const;
 
   std::shared_ptr<const internal::StubbedRun> run_;
 };

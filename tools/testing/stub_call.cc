@@ -49,6 +49,20 @@ absl::Status ReadInput(const runner::Ports& inputs, const std::string& key,
   return DecodeText(text, value);
 }
 
+absl::Status ReadDataInput(const runner::Ports& inputs, const std::string& key,
+                           const DataSink& sink) {
+  if (inputs.parameters.contains(key)) {
+    return DecodeData(inputs.parameters.at(key), key, sink);
+  }
+  // A file has the JSON of a struct or a list, but the bare text of an enum.
+  std::string text;
+  PENSTOCK_RETURN_IF_ERROR(ReadInput(inputs, key, text));
+  const auto json = runner::internal::ParseJson(text);
+  return DecodeData(
+      json.ok() && json->is_structured() ? *json : nlohmann::json(text), key,
+      sink);
+}
+
 absl::Status WriteOutput(const runner::internal::Component& component,
                          const std::string& key, nlohmann::json value,
                          runner::Ports& outputs) {
@@ -90,6 +104,10 @@ void StubCall::Input(const std::string& key, T& value) {
   Check("input", key, ReadInput(launch_.record.inputs, key, value));
 }
 
+void StubCall::InputData(const std::string& key, const DataSink& sink) {
+  Check("input", key, ReadDataInput(launch_.record.inputs, key, sink));
+}
+
 void StubCall::Input(const std::string& key, InputArtifact& value) {
   if (!HasInput(key)) return;
   const runner::Ports& inputs = launch_.record.inputs;
@@ -119,6 +137,17 @@ void StubCall::Output(const std::string& key, const Result<T>& result) {
               ? WriteOutput(*launch_.component, key,
                             nlohmann::json(result.value()), outputs_)
               : Invalid("was never set"));
+  });
+}
+
+void StubCall::OutputData(const std::string& key, const DataSource& source) {
+  recorders_.emplace_back([this, key, source] {
+    nlohmann::json value;
+    const absl::Status status = EncodeData(source, key, value);
+    Check("output", key,
+          status.ok()
+              ? WriteOutput(*launch_.component, key, std::move(value), outputs_)
+              : status);
   });
 }
 

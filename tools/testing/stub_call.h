@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "penstock/runtime/component/contract/spec_data.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/sdk/component.h"
 #include "penstock/tools/testing/stub_artifact_list.h"
@@ -43,6 +44,10 @@ class StubCall {
   // absent.
   template <typename T>
   void Input(const std::string& key, T& value);
+  template <SpecData T>
+  void Input(const std::string& key, T& value) {
+    if (HasInput(key)) InputData(key, SinkFor(value));
+  }
   void Input(const std::string& key, InputArtifact& value);
   void Input(const std::string& key, std::vector<InputArtifact>& value);
   template <typename T>
@@ -53,6 +58,10 @@ class StubCall {
   // Registers an output. Run() reads it, so it must live until then.
   template <typename T>
   void Output(const std::string& key, const Result<T>& result);
+  template <SpecData T>
+  void Output(const std::string& key, const Result<T>& result) {
+    OutputData(key, SourceFor(result));
+  }
   void Output(const std::string& key, OutputArtifact& artifact);
   void Output(const std::string& key, StubArtifactList& list);
 
@@ -65,6 +74,8 @@ class StubCall {
 
  private:
   bool HasInput(const std::string& key) const;
+  void InputData(const std::string& key, const DataSink& sink);
+  void OutputData(const std::string& key, const DataSource& source);
   void Check(const char* side, const std::string& key,
              const absl::Status& status);
 

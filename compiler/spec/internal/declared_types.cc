@@ -307,9 +307,9 @@ TypeTable TypeLoader::ReadImports(const SpecReader& reader,
 TypeTable TypeLoader::Import(const SpecReader& reader,
                              const YamlNode& reference) {
   namespace fs = std::filesystem;
-  const auto mapped = files_.find(reference.text);
+  const auto mapped = options_.children.find(reference.text);
   const std::string path =
-      mapped != files_.end()
+      mapped != options_.children.end()
           ? mapped->second
           : (fs::path(reader.file()).parent_path() / reference.text).string();
   std::error_code error;
@@ -334,6 +334,7 @@ TypeTable TypeLoader::Import(const SpecReader& reader,
             "must also list it in `imports`");
     return table.emplace();
   }
+  if (options_.on_import) options_.on_import(path);
   const auto documents = ir::ParseYaml(*text, path, reader.diagnostics());
   if (!documents) return table.emplace();
   if (documents->size() != 1 || !DeclaresOnlyTypes(documents->front())) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "penstock/compiler/spec/internal/spec_reader.h"
+#include "penstock/compiler/spec/load.h"
 #include "penstock/sdk/types.h"
 
 namespace penstock::internal {
@@ -32,9 +33,7 @@ bool DeclaresOnlyTypes(const YamlNode& document);
 // Reads each imported file once, however many specs import it.
 class TypeLoader {
  public:
-  // `files` maps an import to its file, where that is not beside the importer.
-  explicit TypeLoader(const std::map<std::string, std::string>& files)
-      : files_(files) {}
+  explicit TypeLoader(const LoadOptions& options) : options_(options) {}
 
   // These return what a file declares and what it imports, directly or not.
   TypeTable ReadOfSpec(const SpecReader& reader, const YamlNode& spec);
@@ -44,7 +43,7 @@ class TypeLoader {
   TypeTable ReadImports(const SpecReader& reader, const YamlNode& document);
   TypeTable Import(const SpecReader& reader, const YamlNode& reference);
 
-  const std::map<std::string, std::string>& files_;
+  const LoadOptions& options_;
   // By the file's canonical path. An entry is empty while its file is read.
   std::map<std::string, std::optional<TypeTable>> imported_;
   int depth_ = 0;

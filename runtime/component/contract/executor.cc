@@ -237,6 +237,11 @@ void Executor::Input(std::string_view name, T& value) {
       json.is_null() ? Invalid("is missing") : Decode(json, value));
 }
 
+void Executor::InputData(std::string_view name, const DataSink& sink) {
+  state_->ReportPort("input", name,
+                     DecodeData(state_->Parameter(name), name, sink));
+}
+
 void Executor::Input(std::string_view name, InputArtifact& artifact) {
   state_->ReportPort("input", name,
                      DecodeOnly(state_->Artifacts("inputs", name), artifact));
@@ -257,6 +262,13 @@ void Executor::Output(std::string_view name, const Result<T>& result) {
   state_->outputs.push_back(
       {std::string(name), [&result](const std::string& key, Json& output) {
          return RecordParameter(result, output["parameterValues"][key]);
+       }});
+}
+
+void Executor::OutputData(std::string_view name, const DataSource& source) {
+  state_->outputs.push_back(
+      {std::string(name), [source](const std::string& key, Json& output) {
+         return EncodeData(source, key, output["parameterValues"][key]);
        }});
 }
 

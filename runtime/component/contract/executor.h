@@ -19,13 +19,14 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "penstock/runtime/component/contract/spec_data.h"
 #include "penstock/runtime/component/ports.h"
 
 namespace penstock::internal {
 
 // Faults in the command line or the ports are held until Run, which reports
 // them all. The parameter types are std::string, int64_t, double, bool, a
-// std::vector of one of those, and nlohmann::json.
+// std::vector of one of those, nlohmann::json, and a spec's structs and enums.
 class Executor {
  public:
   // Takes `--executor-input JSON [--env NAME=VALUE]...` and sets the variables.
@@ -36,6 +37,10 @@ class Executor {
   // Fills `value` now. T is a parameter type or TaskStatus.
   template <typename T>
   void Input(std::string_view name, T& value);
+  template <SpecData T>
+  void Input(std::string_view name, T& value) {
+    InputData(name, SinkFor(value));
+  }
   void Input(std::string_view name, InputArtifact& artifact);
   void Input(std::string_view name, std::vector<InputArtifact>& artifacts);
 
@@ -48,6 +53,10 @@ class Executor {
   // then.
   template <typename T>
   void Output(std::string_view name, const Result<T>& result);
+  template <SpecData T>
+  void Output(std::string_view name, const Result<T>& result) {
+    OutputData(name, SourceFor(result));
+  }
   void Output(std::string_view name, OutputArtifact& artifact);
 
   // Calls `body` and records the outputs. Returns the exit status: 0, or 1 with
@@ -59,6 +68,8 @@ class Executor {
   struct State;
 
   bool HasInput(std::string_view name) const;
+  void InputData(std::string_view name, const DataSink& sink);
+  void OutputData(std::string_view name, const DataSource& source);
 
   std::unique_ptr<State> state_;
 };

@@ -21,15 +21,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-absl::Status WrongKind(const Json& json, std::string_view wanted) {
-  if (json.is_array()) return Invalid("is a list, not ", wanted);
-  if (json.is_object()) return Invalid("is an object, not ", wanted);
-  constexpr size_t kMaxShown = 60;
-  std::string shown = json.dump(-1, ' ', /*ensure_ascii=*/true);
-  if (shown.size() > kMaxShown) shown.replace(kMaxShown, shown.size(), "...");
-  return Invalid("is ", shown, ", not ", wanted);
-}
-
 // With std::trunc, every component would have to load the maths library.
 bool IsWhole(double number) {
   if (std::isnan(number)) return false;
@@ -112,6 +103,15 @@ std::string PathOfUri(std::string_view uri) {
 }
 
 }  // namespace
+
+absl::Status WrongKind(const Json& json, std::string_view wanted) {
+  if (json.is_array()) return Invalid("is a list, not ", wanted);
+  if (json.is_object()) return Invalid("is an object, not ", wanted);
+  constexpr size_t kMaxShown = 60;
+  std::string shown = json.dump(-1, ' ', /*ensure_ascii=*/true);
+  if (shown.size() > kMaxShown) shown.replace(kMaxShown, shown.size(), "...");
+  return Invalid("is ", shown, ", not ", wanted);
+}
 
 const Json& Member(const Json& json,
                    std::initializer_list<std::string_view> keys) {

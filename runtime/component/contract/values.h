@@ -24,6 +24,9 @@ inline constexpr int kMaxValueDepth = 100;
 const nlohmann::json& Member(const nlohmann::json& json,
                              std::initializer_list<std::string_view> keys);
 
+// Says that `json` is not what is `wanted`, such as "a list".
+absl::Status WrongKind(const nlohmann::json& json, std::string_view wanted);
+
 absl::Status Decode(const nlohmann::json& json, std::string& value);
 absl::Status Decode(const nlohmann::json& json, int64_t& value);
 absl::Status Decode(const nlohmann::json& json, double& value);

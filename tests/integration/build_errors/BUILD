@@ -22,6 +22,7 @@ penstock_component(
             ":summarize",
             ":train",
             "//sdk:kubernetes",
+            "//tests/integration/structs:train",
         ],
     )
     for src in glob(["testdata/*.cc"])

@@ -12,7 +12,7 @@ Verb GenerateVerb() {
   Verb verb = {
       "generate",
       "Write the typed C++ class for a component or a compiled pipeline",
-      {{"FILE", "", "A component or IR", &flags->file, true},
+      {{"FILE", "", "A component, IR or a file of types", &flags->file, true},
        {"--out", "DIR", "The folder to write in", &flags->out, true},
        {"--stem", "STEM", "What the files are called; by default, as FILE is",
         &flags->generate.stem},
@@ -21,7 +21,9 @@ Verb GenerateVerb() {
        {"--on-host", "", "Let local runs start the command outside a container",
         &flags->load.on_host},
        {"--program-path", "PATH", "For a body in C++, where its binary will be",
-        &flags->load.program_path}}};
+        &flags->load.program_path},
+       {"--depfile", "FILE", "Also write a Makefile rule with the files read",
+        &flags->depfile}}};
   AddLoadFlags(flags->load, verb.flags);
   verb.run = [flags] {
     // The program is named after the generated files, as it is by the Bazel

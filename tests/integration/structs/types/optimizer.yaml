@@ -1,0 +1,3 @@
+namespace: ml
+types:
+  Optimizer: {enum: [sgd, adam, 1-cycle]}
