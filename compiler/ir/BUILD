@@ -44,6 +44,15 @@ penstock_cc_library(
 )
 
 penstock_cc_library(
+    name = "boards",
+    hdrs = ["boards.h"],
+    visibility = [
+        "//:above_ir",
+        "//runtime:__subpackages__",
+    ],
+)
+
+penstock_cc_library(
     name = "checkpoints",
     hdrs = ["checkpoints.h"],
     visibility = [

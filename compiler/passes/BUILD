@@ -47,6 +47,7 @@ penstock_cc_library(
         "trials/trials.h",
     ],
     implementation_deps = [
+        "//compiler/ir:boards",
         "//compiler/ir:text",
         "//compiler/ir/cel",
         "//compiler/spec:checkpoint_port",

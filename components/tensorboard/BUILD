@@ -1,5 +1,5 @@
 load("//codegen:defs.bzl", "penstock_component")
-load("//third_party:cc.bzl", "penstock_cc_test")
+load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -11,6 +11,32 @@ penstock_component(
     namespace = "penstock",
     on_host = True,
     spec = "tensorboard.yaml",
+)
+
+penstock_component(
+    name = "locate",
+    include_prefix = "penstock/components/tensorboard",
+    namespace = "penstock::internal",
+    on_host = True,
+    spec = "locate.yaml",
+    visibility = ["//visibility:private"],
+)
+
+penstock_cc_library(
+    name = "board",
+    srcs = ["board.cc"],
+    hdrs = ["board.h"],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        ":locate",
+        ":tensorboard",
+        "//compiler/ir:boards",
+        "//sdk:kubernetes",
+        "//sdk/graph",
+        "//sdk/graph:definition",
+        "//sdk/graph:expression",
+    ],
+    deps = ["//sdk"],
 )
 
 penstock_cc_test(

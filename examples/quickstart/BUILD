@@ -7,10 +7,9 @@ penstock_pipeline(
     copts = WARNINGS,
     visibility = ["//tests:__subpackages__"],
     deps = [
-        "//components/tensorboard",
+        "//components/tensorboard:board",
         "//examples/quickstart/steps:features",
         "//examples/quickstart/steps:make_sample",
-        "//examples/quickstart/steps:merge_logs",
         "//examples/quickstart/steps:notify",
         "//examples/quickstart/steps:pick_best",
         "//examples/quickstart/steps:publish",

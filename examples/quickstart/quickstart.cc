@@ -10,14 +10,13 @@
 
 #include "examples/quickstart/steps/features.h"
 #include "examples/quickstart/steps/make_sample.h"
-#include "examples/quickstart/steps/merge_logs.h"
 #include "examples/quickstart/steps/notify.h"
 #include "examples/quickstart/steps/pick_best.h"
 #include "examples/quickstart/steps/publish.h"
 #include "examples/quickstart/steps/reject.h"
 #include "examples/quickstart/steps/split_csv.h"
 #include "examples/quickstart/steps/train_model.h"
-#include "penstock/components/tensorboard/tensorboard.h"
+#include "penstock/components/tensorboard/board.h"
 #include "penstock/sdk/pipeline.h"
 
 void Quickstart(penstock::Pipeline& p) {
@@ -44,23 +43,22 @@ void Quickstart(penstock::Pipeline& p) {
       *rows = p.Add(TransformFeatures{.fitted = fitted, .data = *rows}).data();
     }
 
-    auto [models, losses, runs] = p.ParallelFor(rates, [&](auto rate) {
+    auto board = penstock::AddTensorboard(p);
+    auto [models, losses] = p.ParallelFor(rates, [&](auto rate) {
       auto fit = p.Add(TrainModel{.fitted = fitted,
                                   .train = train,
                                   .validation = validation,
                                   .rate = rate});
-      return std::tuple(fit.model(), fit.loss(), fit.logs());
+      board.Show(fit.logs());
+      return std::tuple(fit.model(), fit.loss());
     });
-
-    auto logs = p.Add(MergeLogs{.parts = runs}).logs();
-    p.Add(penstock::CreateTensorboardVisualization{.log_dir_uri = UriOf(logs)});
 
     auto best = p.Add(PickBest{
         .models = models, .losses = losses, .fitted = fitted, .test = test});
     p.If(best.accuracy() >= min_accuracy, [&] {
        p.Add(Publish{.model = best.model()});
      }).Else([&] { p.Add(Reject{.accuracy = best.accuracy()}); });
-    return std::tuple(best.accuracy(), best.model(), fitted, logs);
+    return std::tuple(best.accuracy(), best.model(), fitted, board.uri());
   };
 
   auto [accuracy, model, fitted, logs] =

@@ -30,9 +30,20 @@ TEST(QuickstartTest, LearnsTheSampleAndSaysWhereEverythingIs) {
   EXPECT_THAT(Contents(Printed(run.out, "model")),
               HasSubstr(R"("features":["x","y","colour"])"));
   EXPECT_THAT(Contents(Printed(run.err, "IR")), HasSubstr("name: quickstart"));
-  for (const char* curve : {"/rate-0.01", "/rate-0.1", "/rate-1"}) {
+  for (const char* curve : {"/rate=0.01", "/rate=0.1", "/rate=1"}) {
     EXPECT_FALSE(std::filesystem::is_empty(Printed(run.out, "logs") + curve));
   }
+}
+
+TEST(QuickstartTest, SaysHowToWatchBeforeItTrainsAndShowsReusedTrainers) {
+  ASSERT_EQ(Quickstart({}).status, 0);
+  const Outcome run = Quickstart({});
+  const std::string logs = Printed(run.out, "logs");
+  EXPECT_THAT(run.err.substr(0, run.err.find("train-model")),
+              HasSubstr("To watch: tensorboard --logdir " + logs + "\n"));
+  EXPECT_THAT(run.err, HasSubstr("train-model: made by run"));
+  EXPECT_THAT(run.err, Not(HasSubstr("no effect")));
+  EXPECT_FALSE(std::filesystem::is_empty(logs + "/rate=0.1"));
 }
 
 TEST(QuickstartTest, PublishesAGoodModelOfAFile) {

@@ -50,13 +50,13 @@ penstock_cc_library(
 penstock_cc_library(
     name = "scripted_server",
     testonly = True,
-    srcs = ["internal/scripted_server.cc"],
-    hdrs = ["internal/scripted_server.h"],
+    srcs = ["scripted_server.cc"],
+    hdrs = ["scripted_server.h"],
     implementation_deps = [
         "@abseil-cpp//absl/strings",
         "@re2",
     ],
-    visibility = ["//runtime/client:__subpackages__"],
+    visibility = ["//runtime:__subpackages__"],
 )
 
 penstock_cc_test(

@@ -15,7 +15,7 @@
 #include "absl/time/time.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/runtime/client/internal/scripted_server.h"
+#include "penstock/runtime/client/scripted_server.h"
 
 namespace penstock::client {
 namespace {

@@ -10,6 +10,7 @@ penstock_cc_library(
         ":store_header",
         "//compiler/ir",
         "//compiler/ir/verify",
+        "//runtime/runner/boards",
         "//runtime/runner/caching",
         "//runtime/runner/driver",
         "//runtime/runner/launching",

@@ -15,6 +15,7 @@
 #include "penstock/compiler/diagnostics/diagnostics.h"
 #include "penstock/compiler/ir/verify/verifier.h"
 #include "penstock/compiler/ir/writer.h"
+#include "penstock/runtime/runner/boards/boards.h"
 #include "penstock/runtime/runner/caching/stored_cache.h"
 #include "penstock/runtime/runner/driver/driver.h"
 #include "penstock/runtime/runner/launching/process_launcher.h"
@@ -185,6 +186,7 @@ struct Run::Parts {
   std::unique_ptr<internal::Launcher> launcher;
   std::unique_ptr<internal::Cache> cache;
   std::optional<internal::ArgumentForecast> forecast;
+  std::optional<internal::Boards> boards;
   std::optional<internal::Driver> driver;
   std::shared_future<RunResult> result;
 };
@@ -258,6 +260,12 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
                                           parts->context, *parts->launcher,
                                           *parts->digests, parts->versions);
   internal::Journal* const journal = parts->journal.get();
+  internal::Boards* const boards =
+      options.dry_run ? nullptr
+                      : &parts->boards.emplace(
+                            parts->context.folder,
+                            internal::Boards::Listener{
+                                options.on_board, options.on_board_failure});
   parts->driver.emplace(
       parts->workflow, parts->context, std::move(arguments), *parts->launcher,
       internal::Driver::Options{
@@ -269,6 +277,14 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
                observer = std::move(options.on_task)](const TaskRecord& task) {
                 if (journal != nullptr) journal->Record(task);
                 if (observer) observer(task);
+              },
+          .on_attempt =
+              [boards](const internal::Launch& launch) {
+                if (boards != nullptr) boards->OnAttempt(launch);
+              },
+          .on_end =
+              [boards](const internal::Launch& launch) {
+                if (boards != nullptr) boards->OnEnd(launch);
               },
           .on_unobserved = std::move(options.on_unobserved),
           .on_idle =

@@ -72,6 +72,11 @@ struct RunOptions {
   // Called on the run's own thread whenever a task changes state, possibly
   // before Start() returns. The run waits for it.
   std::function<void(const TaskRecord&)> on_task;
+  // Called on the run's own thread: with the folder of each TensorBoard of the
+  // pipeline, once that exists, and with a sentence about each task whose logs
+  // could not be put there.
+  std::function<void(const std::string&)> on_board;
+  std::function<void(const std::string&)> on_board_failure;
 };
 
 // One run, on a thread of its own. All methods are thread-safe. The process

@@ -13,6 +13,16 @@ penstock_cc_binary(
 )
 
 penstock_cc_binary(
+    name = "log_live",
+    testonly = True,
+    srcs = ["log_live.cc"],
+    deps = [
+        "//runtime/tensorboard/live",
+        "@abseil-cpp//absl/status",
+    ],
+)
+
+penstock_cc_binary(
     name = "add_as_step",
     testonly = True,
     srcs = ["add_as_step.cc"],

@@ -65,7 +65,7 @@ class TensorBoard:
 
 
 @contextlib.contextmanager
-def serve(logdir: Path | str, reader: str) -> Iterator[TensorBoard]:
+def serve(logdir: Path | str, reader: str, reload_interval: int = 1) -> Iterator[TensorBoard]:
     with tempfile.TemporaryDirectory() as scratch:
         log = Path(scratch, "log")
         command = [
@@ -74,7 +74,7 @@ def serve(logdir: Path | str, reader: str) -> Iterator[TensorBoard]:
             "--host=127.0.0.1",
             "--port=0",
             f"--load_fast={READERS[reader]}",
-            "--reload_interval=1",
+            f"--reload_interval={reload_interval}",
             "--samples_per_plugin=scalars=100000",
         ]
         with log.open("w") as output:

@@ -55,12 +55,18 @@ def test_a_wrong_label_gets_the_columns(train):
 
 
 @pytest.mark.parametrize("reader", READERS)
-def test_tensorboard_serves_the_loss_curves(train, reader):
-    logs = outputs(train("penguins.csv", "species"))["logs"]
+@pytest.mark.parametrize("state", ["SUCCEEDED", "CACHED"])
+def test_tensorboard_serves_the_loss_curves(train, reader, state):
+    result = train("penguins.csv", "species")
+    if state == "CACHED":
+        result = train("penguins.csv", "species")
+    tasks = json.loads(result.stdout)["tasks"]
+    assert [task["state"] for task in tasks if task["name"] == "train-model"] == [state] * 3
+    logs = outputs(result)["logs"]
     with serve(logs, reader) as tensorboard:
         curves = poll(tensorboard.curves, lambda found: sum(map(len, found.values())) == 6 * 200)
     assert set(curves) == {
-        (f"rate-{rate}", f"loss/{rows}")
+        (f"rate={rate}", f"loss/{rows}")
         for rate in ["0.01", "0.1", "1"]
         for rows in ["train", "validation"]
     }
@@ -103,7 +109,8 @@ def test_the_python_sdk_loads_the_ir(quickstart, tmp_path):
     assert result.returncode == 0, result.stderr
     path = tmp_path / "quickstart.yaml"
 
-    document = yaml.safe_load(path.read_text())
+    document, platform = yaml.safe_load_all(path.read_text())
+    json_format.ParseDict(platform, pipeline_spec_pb2.PlatformSpec())
     spec = json_format.ParseDict(document, pipeline_spec_pb2.PipelineSpec())
     assert spec.schema_version == "2.1.0"
     # The schema has this part as a Struct, which takes any key.

@@ -381,7 +381,8 @@ def test_a_pipeline_program_needs_an_image_and_remote_data(built, run, penstock,
 
     kfp_server.api.script = SUCCESS
     run_id = output(run(program, "submit", *host, *image, "--param", "data=s3://b/t", "--wait"))
-    compiled = yaml.safe_load(output(run(program, "compile", *image)))
+    spec, platform = yaml.safe_load_all(output(run(program, "compile", *image)))
+    compiled = {"pipeline_spec": spec, "platform_spec": platform}
     assert submitted_spec(kfp_server, run_id) == compiled
     assert run_id in output(run(program, "cluster", *host))
     version = kfp_server.api.runs[run_id]["pipeline_version_reference"]["pipeline_version_id"]

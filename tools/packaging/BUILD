@@ -29,6 +29,8 @@ LIBRARIES = {
         "//runtime/tensorboard:reader",
         "//runtime/tensorboard:writer",
     ],
+    "tensorboard_board": ["//components/tensorboard:board"],
+    "tensorboard_live": ["//runtime/tensorboard/live"],
     "testing": [
         "//tools/testing",
         "@googletest//:gtest_main",

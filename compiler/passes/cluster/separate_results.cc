@@ -2,16 +2,20 @@
 // A step that then gets both results fails, and a local run would have run
 // both. So tasks that could be equal get an input that tells them apart. It
 // stays the same from run to run, so each still finds its own earlier result.
+//
+// A task that is on a TensorBoard gets such inputs too, which name its run.
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/compiler/ir/boards.h"
 #include "penstock/compiler/passes/cluster/edits.h"
 #include "penstock/compiler/passes/passes.h"
 
@@ -58,6 +62,29 @@ StepId CollectedTask(PipelinePlan& plan, const Export& output) {
   return plan.channels[channel].step;
 }
 
+bool IsOnBoard(const PlanStep& step) {
+  return std::ranges::any_of(step.settings, [](const Setting* setting) {
+    return setting->kind == Setting::Kind::kEnv &&
+           setting->name.starts_with(ir::kBoardRunPrefix);
+  });
+}
+
+// Returns the user's loops around each task on a board, outermost first.
+std::map<StepId, std::vector<StepId>> LoopsOfBoardTasks(
+    const PipelinePlan& plan) {
+  std::map<StepId, std::vector<StepId>> found;
+  for (const StepId id : plan.steps.ids()) {
+    if (!plan.steps[id].is_container() || !IsOnBoard(plan.steps[id])) continue;
+    for (auto at = plan.steps[id].parent; at; at = plan.steps[*at].parent) {
+      const PlanStep& scope = plan.steps[*at];
+      if (scope.kind == Node::Kind::kLoop && scope.node != nullptr) {
+        found[id].insert(found[id].begin(), *at);
+      }
+    }
+  }
+  return found;
+}
+
 // Returns what ir::Connector::kNumberItems would, or null if no items are
 // equal.
 Json NumberedIfRepeated(const List& items) {
@@ -88,6 +115,10 @@ class IterationSeparator {
           tasks_of_loop[id].insert(task);
       }
     }
+    const auto on_boards = LoopsOfBoardTasks(plan_);
+    for (const auto& [task, loops] : on_boards) {
+      for (const StepId loop : loops) tasks_of_loop.try_emplace(loop);
+    }
     if (tasks_of_loop.empty()) return;
     // All lists are numbered first, since that may move a reader of an item.
     std::vector<StepId> numbered;
@@ -104,10 +135,27 @@ class IterationSeparator {
                                              plan_.steps[loop].own_channels[0]};
       }
     }
+    for (const auto& [task, loops] : on_boards) NameRun(task, loops, numbered);
     Rewire(plan_);
   }
 
  private:
+  // Gives a task on a board the item of each of its loops. An artifact's index
+  // stands for the artifact.
+  void NameRun(StepId task, const std::vector<StepId>& loops,
+               const std::vector<StepId>& numbered) {
+    int count = 0;
+    for (const StepId id : loops) {
+      const PlanStep& loop = plan_.steps[id];
+      Binding item = {.channel = loop.own_channels[0]};
+      if (loop.node->type.is_artifact()) item.fields = {"index"};
+      const std::string_view prefix = std::ranges::binary_search(numbered, id)
+                                          ? ir::kBoardNumberedPrefix
+                                          : ir::kBoardItemPrefix;
+      plan_.steps[task].inputs[absl::StrCat(prefix, ++count)] = item;
+    }
+  }
+
   // Unless the loop's items are sure to differ, numbers the equal ones.
   bool NumberItems(StepId id) {
     PlanStep& loop = plan_.steps[id];

@@ -38,18 +38,10 @@ penstock_component(
     spec = "train_model.yaml",
     deps = [
         "//examples/quickstart/ml",
-        "//runtime/tensorboard:writer",
+        "//runtime/tensorboard/live",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
     ],
-)
-
-penstock_component(
-    name = "merge_logs",
-    srcs = ["merge_logs.cc"],
-    copts = WARNINGS,
-    spec = "merge_logs.yaml",
-    deps = ["@abseil-cpp//absl/status"],
 )
 
 penstock_component(

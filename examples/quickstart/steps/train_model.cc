@@ -6,7 +6,7 @@
 #include "penstock/examples/quickstart/ml/softmax.h"
 #include "penstock/examples/quickstart/ml/storage.h"
 #include "penstock/examples/quickstart/ml/table.h"
-#include "penstock/runtime/tensorboard/writer.h"
+#include "penstock/runtime/tensorboard/live/writer.h"
 
 absl::Status RunTrainModel(const TrainModelArgs& in, TrainModelResults& out) {
   if (in.rate <= 0) {
@@ -20,8 +20,7 @@ absl::Status RunTrainModel(const TrainModelArgs& in, TrainModelResults& out) {
       quickstart::Load(in.fitted.path, in.validation.path, validation));
   if (!status.ok()) return status;
 
-  penstock::tensorboard::Writer log(
-      absl::StrCat(out.logs.path, "/rate-", in.rate));
+  penstock::tensorboard::LiveWriter log(out.logs);
   log.Hyperparameters({{"rate", in.rate}, {"epochs", in.epochs}});
   quickstart::Softmax model = quickstart::Untrained(train);
   for (int64_t epoch = 0; epoch < in.epochs; ++epoch) {
@@ -32,6 +31,6 @@ absl::Status RunTrainModel(const TrainModelArgs& in, TrainModelResults& out) {
 
   out.loss = Evaluate(model, validation).loss;
   status = quickstart::Save(model, out.model.path);
-  status.Update(log.Flush());
+  status.Update(log.Close());
   return status;
 }

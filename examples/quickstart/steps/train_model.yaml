@@ -8,5 +8,5 @@ inputs:
 - {name: epochs, type: Integer, default: 200}
 outputs:
 - {name: model, type: Model}
-- {name: logs, type: Artifact, description: 'A TensorBoard folder with one run, named for the rate.'}
+- {name: logs, type: Artifact, description: The events of one TensorBoard run.}
 - {name: loss, type: Float, description: The final loss on the validation rows.}

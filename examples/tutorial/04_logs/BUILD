@@ -6,14 +6,17 @@ penstock_component(
     spec = "trace.yaml",
     deps = [
         "//examples/tutorial/01_pipeline:fares",
-        "//runtime/tensorboard:writer",
+        "//runtime/tensorboard/live",
     ],
 )
 
 penstock_pipeline(
     name = "curves",
     srcs = ["curves.cc"],
-    deps = [":trace"],
+    deps = [
+        ":trace",
+        "//components/tensorboard:board",
+    ],
 )
 
 sh_test(

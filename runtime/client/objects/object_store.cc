@@ -244,4 +244,15 @@ absl::Status ObjectStore::Put(std::string_view uri, const std::string& path,
   });
 }
 
+absl::Status ObjectStore::PutBytes(std::string_view uri,
+                                   std::string_view bytes) {
+  return WithAddress(uri, [&](const Address& at) {
+    PENSTOCK_RETURN_IF_ERROR(CheckIsObject(at));
+    return session_
+        ->Send(at, "",
+               {.method = "PUT", .headers = {kBytesType}, .body = bytes})
+        .status();
+  });
+}
+
 }  // namespace penstock::client

@@ -78,6 +78,9 @@ class ObjectStore {
   absl::Status Put(std::string_view uri, const std::string& path,
                    std::string_view sha256 = {});
 
+  // Makes an object of `bytes`, in one request.
+  absl::Status PutBytes(std::string_view uri, std::string_view bytes);
+
  private:
   int64_t part_bytes_;
   std::unique_ptr<objects::Session> session_;

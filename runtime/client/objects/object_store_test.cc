@@ -10,8 +10,8 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/runtime/client/internal/scripted_server.h"
 #include "penstock/runtime/client/objects/download.h"
+#include "penstock/runtime/client/scripted_server.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/sha256.h"
 

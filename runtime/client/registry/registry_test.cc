@@ -10,7 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "penstock/runtime/client/internal/scripted_server.h"
+#include "penstock/runtime/client/scripted_server.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/sha256.h"
 

@@ -53,6 +53,10 @@ size_t Receive(char* data, size_t, size_t size, void* context) {
   return progress.stopped.ok() ? size : CURL_WRITEFUNC_ERROR;
 }
 
+int CheckTime(void* context, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return static_cast<const Settings*>(context)->is_out_of_time() ? 1 : 0;
+}
+
 // libcurl's own bundle is in the environment that it was installed in, which a
 // release does not have. Null if the system has none either.
 const char* Certificates(const Settings& settings) {
@@ -91,6 +95,11 @@ absl::Status Attempt(const Settings& settings, const Url& url,
   set(CURLOPT_QUICK_EXIT, 1L);  // Does not wait for a slow name server.
   set(CURLOPT_LOW_SPEED_LIMIT, 1L);
   set(CURLOPT_LOW_SPEED_TIME, seconds);
+  if (settings.is_out_of_time) {
+    set(CURLOPT_NOPROGRESS, 0L);
+    set(CURLOPT_XFERINFOFUNCTION, &CheckTime);
+    set(CURLOPT_XFERINFODATA, &settings);
+  }
   // A proxy only tunnels TLS, but it would read a login in plain HTTP.
   if (!url.is_secure || url.is_loopback) set(CURLOPT_PROXY, "");
   if (const char* bundle = Certificates(settings)) set(CURLOPT_CAINFO, bundle);
@@ -124,6 +133,9 @@ absl::Status Attempt(const Settings& settings, const Url& url,
   progress.answer = {};
   if (code == CURLE_OK) code = curl_easy_perform(curl);
   PENSTOCK_RETURN_IF_ERROR(progress.stopped);
+  if (code == CURLE_ABORTED_BY_CALLBACK) {
+    return absl::DeadlineExceededError(url.origin + ": the time ran out");
+  }
   if (code != CURLE_OK) {
     const bool is_lasting = code == CURLE_PEER_FAILED_VERIFICATION ||
                             code == CURLE_SSL_CACERT_BADFILE;

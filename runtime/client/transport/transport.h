@@ -26,6 +26,9 @@ struct Settings {
   // many more times. The delay doubles each time.
   int retries = 3;
   absl::Duration retry_delay = absl::Milliseconds(250);
+  // If set, this is asked at least once a second during a transfer, which fails
+  // when it returns true.
+  std::function<bool()> is_out_of_time = {};
 };
 
 // Takes the next piece of a body. An error ends the transfer.

@@ -31,6 +31,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         ":flags",
+        "//compiler/ir:boards",
         "//compiler/ir:checkpoints",
         "//compiler/ir:connectors",
         "//sdk/base",

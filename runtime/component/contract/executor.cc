@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <functional>
@@ -18,6 +19,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
+#include "penstock/compiler/ir/boards.h"
 #include "penstock/compiler/ir/connectors.h"
 #include "penstock/runtime/component/contract/attempts.h"
 #include "penstock/runtime/component/contract/cluster.h"
@@ -97,6 +99,17 @@ absl::Status RecordArtifact(const OutputArtifact& artifact,
   list[0]["uri"] = artifact.uri;
   list[0]["metadata"] = std::move(metadata);
   return absl::OkStatus();
+}
+
+// Hands the loop items that name a TensorBoard run to the body's writer.
+void ExportBoardItems(const Json& input) {
+  Json items;
+  for (const auto& [key, value] :
+       Member(input, {"inputs", "parameterValues"}).items()) {
+    if (key.starts_with(ir::kBoardInputPrefix)) items[key] = value;
+  }
+  if (items.empty()) return;
+  setenv(ir::kBoardItemsVariable, items.dump().c_str(), /*overwrite=*/1);
 }
 
 absl::Status CallBody(const std::function<absl::Status()>& body) {
@@ -220,6 +233,7 @@ Executor::Executor(int argc, const char* const* argv)
   state_->parsed = state_->errors.empty();
   state_->AddUriParameters();
   state_->Report(OpenOwnCheckpoint(state_->line.input, state_->checkpoint));
+  if (IsOnCluster()) ExportBoardItems(state_->line.input);
 }
 
 Executor::~Executor() = default;

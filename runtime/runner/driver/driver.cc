@@ -274,6 +274,7 @@ void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
     record.inputs.artifacts.erase(name);
   }
   if (record.state == State::kCached) {
+    if (options_.on_end) options_.on_end(launch);
     Close(job);
     return;
   }
@@ -339,6 +340,7 @@ void Driver::Attempt(Job& job) {
   record.state = State::kRunning;
   record.message.clear();
   Report(record);
+  if (options_.on_attempt) options_.on_attempt(job.launch);
   if (const absl::Status status = launcher_.Start(job.launch); status.ok()) {
     ++running_;
   } else {
@@ -373,6 +375,7 @@ void Driver::OnExit(Job& job, absl::StatusOr<Ports> outputs) {
 }
 
 void Driver::Finish(Job& job, absl::StatusOr<Ports> outputs) {
+  if (options_.on_end) options_.on_end(job.launch);
   TaskRecord& record = job.launch.record;
   if (!outputs.ok()) {
     // What keeps a task from being attempted is a fault of the pipeline.

@@ -33,6 +33,10 @@ class Driver {
     int jobs = 1;
     std::function<absl::Time()> now;
     std::function<void(const TaskRecord&)> on_task;
+    // Called before each attempt of a task, and as soon as a task has ended or
+    // was found in the cache.
+    std::function<void(const Launch&)> on_attempt;
+    std::function<void(const Launch&)> on_end;
     // Called at most once, with why a task could not be observed.
     std::function<void(const std::string&)> on_unobserved;
     // Called before a wait, and at most once in each `idle_interval`. An error

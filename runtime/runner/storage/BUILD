@@ -44,6 +44,7 @@ penstock_cc_library(
     implementation_deps = [
         ":orphans",
         "//compiler/diagnostics",
+        "//compiler/ir:boards",
         "//sdk/base",
         "//sdk/base:digest",
         "//sdk/base:full_disk",

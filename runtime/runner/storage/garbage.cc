@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "penstock/compiler/ir/boards.h"
 #include "penstock/runtime/runner/storage/layout.h"
 #include "penstock/runtime/runner/storage/run_lock.h"
 
@@ -43,6 +44,12 @@ void Garbage::AddRun(const fs::path& folder, bool deleted) {
     }
   }
   if (!deleted) return;
+  for (fs::directory_iterator at(folder, error), end; at != end;
+       at.increment(error)) {
+    const std::string name = at->path().filename();
+    if (name.starts_with(ir::kBoardFolder))
+      files_.emplace(absl::StrCat(id, "/", name), at->path());
+  }
   for (const char* name :
        {kIrFile, kLockFile, kWorkspaceFolder, kCheckpointsFolder}) {
     if (fs::exists(fs::symlink_status(folder / name, error)))

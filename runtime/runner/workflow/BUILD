@@ -29,6 +29,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//compiler/diagnostics",
+        "//compiler/ir:boards",
         "//compiler/ir:checkpoints",
         "//compiler/ir:input_types",
         "@abseil-cpp//absl/strings:str_format",

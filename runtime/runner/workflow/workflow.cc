@@ -4,9 +4,11 @@
 #include <memory>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "penstock/compiler/ir/boards.h"
 #include "penstock/compiler/ir/checkpoints.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/host_access.h"
@@ -182,10 +184,22 @@ std::set<std::string> IgnoredSettings(const pb::PipelineConfig& config) {
   });
 }
 
+// Whether the only secret is the login that a TensorBoard adds for a cluster.
+// The user did not ask for it, and so is not told that it has no effect.
+bool IsOnlyBoardLogin(const Json& secrets, const Component& component) {
+  return component.container && secrets.size() == 1 &&
+         absl::StrContains(secrets.dump(), ir::kStoreKeyVariable) &&
+         std::ranges::any_of(
+             component.container->environment, [](const auto& variable) {
+               return variable.first.starts_with(ir::kBoardRunPrefix);
+             });
+}
+
 // Of all that a platform can set for an executor, only the timeout counts here.
 absl::Status ReadPlatform(const std::string& platform, const Json& settings,
                           Component& component) {
   for (const auto& [key, value] : settings.items()) {
+    if (key == "secretAsEnv" && IsOnlyBoardLogin(value, component)) continue;
     if (platform != ir::kKubernetesPlatform || !component.container ||
         (key != "activeDeadlineSeconds" && key != "active_deadline_seconds")) {
       component.ignored_settings.insert(absl::StrCat(platform, ".", key));

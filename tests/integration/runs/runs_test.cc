@@ -91,6 +91,11 @@ TEST(RunsTest, DeletesOnlyWhatItIsToldTo) {
   EXPECT_THAT(Runs({"clean", "--keep", "1"}).out, HasSubstr("Deleted 1 run "));
   EXPECT_THAT(Runs({}).out, AllOf(HasSubstr(new_id), Not(HasSubstr(old_id))));
   EXPECT_TRUE(std::filesystem::exists(Printed(second.out, "model")));
+  EXPECT_FALSE(std::filesystem::exists(Printed(first.out, "logs")));
+  EXPECT_THAT(RunProgram(Runfile("tools/penstock"),
+                         {"events", Printed(second.out, "logs")})
+                  .out,
+              HasSubstr("rate=0.1,loss/train,199,"));
 
   EXPECT_EQ(Runs({"delete", "last"}).status, 0);
   EXPECT_FALSE(std::filesystem::exists(Printed(first.out, "model")));

@@ -53,7 +53,6 @@ penstock_cc_test(
         "//sdk/base",
         "//tests/differential/model",
         "//tests/integration/structs/types:ml",
-        "//tests/integration/structs/types:ml_body",
         "//tools/testing",
     ],
 )

@@ -147,6 +147,12 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
   options.on_unobserved = [&](const std::string& line) {
     progress.Say("note: " + line);
   };
+  options.on_board = [&](const std::string& folder) {
+    progress.Say("To watch: " + ShellText({"tensorboard", "--logdir", folder}));
+  };
+  options.on_board_failure = [&](const std::string& line) {
+    progress.Say("warning: " + line);
+  };
   std::vector<std::string> tasks_json;
   options.on_task = [&](const runner::TaskRecord& task) {
     progress.OnTask(task);

@@ -1,8 +1,8 @@
 // A loopback HTTP server for unit tests. It gives its replies in order,
 // whatever is asked, and then closes every connection with no answer.
 
-#ifndef PENSTOCK_RUNTIME_CLIENT_INTERNAL_SCRIPTED_SERVER_H_
-#define PENSTOCK_RUNTIME_CLIENT_INTERNAL_SCRIPTED_SERVER_H_
+#ifndef PENSTOCK_RUNTIME_CLIENT_SCRIPTED_SERVER_H_
+#define PENSTOCK_RUNTIME_CLIENT_SCRIPTED_SERVER_H_
 
 #include <mutex>
 #include <string>
@@ -41,4 +41,4 @@ class ScriptedServer {
 
 }  // namespace penstock::client::internal
 
-#endif  // PENSTOCK_RUNTIME_CLIENT_INTERNAL_SCRIPTED_SERVER_H_
+#endif  // PENSTOCK_RUNTIME_CLIENT_SCRIPTED_SERVER_H_

@@ -1,4 +1,4 @@
-#include "penstock/runtime/client/internal/scripted_server.h"
+#include "penstock/runtime/client/scripted_server.h"
 
 #include <netinet/in.h>
 #include <poll.h>
