@@ -45,6 +45,7 @@ penstock_cc_library(
         "//compiler/ir/verify",
         "//runtime/component/contract:ui_metadata",
         "//runtime/tensorboard:reader",
+        "//runtime/tensorboard/live:run_folder",
         "//sdk/base",
         "//sdk/base:task_files",
         "//tools/cli/terminal",

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/tensorboard/live/run_folder.h"
 #include "penstock/tools/report/curves.h"
 #include "penstock/tools/report/sections.h"
 #include "penstock/tools/report/viewers.h"
@@ -68,7 +69,12 @@ class Results {
         Place(view, Html("{} · {}", page_.Link(*task), name),
               is_open ? open_ : rest);
       }
-      folders.push_back({page_.Title(*task), artifact->uri});
+      // The curves of a task on a board are named for its items, as they are
+      // there.
+      const std::string items =
+          tensorboard::internal::ItemsPath(task->inputs.parameters);
+      folders.push_back(
+          {items.empty() ? page_.Title(*task) : items, artifact->uri});
     }
     const std::string part =
         viewed < made.size()

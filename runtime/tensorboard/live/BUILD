@@ -46,7 +46,10 @@ penstock_cc_library(
         "//sdk/base:digest",
         "@abseil-cpp//absl/strings",
     ],
-    visibility = ["//runtime/runner:__subpackages__"],
+    visibility = [
+        "//runtime/runner:__subpackages__",
+        "//tools/report:__pkg__",
+    ],
     deps = [
         "@abseil-cpp//absl/status:statusor",
         "@nlohmann_json//:json",

@@ -73,12 +73,16 @@ std::string ValueText(const Json& value) {
   return absl::StrCat(quote, Escaped(text), quote);
 }
 
+// Whether it is the item of a loop whose body takes an index.
+bool HasIndex(const Json& item) {
+  return item.size() == 2 && item.contains("item") && item.contains("index");
+}
+
 std::string ItemText(const std::string& label, const Json& item) {
   if (!item.is_object() || item.empty()) {
     return absl::StrCat(Escaped(label), "=", ValueText(item));
   }
-  // A loop whose body takes an index has such items.
-  if (item.size() == 2 && item.contains("item") && item.contains("index")) {
+  if (HasIndex(item)) {
     return absl::StrCat(ItemText(label, item["item"]),
                         ",index=", ValueText(item["index"]));
   }
@@ -105,6 +109,23 @@ std::string LoopPart(const std::string& label, int loop, const Json& inputs) {
     absl::StrAppend(&part, " (", earlier + 1, ")");
   }
   return part;
+}
+
+// Returns the item of a loop as its body sees it, or null if there is none.
+const Json* FindItem(int loop, const Json& inputs) {
+  auto item = inputs.find(absl::StrCat(ir::kBoardNumberedPrefix, loop));
+  if (item != inputs.end()) return &item->at("item");
+  item = inputs.find(absl::StrCat(ir::kBoardItemPrefix, loop));
+  if (item == inputs.end()) return nullptr;
+  return HasIndex(*item) ? &item->at("item") : &*item;
+}
+
+// Returns the name of an input that has the value `item`.
+std::string LabelOf(const Json& item, const Json& inputs) {
+  for (const auto& [name, value] : inputs.items()) {
+    if (value == item && !name.starts_with(ir::kBoardInputPrefix)) return name;
+  }
+  return "item";
 }
 
 }  // namespace
@@ -136,6 +157,19 @@ absl::StatusOr<std::string> RunFolder(std::string_view description,
     return penstock::internal::Invalid("cannot name the run on its board: ",
                                        error.what());
   }
+}
+
+std::string ItemsPath(const Json& inputs) {
+  std::vector<std::string> parts;
+  try {
+    for (int loop = 1; const Json* item = FindItem(loop, inputs); ++loop) {
+      parts.push_back(LoopPart(LabelOf(*item, inputs), loop, inputs));
+    }
+  } catch (const Json::exception&) {
+    // Other IR may have inputs of these names that mean something else.
+    return "";
+  }
+  return absl::StrJoin(parts, "/");
 }
 
 }  // namespace penstock::tensorboard::internal

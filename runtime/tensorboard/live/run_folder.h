@@ -24,6 +24,10 @@ bool IsBoardFolder(std::string_view name);
 absl::StatusOr<std::string> RunFolder(std::string_view description,
                                       const nlohmann::json& inputs);
 
+// Returns the part of that path which the loops' items make, from all the
+// parameters of a task alone. It is empty if the task has no such items.
+std::string ItemsPath(const nlohmann::json& inputs);
+
 }  // namespace penstock::tensorboard::internal
 
 #endif  // PENSTOCK_RUNTIME_TENSORBOARD_LIVE_RUN_FOLDER_H_

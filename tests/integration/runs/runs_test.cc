@@ -59,7 +59,7 @@ TEST(RunsTest, ShowsWhatARunDid) {
   EXPECT_EQ(Runs({"report", "-o", "out/report.html"}).status, 0);
   EXPECT_THAT(Contents(testing::TempDir() + "out/report.html"),
               AllOf(HasSubstr(R"(<g class="node skipped">)"),
-                    HasSubstr(">3 succeeded</text>"),
+                    HasSubstr(">3 succeeded</text>"), HasSubstr(">rate=0.01<"),
                     HasSubstr("<code>0.8</code> <small>(default)"),
                     Not(HasSubstr("not started"))));
 }
