@@ -43,10 +43,15 @@ Boards::~Boards() {
 }
 
 void Boards::OnAttempt(const Launch& launch) {
-  if (launch.record.attempts > 1) return;
+  const std::lock_guard lock(mutex_);
+  if (launch.record.attempts > 1) {
+    // The output of the last attempt is about to be cleared.
+    if (!running_.contains(launch.id)) return;
+    for (const Feed& feed : running_[launch.id]) LinkFiles(feed);
+    return;
+  }
   std::vector<Feed> feeds = FeedsOf(launch);
   if (feeds.empty()) return;
-  const std::lock_guard lock(mutex_);
   running_[launch.id] = std::move(feeds);
   if (!follower_.joinable()) follower_ = std::thread(&Boards::Follow, this);
 }

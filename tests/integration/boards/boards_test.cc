@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <string>
 #include <vector>
@@ -110,6 +111,28 @@ TEST_F(BoardsTest, ShowsATaskWhileItRunsAndAfterItFailed) {
             }),
             (Curves{{"a", "0:1 "}}));
   EXPECT_EQ(result_.state, runner::State::kFailed);
+}
+
+TEST_F(BoardsTest, KeepsEachAttemptOfATrialThatMayFail) {
+  EXPECT_THAT(Watch([](Pipeline& p, const Tensorboard& board) {
+                const auto steps = p.ParallelFor(
+                    p.Input<std::vector<bool>>("all", {false, true}),
+                    [&](auto fails) {
+                      const auto fit =
+                          p.Add(LogCurve{.level = 1, .fails = fails})
+                              .Retry(1)
+                              .MayFail();
+                      board.Show(fit.logs());
+                      return fit.next();
+                    },
+                    {.at_least = 1});
+                p.Output("steps", steps);
+              }),
+              ElementsAre(Key("fails=false"), Key("fails=true")));
+  EXPECT_EQ(result_.state, runner::State::kSucceeded);
+  const std::filesystem::directory_iterator files(boards_.at(0) +
+                                                  "/fails=true");
+  EXPECT_EQ(std::distance(files, {}), 2);
 }
 
 TEST_F(BoardsTest, KeepsEqualItemsAndNestedLoopsApart) {
