@@ -95,6 +95,8 @@ class CheckpointTest : public testing::Test {
     Finished finished;
     runner::RunOptions options = project_.options;
     options.host_access = pipeline.host_access();
+    if (!program_.empty())
+      options.host_access.programs.begin()->second = program_;
     options.on_ignored_setting = [](const std::string& line) {
       EXPECT_THAT(line, Not(HasSubstr("workspace")));
     };
@@ -118,6 +120,8 @@ class CheckpointTest : public testing::Test {
   }
 
   Project project_;
+  // If it is set, it stands for the program of the only C++ component.
+  std::string program_;
   std::string id_;
   fs::path folder_;
 };
@@ -171,6 +175,19 @@ TEST_F(CheckpointTest, StartsEmptyAfterAParameterOrAnInputFileChanged) {
   EXPECT_THAT(Resume(pipeline).Log(),
               HasSubstr("since input 'data' (data.txt) changed\nepoch 1\n"));
   EXPECT_EQ(Resume(pipeline).Sum(), 200);
+}
+
+TEST_F(CheckpointTest, StartsEmptyAfterItsProgramChanged) {
+  const auto pipeline = Compiled(Train);
+  program_ = fs::absolute("trainer");
+  WriteFile(program_, "#!/bin/sh\nexec " +
+                          pipeline.host_access().programs.begin()->second +
+                          " \"$@\"\n");
+  Shell("chmod +x trainer");
+  ASSERT_EQ(Start(pipeline).Epochs(), 60);
+  Shell("echo >>trainer");
+  EXPECT_THAT(Resume(pipeline).Log(),
+              HasSubstr("since its program changed\nepoch 1\n"));
 }
 
 TEST_F(CheckpointTest, ACacheKeyDoesNotStandForItsInputs) {
@@ -244,6 +261,33 @@ TEST_F(CheckpointTest, EqualItemsThatRunAtOnceHaveOneEach) {
     EXPECT_EQ(task.outputs.parameters.at("epochs_run"), 41);
     EXPECT_EQ(task.outputs.parameters.at("sum"), 200);
   }
+}
+
+TEST_F(CheckpointTest, EachRoundOfARepeatHasItsOwn) {
+  const Finished run = Start(Compiled([](Pipeline& p) {
+    p.Repeat(
+        p.Input<int64_t>("start", 0),
+        [&](Value<int64_t>) { return p.Add(CountEpochs{}).Retry(1).sum(); },
+        [](Value<int64_t> sum) { return sum < 0; }, {.at_most = 2});
+  }));
+  std::vector<int> attempts;
+  for (const runner::TaskRecord& task : run.tasks) {
+    if (task.name.starts_with("count")) attempts.push_back(task.attempts);
+  }
+  EXPECT_THAT(attempts, ElementsAre(2, 2));
+}
+
+TEST_F(CheckpointTest, ThatOfAnAllowedFailureGoesWhenTheRunSucceeds) {
+  const Finished run = Start(Compiled([](Pipeline& p) {
+    p.Add(CountEpochs{}).MayFail();
+    p.Add(CountInShell{}).Retry(1).MayFail();
+  }));
+  ASSERT_EQ(run.state, State::kSucceeded);
+  for (const runner::TaskRecord& task : run.tasks) {
+    EXPECT_EQ(task.state,
+              task.name == "count-epochs" ? State::kFailed : State::kSucceeded);
+  }
+  EXPECT_FALSE(fs::exists(folder_ / "checkpoints"));
 }
 
 TEST_F(CheckpointTest, GoesWhenItsTaskSucceedsOrItsRunIsDeleted) {

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <iostream>
 #include <sstream>
 #include <string>
@@ -20,7 +21,11 @@ absl::Status RunCountEpochs(const CountEpochsArgs& in,
   for (int64_t epoch = done + 1; epoch <= kEpochs; ++epoch) {
     std::cout << "epoch " << epoch << std::endl;
     sum += in.rate;
-    if (done == 0 && epoch == in.killed_at) std::raise(SIGKILL);
+    if (done == 0 && epoch == in.killed_at) {
+      std::raise(SIGKILL);
+      // The first process of a container cannot kill itself.
+      std::_Exit(128 + SIGKILL);
+    }
     absl::Status status = penstock::SaveCheckpoint(
         in.checkpoint, "state",
         std::to_string(epoch) + " " + std::to_string(sum));

@@ -82,6 +82,19 @@ class StructRunsTest : public testing::Test {
       p.Add(Parse{.text = p.Input<std::string>("text")}).trial();
 };
 
+TEST_F(StructRunsTest, RefusesABadParamBeforeAnyTaskStarts) {
+  p.Output("trials", p.Input<std::vector<Trial>>("trials"));
+  const auto run = runner::Run::Start(
+      Compiled().document(),
+      {.params =
+           {{"text", "{}"},
+            {"trials",
+             R"([{"rate": 1}, {"rate": 1, "stages": [{"epochs": "x"}]}])"}},
+       .root = testing::TempDir() + "refused"});
+  EXPECT_THAT(run.status().message(),
+              HasSubstr("trials[1].stages[0].epochs: 'x' is not an integer"));
+}
+
 TEST_F(StructRunsTest, ReadsDefaultsForFieldsThatAreMissingOrNull) {
   const auto cooldown = trial.cooldown().value_or(Stage{.epochs = 9});
   Give("" + trial.layers() + " " + trial.optimizer() + " " +
