@@ -158,6 +158,8 @@ void AddFlag(const char* flag, const std::string& value, Leaf& leaf) {
   leaf.executor.mutable_container()->add_args(value);
 }
 
+// The new wrapper goes around all others, except one that catches a failure,
+// which would hide that failure from it.
 void Wrap(const std::string& script, const std::vector<std::string>& arguments,
           Leaf& leaf) {
   auto& command = *leaf.executor.mutable_container()->mutable_command();
@@ -165,7 +167,14 @@ void Wrap(const std::string& script, const std::vector<std::string>& arguments,
                                     std::string(ir::kClusterWrapper)};
   words.insert(words.end(), arguments.begin(), arguments.end());
   words.emplace_back("--");
-  words.insert(words.end(), command.begin(), command.end());
+  auto inner = command.begin();
+  if (const auto catcher = std::ranges::find(command, kCatchFailureScript);
+      catcher != command.end()) {
+    const auto mark = std::find(catcher, command.end(), "--");
+    if (mark != command.end()) inner = mark + 1;
+  }
+  words.insert(words.begin(), command.begin(), inner);
+  words.insert(words.end(), inner, command.end());
   command.Assign(words.begin(), words.end());
 }
 

@@ -49,6 +49,7 @@ int main(int argc, char** argv) {
     const auto moved = call("move", {}).Retry(1);
     p.Output("moved", UriOf(moved.Output<penstock::Dataset>("moved")));
     p.Output("kept", UriOf(moved.Output<penstock::Dataset>("kept")));
+    call("invert", {{"n", 0}}).MayFail();
   }
 
   const auto compiled = penstock::Compile(p, diagnostics);

@@ -51,9 +51,14 @@ def move(moved: dsl.Output[dsl.Dataset], kept: dsl.Output[dsl.Dataset]):
     moved.uri += "-elsewhere"
 
 
+@component
+def invert(n: int) -> float:
+    return 1 / n if n >= 0 else float("nan")
+
+
 @pytest.fixture
 def compile_ir(built, run, tmp_path):
-    for step in add, total, count, write, read, move:
+    for step in add, total, count, write, read, move, invert:
         compiler.Compiler().compile(step, str(tmp_path / f"{step.name}.yaml"))
     program = built("//tests/conformance:python_steps")
     return lambda name: run(program, tmp_path, name, check=True).stdout
@@ -98,6 +103,18 @@ def test_a_retried_producer_tells_the_uris_that_it_chose(launch, tmp_path):
     launch("exec-move", {}, artifacts=["moved", "kept"])
     assert (tmp_path / "penstock-uri-moved").read_text() == f"{tmp_path}/moved-elsewhere"
     assert (tmp_path / "penstock-uri-kept").read_text() == f"{tmp_path}/kept"
+
+
+@pytest.mark.parametrize(("n", "succeeded"), [(4, "true"), (0, "false"), (-1, "false")])
+def test_a_task_that_may_fail_tells_whether_it_did(launch, tmp_path, n, succeeded):
+    launch("exec-invert", {"parameterValues": {"n": n}})
+    assert (tmp_path / "penstock-succeeded").read_text().strip() == succeeded
+    answer = tmp_path / "answer.json"
+    if succeeded == "true":
+        assert json.loads(answer.read_text())["parameterValues"] == {"Output": 0.25}
+    else:
+        assert not answer.exists()
+        assert (tmp_path / "Output").read_text() == "0"
 
 
 RUN = """

@@ -123,8 +123,9 @@ void CheckContainers(const PipelinePlan& plan) {
     for (const auto& [name, value] : container.env) {
       CheckRawText(plan, "the variable " + Quoted(name), value, step.site);
     }
-    if (!noted_tag && step.caching && container.program_name.empty() &&
-        !has_own_image && !absl::StrContains(container.image, "@sha256:")) {
+    if (!noted_tag && step.caching && !step.may_fail &&
+        container.program_name.empty() && !has_own_image &&
+        !absl::StrContains(container.image, "@sha256:")) {
       noted_tag = true;
       plan.Note(
               step.site,

@@ -89,6 +89,7 @@ class ConditionWriter {
   WrittenCondition Test(const std::string& symbol, const ExprPtr& left,
                         const ExprPtr& right, const Channels& known) {
     operands_.clear();
+    may_be_guarded_ = !known.empty() && plan_.steps[kRootScope].holds_trial;
     WrittenCondition test = {Compare(symbol, left, right)};
     PlanStep& step = plan_.steps[use_.step];
     for (const std::string& key : operands_) {
@@ -139,13 +140,31 @@ class ConditionWriter {
     if (value->kind == Expr::Kind::kConstant) {
       return Literal(value->constant, type);
     }
-    const std::string key = resolver_.BindOperand(
-        use_.step, IsUnknown(value->type) ? Convert(value, type) : value, use_);
+    const std::string key =
+        Bind(IsUnknown(value->type) ? Convert(value, type) : value);
     if (!key.empty()) operands_.push_back(key);
     const std::string input =
         absl::StrCat("inputs.parameter_values[", ir::CelString(key), "]");
     return type.kind == Type::Kind::kInteger ? absl::StrCat("int(", input, ")")
                                              : input;
+  }
+
+  // Returns the name of the input that has `value`. A backend selects all
+  // fields before it tests anything, which fails on the placeholder of a task
+  // that has failed. So a field that may be guarded comes from a step that can
+  // be skipped.
+  std::string Bind(const ExprPtr& value) {
+    const Expr::Kind kind = Uncast(*value).kind;
+    if (!may_be_guarded_ ||
+        (kind != Expr::Kind::kField && kind != Expr::Kind::kHasField)) {
+      return resolver_.BindOperand(use_.step, value, use_);
+    }
+    const Binding whole = resolver_.Whole(value, Settle(value->type, {}),
+                                          /*may_be_absent=*/false, use_);
+    if (!whole.channel) return "";
+    const std::string& key = plan_.channels[*whole.channel].key;
+    plan_.steps[use_.step].inputs[key] = whole;
+    return key;
   }
 
   std::string Literal(const Json& constant, const Type& type) {
@@ -165,6 +184,8 @@ class ConditionWriter {
   const Use& use_;
   // The inputs that the latest comparison reads.
   std::vector<std::string> operands_;
+  // Whether an earlier test may have shown that a task which may fail has not.
+  bool may_be_guarded_ = false;
 };
 
 }  // namespace

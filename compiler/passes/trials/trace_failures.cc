@@ -10,7 +10,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -29,14 +28,10 @@ void AddAll(const Needs& more, Needs& needs) {
 // That `reader` reads a channel, or else waits for a step.
 struct Reliance {
   StepId reader;
-  Site site;
   std::optional<ChannelId> channel = {};
   StepId awaited = kRootScope;
   // The Boolean channels that are true where it does so.
   Needs known = {};
-  // For a field that a test reads, those that earlier parts of the test have
-  // found true. They come too late, since all fields are selected first.
-  Needs known_too_late = {};
 };
 
 struct Flag {
@@ -77,11 +72,10 @@ class FailureTracer {
       if (!binding.channel) continue;
       const Channel& channel = plan_.channels[*binding.channel];
       if (channel.kind != Channel::Kind::kOutput) continue;
-      Reliance read = {id, step.site, binding.channel};
+      Reliance read = {id, binding.channel};
       if (const auto known = step.known_true_at.find(key);
           known != step.known_true_at.end()) {
-        (binding.fields.empty() ? read.known : read.known_too_late) =
-            known->second;
+        read.known = known->second;
       }
       if (plan_.steps[plan_.Home(channel)].holds_trial) {
         File(std::move(read), channel.step);
@@ -89,7 +83,7 @@ class FailureTracer {
     }
     if (step.node == nullptr) return;
     for (const Wait& wait : step.node->waits) {
-      File({.reader = id, .site = wait.site, .awaited = wait.node}, wait.node);
+      File({.reader = id, .awaited = wait.node}, wait.node);
     }
   }
 
@@ -126,6 +120,7 @@ class FailureTracer {
     for (const Reliance& reliance : reliances_[id]) {
       AddAll(Unmet(id, reliance), needs);
     }
+    CheckSkippable(id, needs);
     for (const ChannelId output : outputs_[id]) value_needs_[output] = needs;
     if (!needs.empty()) trace_.steps[id] = std::move(needs);
     const PlanStep& step = plan_.steps[id];
@@ -147,35 +142,18 @@ class FailureTracer {
                                                  plan_.steps[step].scope());
     std::erase_if(
         needs, [&](ChannelId need) { return Implies(reliance.known, need); });
-    const bool is_first = !reported_.contains(reliance.reader);
-    for (const ChannelId need : needs) {
-      if (is_first && Report(step, reliance, need)) {
-        reported_.insert(reliance.reader);
-        break;
-      }
-    }
     return needs;
   }
 
-  // Reports a need that cannot be met by skipping `step`, and says if it did.
-  bool Report(StepId step, const Reliance& reliance, ChannelId need) const {
-    const std::string task = plan_.Describe(flags_.at(need).task);
-    if (Implies(reliance.known_too_late, need)) {
-      plan_
-          .Error(reliance.site,
-                 absl::StrCat("this test reads a field that is missing if ",
-                              task, " fails"))
-          .AddNote("put it into an If of its own, inside If(succeeded())");
-      return true;
-    }
-    if (!plan_.steps[step].runs_after_failure) return false;
+  void CheckSkippable(StepId id, const Needs& needs) const {
+    if (needs.empty() || !plan_.steps[id].runs_after_failure) return;
     plan_
-        .Error(plan_.steps[step].site,
-               absl::StrCat(plan_.Describe(step),
-                            " ignores upstream failure, but needs ", task,
+        .Error(plan_.steps[id].site,
+               absl::StrCat(plan_.Describe(id),
+                            " ignores upstream failure, but needs ",
+                            plan_.Describe(flags_.at(*needs.begin()).task),
                             ", whose failure is allowed"))
         .AddNote("read or test that task's succeeded() in place of this");
-    return true;
   }
 
   bool Implies(const Needs& known, ChannelId need) const {
@@ -349,7 +327,6 @@ class FailureTracer {
   // The output by which the group around a flag's step gives that flag.
   std::map<ChannelId, ChannelId> lifted_;
   std::map<std::vector<Needs>, Needs> merged_;
-  std::set<StepId> reported_;
 };
 
 }  // namespace

@@ -208,6 +208,20 @@ TEST_F(TrialsTest, ALoopDropsAnIterationFromAllOfItsResults) {
   EXPECT_EQ(stored, Texts{"for-loop-1[1]/train"});
 }
 
+TEST_F(TrialsTest, ATaskThatWasSkippedHasNoArtifactToCollect) {
+  p.Output("models", p.ParallelFor(Texts{"inside", "1"}, [&](auto how) {
+    return ModelOf(Train("2").After(Train(how)));
+  }));
+  Expect({});
+  const std::vector<runner::Artifact>& models =
+      outputs.artifacts.at("models").items;
+  ASSERT_EQ(models.size(), 1);
+  EXPECT_EQ(models[0].uri, records.at("for-loop-1[1]/train")
+                               .outputs.artifacts.at("model")
+                               .items[0]
+                               .uri);
+}
+
 TEST_F(TrialsTest, EachWayToFailCountsOnlyAfterTheRetries) {
   See("scores",
       p.ParallelFor(Texts{"exit", "crash", "silent", "nan", "-inf", "1e999",
@@ -284,6 +298,45 @@ TEST_F(TrialsTest, ATestOfSuccessGuardsTheOutputs) {
                      }).Else([] { return -1.0; }));
   Expect({{"texts", {R"(["1","none","5"])"}}, {"grades", {"[3,0,5]"}}});
   EXPECT_EQ(outputs.parameters.at("score"), -1);
+}
+
+TEST_F(TrialsTest, ATestMayGoOnToReadAField) {
+  See("named", p.ParallelFor(Texts{"1", "exit"}, [&](auto how) {
+    const Call::Task fit = Train(how);
+    const Text name = Field<std::string>(fit.Output<Dict>("facts"), "name");
+    return p.If(fit.succeeded() && name == "NaN", [] { return true; }).Else([] {
+      return false;
+    });
+  }));
+  Expect({{"named", {"[true,false]"}}});
+}
+
+TEST_F(TrialsTest, ExitTasksAndAbsentInputsWorkBesideIt) {
+  const auto maybe = test::Load(R"(
+name: see-maybe
+inputs: [{name: in, type: String}, {name: extra, type: String, optional: true}]
+implementation:
+  container: {image: 'busybox:1.37.0', command: [echo, {inputValue: in}]}
+)");
+  const auto absent = p.OptionalInput<std::string>("absent");
+  auto scores = p.ParallelFor(Texts{"1", "exit"}, [&](auto how) {
+    auto fit = Train(how).After(See("first", how)).IgnoreUpstreamFailure();
+    return p.WithExitTask(Call{maybe, {{"in", "=" + how}, {"extra", absent}}},
+                          [&] { return ScoreOf(Train(Read(ModelOf(fit)))); });
+  });
+  See("scores", scores);
+  Expect({{"first", {"1", "exit"}}, {"maybe", {"1"}}, {"scores", {"[1]"}}});
+}
+
+TEST_F(TrialsTest, ACompiledPipelineKeepsItsTrialsAndTakesARetry) {
+  p.Output("scores", p.ParallelFor(Texts{"late", "exit"}, [&](auto how) {
+    return ScoreOf(Train(how));
+  }));
+  ASSERT_EQ(Errors(), "");
+  const auto inner = test::Load(compiled->ToYaml());
+  p = Pipeline("outer");
+  See("scores", p.Add(Call{inner}).Retry(1).Output<List>("scores"));
+  Expect({{"scores", {"[7]"}}});
 }
 
 TEST_F(TrialsTest, AFailureDropsTheItemUnlessThePipelineAsksAboutIt) {
@@ -418,8 +471,6 @@ TEST_F(TrialsTest, AUseThatHasNoMeaningIsAnErrorAtItsLine) {
   const int line = __LINE__;
   p.Output("text", Read(ModelOf(fit)));
   See("x", 1).After(fit).IgnoreUpstreamFailure();
-  p.If(fit.succeeded() && Field<double>(fit.Output<Dict>("facts"), "n") > 1,
-       [&] { See("y", 1); });
   const std::string errors = Errors();
   EXPECT_THAT(errors, testing::ContainsRegex(absl::Substitute(
                           "trials_test.cc:$0:[0-9]+: error: output 'text' has "
@@ -427,7 +478,6 @@ TEST_F(TrialsTest, AUseThatHasNoMeaningIsAnErrorAtItsLine) {
                           line + 1)));
   EXPECT_THAT(errors, HasSubstr("task 'see-x' ignores upstream failure, but "
                                 "needs task 'train'"));
-  EXPECT_THAT(errors, HasSubstr("this test reads a field that is missing"));
 }
 
 TEST_F(TrialsTest, MisplacedSettingsAreErrors) {
