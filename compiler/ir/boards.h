@@ -18,6 +18,8 @@ inline constexpr std::string_view kBoardFolder = "tensorboard_logs";
 
 // The task that tells a board's place has the folder's name in this variable.
 inline constexpr char kBoardVariable[] = "PENSTOCK_BOARD";
+// The task that describes a board's viewer has that name in this one.
+inline constexpr char kBoardViewerVariable[] = "PENSTOCK_BOARD_VIEWER";
 
 // A variable with this prefix and the name of an output artifact puts that
 // output on a board. Its value is JSON, such as

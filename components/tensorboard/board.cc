@@ -201,7 +201,8 @@ Tensorboard AddTensorboard(Pipeline& p, const TensorboardOptions& options,
                                            .image = options.image,
                                            .pod_template_spec =
                                                options.pod_template_spec},
-            site);
+            site)
+          .Env(ir::kBoardViewerVariable, folder, site);
   return Tensorboard(std::make_shared<Tensorboard::State>(
       Tensorboard::State{viewer, uri, folder, options.store_secret}));
 }

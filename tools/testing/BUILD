@@ -20,6 +20,7 @@ penstock_cc_library(
     copts = UNOPTIMIZED,
     implementation_deps = [
         "//compiler/ir",
+        "//compiler/ir:boards",
         "//runtime/runner/driver",
         "//runtime/runner/launching",
         "//runtime/runner/workflow",

@@ -25,6 +25,7 @@ penstock_cc_test(
         "//runtime/runner",
         "//runtime/tensorboard:reader",
         "//sdk",
+        "//tools/testing",
         "@abseil-cpp//absl/strings",
     ],
 )

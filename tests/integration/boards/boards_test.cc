@@ -18,7 +18,9 @@
 #include "penstock/runtime/runner/run.h"
 #include "penstock/runtime/tensorboard/curves.h"
 #include "penstock/sdk/pipeline.h"
+#include "penstock/tools/testing/pipeline_tester.h"
 #include "tests/integration/boards/log_curve.h"
+#include "tests/integration/boards/log_curve.stub.h"
 
 namespace penstock {
 namespace {
@@ -164,6 +166,20 @@ TEST_F(BoardsTest, NamesTheRunsOfLoopsWithAnIndexOrOverArtifacts) {
                           Key("item=0"), Key("item=1")));
 }
 
+TEST_F(BoardsTest, NamesTheRunOfAStructByItsFields) {
+  EXPECT_THAT(
+      Watch([](Pipeline& p, const Tensorboard& board) {
+        p.ParallelFor(
+            {Curve{.level = 0.5}, Curve{.level = p.Input<double>("level", 2),
+                                        .shape = Shape::kSteep}},
+            [&](auto curve) {
+              board.Show(p.Add(LogCurve{.level = curve.level(), .curve = curve})
+                             .logs());
+            });
+      }),
+      ElementsAre(Key("level=0.5,shape=flat"), Key("level=2,shape=steep")));
+}
+
 TEST_F(BoardsTest, KeepsTasksAndBoardsApart) {
   EXPECT_EQ(Watch([](Pipeline& p, const Tensorboard& board) {
               const Tensorboard other = AddTensorboard(p);
@@ -214,6 +230,20 @@ TEST_F(BoardsTest, RefusesWhatAClusterWouldNotShow) {
       })["error"],
       AllOf(HasSubstr("boards_test.cc:"), HasSubstr("the output of a task"),
             HasSubstr("a component in C++"), HasSubstr("on a board already")));
+}
+
+TEST(BoardWithStubsTest, NeedsNoStubOfItsOwn) {
+  PipelineTester tester([](Pipeline& p) {
+    const Tensorboard board = AddTensorboard(p);
+    p.ParallelFor({1.0, 2.0}, [&](auto level) { board.Show(Logs(p, level)); });
+    p.Output("board", board.uri());
+  });
+  tester.Stub<LogCurve>([](const auto&, auto& out) { out.next = 1; });
+  const TestRun run = tester.Run();
+  ASSERT_TRUE(run.Succeeded());
+  EXPECT_EQ(run.Calls<LogCurve>().size(), 2);
+  EXPECT_THAT(run.Output<std::string>("board"),
+              testing::ContainsRegex("/penstock-[^/]*/tensorboard_logs$"));
 }
 
 }  // namespace

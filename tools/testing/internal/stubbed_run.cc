@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "penstock/compiler/compiler.h"
+#include "penstock/compiler/ir/boards.h"
 #include "penstock/compiler/outline.h"
 #include "penstock/runtime/runner/driver/driver.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
@@ -77,6 +78,14 @@ std::string Describe(const runner::TaskRecord& task,
                       status.ok() ? "" : " failed: ", status.message());
 }
 
+// The tasks of a volume claim do nothing here, and those that AddTensorboard
+// adds are short scripts.
+bool NeedsStub(const engine::Container& container) {
+  return !container.volume_step &&
+         !container.environment.contains(ir::kBoardVariable) &&
+         !container.environment.contains(ir::kBoardViewerVariable);
+}
+
 // Calls stubs, and leaves the compiler's own shell steps to `shell`. It takes
 // one task at a time.
 class StubLauncher final : public engine::Launcher {
@@ -120,10 +129,8 @@ class StubLauncher final : public engine::Launcher {
 
   absl::Status Start(const engine::Launch& launch) override {
     const auto target = targets_.find(launch.record.name);
-    // A volume claim's tasks need no stub: they do nothing here.
-    if (target != targets_.end() &&
-        (target->second.stub != nullptr ||
-         !launch.component->container->volume_step)) {
+    if (target != targets_.end() && (target->second.stub != nullptr ||
+                                     NeedsStub(*launch.component->container))) {
       exits_.push_back({launch.id, Call(target->second, launch)});
       return absl::OkStatus();
     }
@@ -203,13 +210,15 @@ absl::StatusOr<engine::RunContext> NewContext(const std::string& pipeline,
   run.folder = folder;
   const std::string workspace = folder + "/workspace";
   fs::create_directory(workspace);
+  const std::string tasks = folder + "/tasks";
+  fs::create_directory(tasks);
   return engine::RunContext{.id = "test-run",
                             .pipeline = pipeline,
                             .create_time = "1970-01-01T00:00:00Z",
                             .working_directory = fs::current_path(),
                             .root = folder,
                             .folder = folder,
-                            .tasks_folder = folder,
+                            .tasks_folder = tasks,
                             .workspace = workspace,
                             .checkpoints_folder = folder + "/checkpoints"};
 }
