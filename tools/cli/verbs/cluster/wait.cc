@@ -104,7 +104,8 @@ absl::Status Conclude(const RunReport& report) {
   }
   std::map<std::string, int> counts;
   for (const client::TaskView& task : report.tasks) {
-    ++counts[absl::AsciiStrToLower(task.state)];
+    ++counts[task.failure_is_allowed ? "failed (allowed)"
+                                     : absl::AsciiStrToLower(task.state)];
   }
   Say(absl::StrCat(
       "Run ", end, counts.empty() ? "" : ": ",
