@@ -128,6 +128,7 @@ TEST(DeclaredTypesTest, ReportMistakesAtTheirPlace) {
              "'A' contains itself");
   EXPECT_HAS(TypeErrors("{A: {m: Model}}"), "a struct holds only values");
   EXPECT_HAS(TypeErrors("{Model: {x: Float}}"), "'Model' is a built-in type");
+  EXPECT_HAS(TypeErrors("{Checkpoint: {x: Float}}"), "is a built-in type");
   EXPECT_HAS(TypeErrors("{trial: {x: Float}}"), "cannot be named 'trial'");
   EXPECT_HAS(TypeErrors("{A: {'x y': Float}}"), "cannot be named 'x y'");
   EXPECT_HAS(TypeErrors("{A: [x, y]}"), "type 'A' has no fields");

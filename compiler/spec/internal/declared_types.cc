@@ -17,6 +17,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/archive.h"
+#include "penstock/compiler/spec/checkpoint_port.h"
 #include "penstock/compiler/spec/internal/types.h"
 #include "penstock/sdk/declared_type.h"
 
@@ -78,7 +79,7 @@ class SectionReader {
     if (!IsTypeName(name.text)) {
       reader_.Error(name, "a type cannot be named " + Quoted(name.text))
           .AddNote("use letters and digits, and start with a capital");
-    } else if (ParseBodyType(name.text)) {
+    } else if (ParseBodyType(name.text) || name.text == kCheckpointType) {
       reader_.Error(name, Quoted(name.text) + " is a built-in type");
     } else if (imported == table_.types.end()) {
       return true;

@@ -155,6 +155,33 @@ TEST_F(StructRunsTest, AProgramCompletesAndChecksWhatItGets) {
               HasSubstr("output 'outcome' is wrong: outcome.loss holds inf"));
 }
 
+TEST_F(StructRunsTest, ALoopKeepsTheStructsOfTrialsThatSucceed) {
+  const auto outcomes = p.ParallelFor(
+      {Trial{.rate = 0}, Trial{.rate = 4, .warmup = trial.warmup()}},
+      [&](auto item) {
+        return p.Add(Train{.trial = item}).MayFail().outcome();
+      });
+  Give("" + p.ParallelFor(outcomes, [](auto outcome) {
+    return outcome.trial().warmup().tag() + " " + outcome.loss();
+  }));
+  EXPECT_EQ(RunLocally(R"({"rate": 1})"), R"(["warm 0.25"])");
+}
+
+TEST_F(StructRunsTest, ASubPipelineTakesAndGivesAStruct) {
+  const auto deepen = [](Pipeline& inner) {
+    const auto given = inner.Input<Trial>("trial");
+    inner.Output("trial", Trial{.rate = given.rate(),
+                                .layers = 8,
+                                .seed = inner.OptionalInput<int64_t>("seed")});
+  };
+  const auto deeper = p.Add(SubPipeline{"deepen", deepen, {{"trial", trial}}})
+                          .Output<Trial>("trial");
+  Give("" + deeper.rate() + " " + deeper.layers() + " " +
+       deeper.seed().has_value());
+  EXPECT_EQ(RunLocally(R"({"rate": 0.5})"), "0.5 8 false");
+  EXPECT_EQ(RunOnModel(R"({"rate": 0.5})"), "0.5 8 false");
+}
+
 TEST_F(StructRunsTest, APipelineInputHasPlainTypesInTheIr) {
   p.Input<Trial>("trial", Trial{.rate = 1});
   p.Input<Optimizer>("optimizer", Optimizer::kAdam);
