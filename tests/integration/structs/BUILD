@@ -14,6 +14,7 @@ penstock_component(
     copts = WARNINGS + UNOPTIMIZED,
     imports = TYPES,
     spec = "train.yaml",
+    deps = ["//tests/integration/structs/types:ml_body"],
 )
 
 penstock_component(

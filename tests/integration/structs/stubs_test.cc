@@ -10,7 +10,6 @@
 #include "penstock/tools/testing/pipeline_tester.h"
 #include "tests/integration/structs/pick.stub.h"
 #include "tests/integration/structs/train.stub.h"
-#include "tests/integration/structs/types/ml.body.h"
 #include "tests/integration/structs/types/ml.h"
 
 namespace penstock {

@@ -1,4 +1,5 @@
 #include "tests/integration/structs/train.body.h"
+#include "tests/integration/structs/types/ml.body.h"
 
 absl::Status RunTrain(const TrainArgs& in, TrainResults& out) {
   ml::TrialData trial = in.trial;
