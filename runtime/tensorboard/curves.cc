@@ -146,13 +146,16 @@ Curves ReadCurves(std::string_view path, size_t max_points,
                   ReaderOptions options) {
   Curves result;
   std::string run;
+  const char* run_address = nullptr;
   RunCurves curves;
   // The reader delivers one run after another, in the order of their names.
+  // Each name stays at one address, which is quicker to compare than its text.
   result.status = Reader(path, std::move(options)).Read([&](const Value& read) {
     if (read.kind != ValueKind::kScalar) return;
-    if (read.run != run) {
+    if (read.run.data() != run_address) {
       curves.Finish(run, result.curves);
       run = read.run;
+      run_address = read.run.data();
     }
     curves.Of(read.tag, max_points)
         .Add({read.step, read.wall_time, read.scalar});
