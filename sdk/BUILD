@@ -17,7 +17,6 @@ penstock_cc_library(
         "call.h",
         "condition.h",
         "fields.h",
-        "internal/deleted.h",
         "internal/nodes.h",
         "internal/recorder.h",
         "internal/results.h",
@@ -81,6 +80,7 @@ penstock_cc_library(
     name = "values",
     srcs = ["value.cc"],
     hdrs = [
+        "internal/deleted.h",
         "options.h",
         "settings.h",
         "value.h",

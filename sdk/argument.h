@@ -15,9 +15,15 @@
 
 namespace penstock {
 
-// GCC prints the deleted function's parameters, so these two name the mistake.
-struct MissingRequiredInput {};
+// GCC prints the deleted function's parameters, so this names the mistake.
 struct WrongTypeForInput {};
+
+namespace internal {
+
+template <typename Port>
+void MissingRequiredInputOrWrongOrder() = delete;
+
+}  // namespace internal
 
 // Leaves an optional input out, so that it gets its default.
 inline constexpr struct Absent {
@@ -29,8 +35,15 @@ class Arg : public internal::AnyValue {
  public:
   using Type = T;
 
-  Arg(MissingRequiredInput = {}) =
-      PENSTOCK_DELETE_BECAUSE("this required input is missing");
+#ifdef __clang__
+  Arg() = PENSTOCK_DELETE_BECAUSE("this required input is missing");
+#else
+  // GCC constructs an input that was passed over before it sees that the input
+  // is named later. It reports an error in this body only after that one.
+  Arg() : AnyValue(nullptr) {
+    internal::MissingRequiredInputOrWrongOrder<Port>();
+  }
+#endif
 
   template <internal::ConvertsTo<T> U>
   Arg(const U& value) : AnyValue(Value<T>(value)) {}

@@ -17,9 +17,15 @@
 
 namespace penstock {
 
-// GCC prints the deleted function's parameters, so these two name the mistake.
-struct MissingRequiredField {};
+// GCC prints the deleted function's parameters, so this names the mistake.
 struct WrongTypeForField {};
+
+namespace internal {
+
+template <typename Name>
+void MissingRequiredFieldOrWrongOrder() = delete;
+
+}  // namespace internal
 
 // A required field of a struct that a pipeline writes. `Name` is a tag that
 // puts the field's name in the C++ compiler's messages.
@@ -28,8 +34,14 @@ class FieldArg : public internal::AnyValue {
  public:
   using Type = T;
 
-  FieldArg(MissingRequiredField = {}) =
-      PENSTOCK_DELETE_BECAUSE("this required field is missing");
+#ifdef __clang__
+  FieldArg() = PENSTOCK_DELETE_BECAUSE("this required field is missing");
+#else
+  // As for Arg, this lets GCC report a wrong order first.
+  FieldArg() : AnyValue(nullptr) {
+    internal::MissingRequiredFieldOrWrongOrder<Name>();
+  }
+#endif
 
   template <internal::ConvertsTo<T> U>
   FieldArg(const U& value) : AnyValue(Value<T>(value)) {}

@@ -1,6 +1,9 @@
 #include "penstock/sdk/value.h"
 
+#include <initializer_list>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace penstock {
 namespace {
@@ -10,6 +13,22 @@ Value<std::string> RunValue(const std::string& name) {
 }
 
 }  // namespace
+
+internal::BracedPart::BracedPart(std::initializer_list<BracedPart> parts) {
+  std::vector<ExprPtr> items;
+  std::vector<std::pair<std::string, ExprPtr>> fields;
+  for (const BracedPart& part : parts) {
+    items.push_back(part.expr_);
+    if (part.field_) fields.push_back(*part.field_);
+  }
+  if (items.size() == 2 && parts.begin()->text_) {
+    field_.emplace(*parts.begin()->text_, items[1]);
+  }
+  expr_ = Convert(fields.size() == items.size()
+                      ? MakeDict(std::move(fields))
+                      : MakeList(std::move(items), TypeOf<List>()),
+                  TypeOf<Json>());
+}
 
 Value<TaskFinalStatus> FinalStatus() {
   return Value<TaskFinalStatus>(internal::MakeFinalStatus());

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -17,6 +18,7 @@
 #include <vector>
 
 #include "penstock/sdk/graph/expression.h"
+#include "penstock/sdk/internal/deleted.h"
 #include "penstock/sdk/json.h"
 #include "penstock/sdk/types.h"
 
@@ -32,6 +34,14 @@ class AnyValue {
  public:
   explicit AnyValue(ExprPtr expr) : expr_(std::move(expr)) {}
   friend const ExprPtr& ExprOf(const AnyValue& value) { return value.expr_; }
+
+  // This turns Dict{{"key", value}} and List{value} into one short error. GCC
+  // prints the name of the alias.
+  using ConstantOnly_OmitDictOrListBeforeTheBraces = Json;
+  operator ConstantOnly_OmitDictOrListBeforeTheBraces() const =
+      PENSTOCK_DELETE_BECAUSE(
+          "Dict{...} and List{...} hold only constants; write the braces "
+          "alone");
 
  private:
   ExprPtr expr_;
@@ -101,6 +111,38 @@ ExprPtr ToExpr(const U& value) {
   }
 }
 
+// An item of a brace list whose items may be of any type. It may be a brace
+// list itself. That is a dict if it holds only pairs that start with constant
+// text, as {{"rate", rate}} does, and otherwise a list.
+class BracedPart {
+ public:
+  BracedPart() = PENSTOCK_DELETE_BECAUSE("write Dict{} or List{}");
+
+  template <ConvertsTo<Json> U>
+  BracedPart(const U& value) : expr_(Convert(ToExpr(value), TypeOf<Json>())) {
+    if constexpr (Text<U>) text_ = std::string_view(value);
+  }
+
+  BracedPart(std::initializer_list<BracedPart> parts);
+
+  friend const ExprPtr& ExprOf(const BracedPart& part) { return part.expr_; }
+
+ private:
+  ExprPtr expr_;
+  std::optional<std::string> text_;
+  // This is set if the part is a pair that could be a dict's field.
+  std::optional<std::pair<std::string, ExprPtr>> field_;
+};
+
+struct BracedField {
+  template <Text Key>
+  BracedField(const Key& name, BracedPart part)
+      : key(std::string_view(name)), value(std::move(part)) {}
+
+  std::string key;
+  BracedPart value;
+};
+
 // What a brace list for a Value<T> holds. Types without one get a tag that no
 // list can hold.
 struct NoBraces {
@@ -117,8 +159,12 @@ struct BraceItem<std::vector<T>> {
   using Type = Value<T>;
 };
 template <>
+struct BraceItem<List> {
+  using Type = BracedPart;
+};
+template <>
 struct BraceItem<Dict> {
-  using Type = std::pair<std::string, Value<Json>>;
+  using Type = BracedField;
 };
 template <typename T>
 using Braces = std::initializer_list<typename BraceItem<T>::Type>;

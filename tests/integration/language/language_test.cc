@@ -145,6 +145,28 @@ TEST_F(LanguageTest, TextStaysText) {
   EXPECT_EQ(Run({{"input", kAwkward}}), expected.dump());
 }
 
+TEST_F(LanguageTest, BracesNestAroundRunTimeParts) {
+  const auto n = p.Input<int64_t>("n", 3);
+  const auto name = p.Input<std::string>("name", "adam");
+  const Value<Dict> config = {{"solver", {{"name", name}, {"steps", {n, 2}}}},
+                              {"one", {n}},
+                              {"words", {"a", "b"}},
+                              {"rows", {{name, n}, {"b", 1}}},
+                              {"none", Dict{}}};
+  p.Output("dict", Pass(p, config));
+  p.Output("list", Pass(p, Value<List>{{{"n", n}}, {"n", n}}));
+  EXPECT_EQ(Run(),
+            R"({"dict":{"none":{},"one":[3],"rows":[["adam",3],["b",1]],)"
+            R"("solver":{"name":"adam","steps":[3,2]},"words":["a","b"]},)"
+            R"("list":[{"n":3},["n",3]]})");
+}
+
+TEST_F(LanguageTest, AMissingFieldFailsTheRunByName) {
+  p.Output("out", Pass(p, Field<double>(p.Input<Dict>("config"), "rat")));
+  Run({{"config", R"({"rate": 1})"}}, State::kFailed);
+  EXPECT_NE(message.find("'rat'"), std::string::npos) << message;
+}
+
 TEST_F(LanguageTest, ExitTaskSeesAFailureInALoop) {
   p.WithExitTask(Call{Report()}, [&] {
     p.ParallelFor({1, 2}, [&](auto n) {

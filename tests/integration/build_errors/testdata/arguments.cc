@@ -94,3 +94,13 @@ void NullForText() { Summarize{.title = nullptr}; }
 // error: WrongTypeForInput.*Given = char.*Summarize::Input::status
 // clang: char.*Input::status.*this input takes another type
 void TextForStatus() { Summarize{.status = "FAILED"}; }
+
+// error: designator order for field 'Train::data'
+// clang: declaration order; field 'epochs'.*after field 'data'
+void WrongOrder(const Value<Dataset>& data) { Train{.epochs = 3, .data = data}; }
+
+// error: designator order for field 'Train::epochs'
+// clang: declaration order; field 'rate'.*after field 'epochs'
+void OptionalInputTooEarly(Pipeline& p, const Value<Dataset>& data) {
+  [&] { p.Add(Train{.data = data, .rate = 1, .epochs = 3}); }();
+}

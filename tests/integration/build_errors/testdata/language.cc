@@ -164,3 +164,15 @@ void TestOfTooFewResults() {
   const auto body = [](auto last) { return std::tuple(last, count); };
   p.Repeat(text, body, [](auto) { return flag; }, {});
 }
+
+// error: deleted function.*OmitDictOrListBeforeTheBraces
+// clang: deleted function.*write the braces alone
+Value<Dict> RunTimePartOfAConstantDict() { return {{"a", Dict{{"b", count}}}}; }
+
+// error: deleted function.*OmitDictOrListBeforeTheBraces
+// clang: deleted function.*write the braces alone
+Value<Dict> RunTimePartOfAConstantList() { return {{"a", List{1, count}}}; }
+
+// error: deleted function.*BracedPart
+// clang: write Dict.. or List..
+Value<Dict> EmptyBracesOfNoKind() { return {{"a", {}}}; }
