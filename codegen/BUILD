@@ -82,6 +82,7 @@ penstock_cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//runtime/component",
+        "//runtime/component/checked_json",
         "@abseil-cpp//absl/status",
         "@nlohmann_json//:json",
     ],

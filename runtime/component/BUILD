@@ -69,6 +69,7 @@ penstock_cc_test(
     deps = [
         ":component",
         ":ports",
+        "//runtime/component/checked_json",
         "//runtime/component/contract",
         "@abseil-cpp//absl/status",
         "@nlohmann_json//:json",

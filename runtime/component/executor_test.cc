@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -96,6 +97,17 @@ class ExecutorTest : public testing::Test {
       testing::UnitTest::GetInstance()->current_test_info()->name();
   std::string output_file_ = folder_ + "/new/output.json";
 };
+
+TEST_F(ExecutorTest, NamesTheInputThatLacksAKey) {
+  Executor executor = Start(R"({"parameterValues": {"config": {"rate": 1}}})");
+  Json config;
+  executor.Input("config", config);
+  const auto body = [&in = std::as_const(config)] {
+    return absl::UnknownError(in["rat"].dump());
+  };
+  EXPECT_EQ(Failure(executor, body),
+            "error: input 'config' has no key 'rat'; it has 'rate'\n");
+}
 
 TEST_F(ExecutorTest, ReadsItsInputFromAFile) {
   const std::string path = folder_ + ".json";

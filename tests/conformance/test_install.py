@@ -81,6 +81,10 @@ def test_cmake_builds_a_pipeline_and_its_test(cmake_build, tmp_path, kfp_server)
     assert json.loads(output(cmake_build / "pipeline", "submit", *flags, **here))["run"]
 
 
+def test_cmake_checks_the_keys_of_a_dict(cmake_build):
+    assert "has no key 'rat'" in output(cmake_build / "missing_key", env=BARE)
+
+
 def test_a_service_serves_a_row_and_logs_it_with_few_libraries(release, cmake_build, tmp_path):
     here = {"cwd": tmp_path, "env": BARE}
     (tmp_path / "x.csv").write_text("x\n10\n30\n")

@@ -34,4 +34,8 @@ function(_penstock_library name)
 endfunction()
 
 include("${CMAKE_CURRENT_LIST_DIR}/PenstockTargets.cmake")
+# This folder's nlohmann/json.hpp adds checks to the library's, and must be found before it. As an
+# include directory of an imported target it would be searched last, with the system's.
+set_property(TARGET penstock::component penstock::testing APPEND PROPERTY
+  INTERFACE_COMPILE_OPTIONS "-I${_penstock_root}/include/penstock/runtime/component/checked_json/include")
 include("${CMAKE_CURRENT_LIST_DIR}/PenstockFunctions.cmake")

@@ -6,6 +6,9 @@ visibility("private")
 
 def _header_path(file):
     """Its path in an #include, or None for a header that is also there under that path."""
+    if "/_virtual_includes/checked_json/" in file.path:
+        # It has the name of the JSON library's header. PenstockConfig.cmake puts this folder first.
+        return "penstock/runtime/component/checked_json/include/nlohmann/json.hpp"
     if "/_virtual_includes/" in file.path:
         return file.path.partition("/_virtual_includes/")[2].partition("/")[2]
     if file.path.endswith(".pb.h") and not file.is_source:

@@ -21,6 +21,8 @@ penstock_cc_library(
     implementation_deps = [
         "//compiler/ir",
         "//compiler/ir:boards",
+        "//runtime/component/checked_json:locate",
+        "//runtime/component/checked_json:missing_part",
         "//runtime/runner/driver",
         "//runtime/runner/launching",
         "//runtime/runner/workflow",
@@ -37,6 +39,7 @@ penstock_cc_library(
         "//compiler:outline",
         "//compiler/diagnostics",
         "//runtime/component",
+        "//runtime/component/checked_json",
         "//runtime/component/contract",
         "//runtime/runner:records",
         "//sdk",

@@ -111,6 +111,10 @@ TEST(PipelineTesterTest, GivesABodysOwnStructsToItsStub) {
     out.task = nlohmann::json::array();
   });
   EXPECT_EQ(tester.Run().Output<std::string>("text"), R"({"a":1}3)");
+
+  tester.Stub<TaskComponent>(
+      [](const auto& in, auto& out) { out.task = in.std["b"]; });
+  EXPECT_NONFATAL_FAILURE(tester.Run(), "has no key 'b'; it has 'a'");
 }
 
 TEST(PipelineTesterTest, CollectsALoopInItemOrder) {

@@ -7,6 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/ir/values.h"
+#include "penstock/runtime/component/checked_json/locate.h"
+#include "penstock/runtime/component/checked_json/missing_part.h"
 #include "penstock/runtime/component/contract/values.h"
 #include "penstock/runtime/runner/launching/launcher.h"
 #include "penstock/sdk/base/files.h"
@@ -176,6 +178,8 @@ absl::Status StubCall::Run(const std::function<absl::Status()>& body) {
   try {
     PENSTOCK_RETURN_IF_ERROR(body());
     for (const auto& record : recorders_) record();
+  } catch (const MissingPart& error) {
+    mistake_ = Invalid(Locate(error, launch_.record.inputs.parameters));
   } catch (const std::exception& error) {
     mistake_ = Invalid("it threw an exception: ", error.what());
   }

@@ -34,6 +34,8 @@ penstock_cc_library(
         "//compiler/ir:boards",
         "//compiler/ir:checkpoints",
         "//compiler/ir:connectors",
+        "//runtime/component/checked_json:locate",
+        "//runtime/component/checked_json:missing_part",
         "//sdk/base",
         "//sdk/base:task_files",
         "@abseil-cpp//absl/strings",

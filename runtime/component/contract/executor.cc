@@ -21,6 +21,8 @@
 #include "nlohmann/json.hpp"
 #include "penstock/compiler/ir/boards.h"
 #include "penstock/compiler/ir/connectors.h"
+#include "penstock/runtime/component/checked_json/locate.h"
+#include "penstock/runtime/component/checked_json/missing_part.h"
 #include "penstock/runtime/component/contract/attempts.h"
 #include "penstock/runtime/component/contract/cluster.h"
 #include "penstock/runtime/component/contract/command_line.h"
@@ -112,9 +114,13 @@ void ExportBoardItems(const Json& input) {
   setenv(ir::kBoardItemsVariable, items.dump().c_str(), /*overwrite=*/1);
 }
 
-absl::Status CallBody(const std::function<absl::Status()>& body) {
+absl::Status CallBody(const std::function<absl::Status()>& body,
+                      const Json& input) {
   try {
     return body();
+  } catch (const MissingPart& error) {
+    return absl::OutOfRangeError(
+        Locate(error, Member(input, {"inputs", "parameterValues"})));
   } catch (const std::exception& error) {
     return absl::UnknownError(
         absl::StrCat("the component threw an exception: ", error.what()));
@@ -315,7 +321,8 @@ int Executor::Run(const std::function<absl::Status()>& body) {
   } else if (state_->errors.empty() && retry && IsFirstPod()) {
     exit_status = state_->Retry(*retry);
   } else {
-    if (state_->errors.empty()) state_->Report(CallBody(body));
+    if (state_->errors.empty())
+      state_->Report(CallBody(body, state_->line.input));
     if (state_->errors.empty()) state_->WriteOutputs();
     if (state_->errors.empty() && !state_->checkpoint.empty()) {
       ForceRemove(state_->checkpoint).IgnoreError();

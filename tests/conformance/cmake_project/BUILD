@@ -22,3 +22,13 @@ penstock_cc_binary(
         "@abseil-cpp//absl/status",
     ],
 )
+
+penstock_cc_binary(
+    name = "missing_key",
+    srcs = ["missing_key.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        "//codegen:body_deps",
+        "@nlohmann_json//:json",
+    ],
+)

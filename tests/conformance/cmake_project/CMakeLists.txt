@@ -15,3 +15,6 @@ target_link_libraries(fit penstock::analysis penstock::analysis_io)
 
 add_executable(service service.cc)
 target_link_libraries(service penstock::row penstock::tensorboard)
+
+add_executable(missing_key missing_key.cc)
+target_link_libraries(missing_key penstock::component)
