@@ -66,3 +66,7 @@ void EnumAgainstText(const Value<Optimizer>& optimizer) {
 void OrderedEnums(const Value<Optimizer>& optimizer) {
   (void)(optimizer < Optimizer::kAdam);
 }
+
+// error: designator order for field '.*Trial::rate'
+// clang: declaration order; field 'layers'.*after field 'rate'
+Trial FieldsInTheWrongOrder() { return Trial{.layers = 3, .rate = 1}; }
