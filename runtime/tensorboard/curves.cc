@@ -8,9 +8,11 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "penstock/runtime/tensorboard/internal/find_runs.h"
+#include "penstock/runtime/tensorboard/internal/problems.h"
+#include "penstock/runtime/tensorboard/internal/run_reader.h"
 #include "penstock/runtime/tensorboard/reader.h"
 #include "penstock/runtime/tensorboard/value.h"
 
@@ -120,13 +122,12 @@ class RunCurves {
     return entry->thinner;
   }
 
-  // Moves the curves to the end of `curves`, and starts afresh.
-  void Finish(const std::string& run, std::vector<Curve>& curves) {
+  bool empty() const { return entries_.empty(); }
+
+  void AppendTo(std::vector<Curve>& curves, const std::string& run) const {
     for (const auto& [tag, entry] : entries_) {
       curves.push_back(entry.thinner.Finish(run, tag));
     }
-    entries_.clear();
-    last_ = nullptr;
   }
 
  private:
@@ -145,22 +146,36 @@ class RunCurves {
 Curves ReadCurves(std::string_view path, size_t max_points,
                   ReaderOptions options) {
   Curves result;
-  std::string run;
-  const char* run_address = nullptr;
-  RunCurves curves;
-  // The reader delivers one run after another, in the order of their names.
-  // Each name stays at one address, which is quicker to compare than its text.
-  result.status = Reader(path, std::move(options)).Read([&](const Value& read) {
-    if (read.kind != ValueKind::kScalar) return;
-    if (read.run.data() != run_address) {
-      curves.Finish(run, result.curves);
-      run = read.run;
-      run_address = read.run.data();
+  internal::Problems problems;
+  for (const auto& [run, files] :
+       internal::FindRuns(std::string(path), problems)) {
+    if (options.wants_run && !options.wants_run(run)) continue;
+    RunCurves curves;
+    bool may_abandon = false;
+    const std::function<void(const Value&)> add = [&](const Value& value) {
+      if (value.kind == ValueKind::kScalar) {
+        curves.Of(value.tag, max_points)
+            .Add({value.step, value.wall_time, value.scalar});
+      } else if (value.kind == ValueKind::kResume && !curves.empty()) {
+        may_abandon = true;
+      }
+    };
+    // A run of one file has seldom resumed, so the scan for resumptions is left
+    // out. If there turns out to be one, the run is read again.
+    const bool guesses = !options.keep_abandoned && files.size() == 1;
+    internal::RunReader(run).Read(
+        files, {options.keep_abandoned || guesses, options.max_record_bytes,
+                add, problems});
+    if (guesses && may_abandon) {
+      curves = RunCurves();
+      internal::Problems reported_already;
+      internal::RunReader(run).Read(
+          files, {/*keep_abandoned=*/false, options.max_record_bytes, add,
+                  reported_already});
     }
-    curves.Of(read.tag, max_points)
-        .Add({read.step, read.wall_time, read.scalar});
-  });
-  curves.Finish(run, result.curves);
+    curves.AppendTo(result.curves, run);
+  }
+  result.status = problems.ToStatus();
   return result;
 }
 

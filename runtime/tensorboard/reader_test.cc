@@ -364,6 +364,26 @@ TEST_F(ReaderTest, FindsAResumptionBehindDamageInALongFile) {
   }
 }
 
+TEST_F(ReaderTest, ACurveLeavesOutWhatWasAbandonedInOneFileOrInSeveral) {
+  const std::string first = ScalarAt(1, 1) + ScalarAt(2, 3, 9) + Record("\xff");
+  const std::string second = StartAt(3, 2) + ScalarAt(4, 2, 1);
+  Append("one/tfevents", first + second);
+  Append("two/tfevents.1", first);
+  Append("two/tfevents.2", second);
+  const auto [curves, status] = ReadCurves(folder_.native());
+  ASSERT_EQ(curves.size(), 2);
+  for (const Curve& curve : curves) {
+    EXPECT_EQ(curve.count, 2);
+    EXPECT_EQ(curve.max, 1);
+  }
+  // Each run's damage is reported once.
+  EXPECT_EQ(std::ranges::count(status.message(), '\n'), 1) << status;
+  EXPECT_EQ(ReadCurves(folder_.native(), 10, {.keep_abandoned = true})
+                .curves.at(0)
+                .count,
+            3);
+}
+
 TEST_F(ReaderTest, KeepsCurvesApartInWhateverOrderTheirTagsCome) {
   for (const char tag : std::string("ababcabbca")) {
     Append("x/tfevents", ScalarAt(1, 1, 0, {&tag, 1}));
