@@ -98,7 +98,11 @@ class Cluster:
                 key = name.split("-")[1] + "".join(indexes_of(execution, executions))
                 ports = spec["components"]["comp-" + name]["inputDefinitions"]
                 tasks[key] = self.received(execution, ports)
-                tasks[key]["succeeded"] = state in ("COMPLETE", "CACHED")
+                # A task that may fail always completes, and an output tells how it went.
+                outputs = MessageToDict(execution.custom_properties["outputs"].struct_value)
+                tasks[key]["succeeded"] = state in ("COMPLETE", "CACHED") and outputs.get(
+                    "penstock-succeeded", True
+                )
         return {"succeeded": run["state"] == "SUCCEEDED", "tasks": tasks}, pods
 
     def received(self, execution: Execution, ports: Json) -> Json:

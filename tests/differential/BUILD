@@ -1,3 +1,4 @@
+load("//codegen:defs.bzl", "penstock_types")
 load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary", "penstock_cc_library", "penstock_cc_test")
 
 penstock_cc_library(
@@ -17,6 +18,12 @@ penstock_cc_library(
     deps = ["@nlohmann_json//:json"],
 )
 
+penstock_types(
+    name = "trial",
+    testonly = True,
+    spec = "trial.yaml",
+)
+
 penstock_cc_library(
     name = "harness",
     testonly = True,
@@ -32,7 +39,9 @@ penstock_cc_library(
     ],
     copts = UNOPTIMIZED,
     implementation_deps = [
+        ":trial",
         "//compiler/ir",
+        "//compiler/ir:connectors",
         "//tests/differential/model",
         "@abseil-cpp//absl/strings",
     ],

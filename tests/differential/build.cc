@@ -14,6 +14,7 @@
 #include "penstock/compiler/compiler.h"
 #include "penstock/compiler/spec/load.h"
 #include "penstock/sdk/pipeline.h"
+#include "tests/differential/trial.h"
 
 namespace penstock::differential {
 namespace {
@@ -30,14 +31,19 @@ using Handle =
                  Value<Dataset>, Value<Open>, Value<Texts>,
                  Collected<std::string>, Value<std::vector<int64_t>>,
                  Value<std::vector<Dict>>, Value<std::vector<Dataset>>,
-                 Value<std::vector<Texts>>, Value<TaskFinalStatus>>;
+                 Value<std::vector<Texts>>, Value<TaskFinalStatus>,
+                 Value<Trial>, Value<std::vector<Trial>>>;
 constexpr const char* kSpecTypes[] = {"String", "Integer",
                                       "Float",  "Boolean",
                                       "Dict",   "Dataset",
                                       "",       "List",
                                       "List",   "List",
                                       "List",   "List[Dataset]",
-                                      "List",   "PipelineTaskFinalStatus"};
+                                      "List",   "PipelineTaskFinalStatus",
+                                      "Trial",  "List[Trial]"};
+constexpr char kDeclaredTypes[] = R"({"Mode": {"enum": ["a", "b"]}, "Trial": {
+  "label": "String", "n": {"type": "Integer", "default": 1},
+  "mode": {"type": "Mode", "default": "a"}}})";
 
 template <Sort kSort>
 using HandleOf = std::variant_alternative_t<static_cast<size_t>(kSort), Handle>;
@@ -54,7 +60,7 @@ using enum Sort;
 template <typename Use>
 void DispatchParameter(Sort sort, Use use) {
   Dispatch<kText, kInteger, kReal, kFlag, kRecord, kTexts, kIntegers, kRecords,
-           kTable>(sort, use);
+           kTable, kTrial, kTrials>(sort, use);
 }
 
 template <typename Use>
@@ -69,26 +75,33 @@ Data PortSpec(const std::string& name, Sort sort) {
   return port;
 }
 
-Data Command(const Statement& task, const Data& output, const Data& input) {
+Data Command(const Statement& task, const Data& output, const Data& input,
+             const Data& second) {
   const std::string format =
       task.arguments[0].sort != kText
           ? "%s"
           : absl::StrCat(task.id, "(%s)",
                          task.results[0].sort == kOpen ? "\\n" : "");
+  const char* fate = !task.may_fail ? ""
+                     : task.results[0].sort == kReal
+                         ? R"([ $4 != 1 ] || exec printf NaN >"$1"; )"
+                         : "[ $4 != 1 ]; ";
   // Half of the tasks get the executor input, as C++ and Python components do.
-  return {
-      "sh",
-      "-ec",
-      absl::StrCat("echo ", kAttemptMark, "; [ ${KFP_RETRY_INDEX:-0} -ge ",
-                   task.failures, " ]; printf '", format, R"(' "$2" >"$1")"),
-      "task",
-      output,
-      input,
-      task.id % 2 == 0 ? "{{$}}" : "-"};
+  return {"sh",
+          "-ec",
+          absl::StrCat("echo ", kAttemptMark, "; [ ${KFP_RETRY_INDEX:-0} -ge ",
+                       task.failures, " ]; ", fate, "printf '", format,
+                       R"(' "$2" >"$1")"),
+          "task",
+          output,
+          input,
+          task.id % 2 == 0 ? "{{$}}" : "-",
+          task.may_fail ? second : "-"};
 }
 
 Data V1Spec(const Statement& task, const std::string& task_name) {
-  Data command = Command(task, {{"outputPath", "out"}}, {{"inputValue", "p0"}});
+  Data command = Command(task, {{"outputPath", "out"}}, {{"inputValue", "p0"}},
+                         {{"inputValue", "p1"}});
   Data inputs;
   for (const Term& argument : task.arguments) {
     const std::string name = PortName(inputs.size());
@@ -106,9 +119,13 @@ Data V1Spec(const Statement& task, const std::string& task_name) {
 
 void DeclareIrPort(Data& side, const std::string& name, Sort sort) {
   static const std::map<Sort, std::string> kTypes = {
-      {kText, "STRING"},        {kInteger, "NUMBER_INTEGER"},
-      {kReal, "NUMBER_DOUBLE"}, {kFlag, "BOOLEAN"},
-      {kRecord, "STRUCT"},      {kStatus, "TASK_FINAL_STATUS"}};
+      {kText, "STRING"},
+      {kInteger, "NUMBER_INTEGER"},
+      {kReal, "NUMBER_DOUBLE"},
+      {kFlag, "BOOLEAN"},
+      {kRecord, "STRUCT"},
+      {kTrial, "STRUCT"},
+      {kStatus, "TASK_FINAL_STATUS"}};
   if (sort == kFile || sort == kFiles) {
     side["artifacts"][name] = {
         {"artifactType", {{"schemaTitle", "system.Dataset"}}},
@@ -155,16 +172,19 @@ Data IrSpec(const Statement& task, const std::string& name) {
        Command(task,
                result == kFile ? "{{$.outputs.artifacts['out'].path}}"
                                : "{{$.outputs.parameters['out'].output_file}}",
-               "{{$.inputs.parameters['p0']}}")}};
+               "{{$.inputs.parameters['p0']}}",
+               "{{$.inputs.parameters['p1']}}")}};
   return spec;
 }
 
 // A v1 container cannot take a list of files.
-Data ComponentSpec(const Statement& task, const std::string& rounds) {
+std::string ComponentSpec(const Statement& task, const std::string& rounds) {
   const std::string name = absl::StrCat("user-", task.id, rounds);
-  return std::ranges::count(task.arguments, kFiles, &Term::sort) > 0
-             ? IrSpec(task, name)
-             : V1Spec(task, name);
+  if (std::ranges::count(task.arguments, kFiles, &Term::sort) > 0)
+    return IrSpec(task, name).dump();
+  // This is joined as text, to keep the order of the fields.
+  return absl::StrCat(R"({"types": )", kDeclaredTypes, ", ",
+                      V1Spec(task, name).dump().substr(1));
 }
 
 class Builder {
@@ -229,9 +249,16 @@ class Builder {
       return {{"label", Constant<std::string>(data["label"])},
               {"n", Constant<int64_t>(data["n"])},
               {"tags", Constant<Texts>(data["tags"])}};
-    } else if constexpr (std::is_same_v<T, std::vector<Dict>>) {
+    } else if constexpr (std::is_same_v<T, Trial>) {
+      const auto label = Constant<std::string>(data["label"]);
+      const Mode mode = data["mode"] == "a" ? Mode::kA : Mode::kB;
+      if (data["n"] == 1) return {.label = label, .mode = mode};
+      return {.label = label, .n = Constant<int64_t>(data["n"]), .mode = mode};
+    } else if constexpr (std::is_same_v<T, std::vector<Dict>> ||
+                         std::is_same_v<T, std::vector<Trial>>) {
       T records;
-      for (const Data& item : data) records.push_back(Constant<Dict>(item));
+      for (const Data& item : data)
+        records.push_back(Constant<typename T::value_type>(item));
       return records;
     } else {
       return data.get<T>();
@@ -242,6 +269,19 @@ class Builder {
     const std::vector<Term>& parts = term.parts;
     if (term.op == "variable") return values_.at(term.value.get<int>());
     if (term.op == "status") return FinalStatus();
+    if (term.op == "record" && term.sort == kTrial) {
+      return Value<Trial>(
+          Trial{.label = Get<Text>(parts[0]),
+                .n = Get<Value<int64_t>>(parts[1]),
+                .mode = parts[2].op == "field"
+                            ? Get<Value<Trial>>(parts[2].parts[0]).mode()
+                            : Value<Mode>(Mode::kB)});
+    }
+    if (term.op == "field" && parts[0].sort == kTrial) {
+      const auto trial = Get<Value<Trial>>(parts[0]);
+      if (term.value == "n") return trial.n();
+      return term.value == "mode" ? Text(trial.mode()) : trial.label();
+    }
     if (term.op == "record") {
       return Value<Dict>{{"label", Get<Text>(parts[0])},
                          {"n", Get<Value<int64_t>>(parts[1])},
@@ -256,7 +296,7 @@ class Builder {
         });
       }
     } else if (term.op == "list") {
-      Dispatch<kText, kInteger, kRecord, kTexts>(
+      Dispatch<kText, kInteger, kRecord, kTexts, kTrial>(
           parts[0].sort, [&]<typename H>() {
             made = Value<std::vector<typename H::Type>>{Get<H>(parts[0]),
                                                         Get<H>(parts[1])};
@@ -278,6 +318,7 @@ class Builder {
   Condition Test(const Term& term) {
     const std::string& op = term.op;
     if (op == "variable") return Get<Value<bool>>(term);
+    if (op == "succeeded") return Succeeded(steps_.at(term.value.get<int>()));
     if (op == "!") return !Test(term.parts[0]);
     if (op == "&&") return Test(term.parts[0]) && Test(term.parts[1]);
     if (op == "||") return Test(term.parts[0]) || Test(term.parts[1]);
@@ -304,8 +345,8 @@ class Builder {
   }
 
   Call CallOf(const Statement& task) {
-    Call call = {ParseComponent(ComponentSpec(task, rounds_).dump(),
-                                "task.yaml", diagnostics_)};
+    Call call = {ParseComponent(ComponentSpec(task, rounds_), "task.yaml",
+                                diagnostics_)};
     for (const Term& term : task.arguments)
       call.arguments.push_back(Pass(PortName(call.arguments.size()), term));
     return call;
@@ -360,7 +401,8 @@ class Builder {
 
   template <typename H>
   void AddLoop(Pipeline& p, const Statement& loop) {
-    const LoopOptions options = {.parallelism = loop.id % 3};
+    const LoopOptions options = {.parallelism = loop.id % 3,
+                                 .at_least = loop.at_least};
     const auto body = [&](auto item) {
       Bind(loop.parameters[0], item);
       return Body<H>(p, loop.bodies[0]);
@@ -369,7 +411,7 @@ class Builder {
       Bind(loop.parameters[1], index);
       return body(item);
     };
-    Dispatch<kInteger, kTexts, kIntegers, kRecords, kFiles, kTable>(
+    Dispatch<kInteger, kTexts, kIntegers, kRecords, kFiles, kTable, kTrials>(
         loop.arguments[0].sort, [&]<typename Items>() {
           const auto items = Get<Items>(loop.arguments[0]);
           FinishScope(loop, loop.parameters.size() == 1
@@ -417,8 +459,10 @@ class Builder {
   }
 
   void Add(Pipeline& p, const Statement& statement) {
-    if (statement.kind == Kind::kTask)
-      return FinishTask(statement, p.Add(CallOf(statement)));
+    if (statement.kind == Kind::kTask) {
+      Call::Task task = p.Add(CallOf(statement));
+      return FinishTask(statement, statement.may_fail ? task.MayFail() : task);
+    }
     if (statement.kind == Kind::kImport) {
       return Bind(
           statement.results[0],
@@ -435,7 +479,7 @@ class Builder {
       return FinishTask(statement, p.Add(call));
     }
     if (statement.kind == Kind::kRepeat) {
-      return Dispatch<kInteger, kRecord, kFile, kFiles>(
+      return Dispatch<kInteger, kRecord, kTrial, kFile, kFiles>(
           statement.arguments[0].sort,
           [&]<typename H>() { AddRepeat<H>(p, statement); });
     }
@@ -446,11 +490,11 @@ class Builder {
     const Sort sort = statement.bodies[0].results[0].sort;
     if (is_loop) {
       Dispatch<kText, kOpen, kInteger, kRecord, kFile, kFiles, kTexts,
-               kCollected>(sort,
-                           [&]<typename H>() { AddLoop<H>(p, statement); });
+               kCollected, kTrial>(
+          sort, [&]<typename H>() { AddLoop<H>(p, statement); });
     } else {
-      Dispatch<kText, kOpen, kInteger, kRecord, kFile, kFiles, kTexts, kFlag>(
-          sort, [&]<typename H>() { AddScope<H>(p, statement); });
+      Dispatch<kText, kOpen, kInteger, kRecord, kFile, kFiles, kTexts, kFlag,
+               kTrial>(sort, [&]<typename H>() { AddScope<H>(p, statement); });
     }
   }
 

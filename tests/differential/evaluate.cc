@@ -20,55 +20,41 @@ struct Context {
   std::string status;
   // The tasks that end before anything here starts.
   std::set<std::string> earlier;
+  // The values that are missing, and the statements that were skipped or failed
+  // as they may.
+  std::set<int> lost;
 };
 
 struct Outcome {
   bool began = true;
   bool succeeded = true;
+  // A result that is missing is null.
   std::vector<Data> results;
   std::set<std::string> tasks;
+  std::set<int> lost;
+  // Whether a failure in it makes a loop drop the iteration.
+  bool drops = false;
 
   void Include(const Outcome& part) {
     succeeded = succeeded && part.succeeded;
     tasks.insert(part.tasks.begin(), part.tasks.end());
+    lost.insert(part.lost.begin(), part.lost.end());
+    drops = drops || part.drops;
   }
 };
 
-// The ids that a statement and all inside it declare, and those they name.
-struct Names {
-  std::set<int> declared;
-  std::set<int> used;
+// Whether skipping the statement makes a loop around it drop the iteration.
+bool HoldsUntestedTrial(const Statement& statement) {
+  if (statement.kind == Kind::kLoop) return false;
+  return (statement.may_fail && !statement.is_tested) ||
+         std::ranges::any_of(statement.bodies, [](const Block& body) {
+           return std::ranges::any_of(body.statements, HoldsUntestedTrial);
+         });
+}
 
-  void Add(const Term& term) {
-    if (term.op == "variable") used.insert(term.value.get<int>());
-    for (const Term& part : term.parts) Add(part);
-  }
-
-  // A result of a scope that is not in `read` names nothing.
-  void Add(const Statement& statement, const std::set<int>& read) {
-    declared.insert(statement.id);
-    for (const Variable& result : statement.results) declared.insert(result.id);
-    used.insert(statement.after.begin(), statement.after.end());
-    for (const Term& term : statement.arguments) Add(term);
-    Add(statement.until);
-    for (const Block& body : statement.bodies) {
-      for (size_t i = 0; i < body.results.size(); ++i) {
-        if (statement.kind == Kind::kRepeat ||
-            read.contains(statement.results[i].id))
-          Add(body.results[i]);
-      }
-      // Readers come first, so that `read` can be `used` itself.
-      for (auto inner = body.statements.rbegin();
-           inner != body.statements.rend(); ++inner)
-        Add(*inner, read);
-    }
-  }
-
-  bool Needs(const Names& other) const {
-    return std::ranges::any_of(
-        used, [&](int id) { return other.declared.contains(id); });
-  }
-};
+bool HasMissing(const std::vector<Data>& results) {
+  return std::ranges::any_of(results, &Data::is_null);
+}
 
 Data WithoutNewline(std::string text) {
   if (text.ends_with('\n')) text.pop_back();
@@ -79,6 +65,7 @@ Data ValueOf(const Term& term, const Context& context) {
   const std::string& op = term.op;
   if (op == "constant") return term.value;
   if (op == "status") return context.status;
+  if (op == "succeeded") return !context.lost.contains(term.value.get<int>());
   if (op == "variable") {
     // Only a task that ignores a failure can read what was never made.
     const auto found = context.values.find(term.value.get<int>());
@@ -91,8 +78,11 @@ Data ValueOf(const Term& term, const Context& context) {
     return term.parts[0].sort == Sort::kOpen ? WithoutNewline(parts[0])
                                              : parts[0];
   if (op == "list") return parts;
-  if (op == "record")
-    return {{"label", parts[0]}, {"n", parts[1]}, {"tags", parts[2]}};
+  if (op == "record") {
+    return {{"label", parts[0]},
+            {"n", parts[1]},
+            {term.sort == Sort::kTrial ? "mode" : "tags", parts[2]}};
+  }
   if (op == "text") {
     std::string text;
     for (const Data& part : parts)
@@ -115,7 +105,7 @@ class Evaluator {
   Evaluator(const Program& program, Expectation& expectation)
       : expectation_(expectation) {
     for (const Variable& output : program.results) all_.used.insert(output.id);
-    all_.Add(program, all_.used);
+    all_.Add(program, &all_.used);
   }
 
   Outcome Run(const Statement& statement, Context context) {
@@ -162,25 +152,34 @@ class Evaluator {
     std::vector<Names> names;
     std::vector<Outcome> outcomes;
     for (const Statement& statement : block.statements) {
-      names.emplace_back().Add(statement, all_.used);
+      names.emplace_back().Add(statement, &all_.used);
       Context own = context;
       bool all_succeeded = true;
       bool any_began = false;
       for (size_t i = 0; i < outcomes.size(); ++i) {
-        if (!names.back().Needs(names[i])) continue;
+        if (!Overlap(names.back().used, names[i].declared)) continue;
         all_succeeded = all_succeeded && outcomes[i].succeeded;
         any_began = any_began || outcomes[i].began;
         own.earlier.insert(outcomes[i].tasks.begin(), outcomes[i].tasks.end());
       }
       const bool runs =
           all_succeeded || (statement.ignores_failure && any_began);
-      const Outcome& outcome = outcomes.emplace_back(
-          runs ? Run(statement, own)
-               : Outcome{.began = false, .succeeded = false});
+      Outcome& outcome =
+          outcomes.emplace_back(Outcome{.began = false, .succeeded = false});
+      if (runs && Overlap(names.back().needed, context.lost)) {
+        outcome = {.results = std::vector<Data>(statement.results.size()),
+                   .lost = names.back().declared,
+                   .drops = HoldsUntestedTrial(statement)};
+      } else if (runs) {
+        outcome = Run(statement, own);
+      }
       whole.Include(outcome);
+      context.lost.insert(outcome.lost.begin(), outcome.lost.end());
       for (size_t i = 0; outcome.succeeded && i < statement.results.size();
            ++i) {
         context.values[statement.results[i].id] = outcome.results[i];
+        if (outcome.results[i].is_null())
+          context.lost.insert(statement.results[i].id);
       }
     }
     if (!whole.succeeded) return whole;
@@ -190,7 +189,9 @@ class Evaluator {
       operands.Add(term);
       const bool known = std::ranges::all_of(
           operands.used, [&](int id) { return context.values.contains(id); });
-      whole.results.push_back(known ? ValueOf(term, context) : Data(""));
+      whole.results.push_back(Overlap(operands.used, context.lost) ? Data()
+                              : known ? ValueOf(term, context)
+                                      : Data(""));
     }
     return whole;
   }
@@ -199,15 +200,24 @@ class Evaluator {
                   const Context& context) {
     const std::string id = std::to_string(task.id);
     const std::string key = id + context.rounds + context.indexes;
-    const bool succeeded = task.failures <= context.retries;
+    const int failures = task.may_fail && arguments[1] == 1
+                             ? context.retries + 1
+                             : task.failures;
+    const bool succeeded = failures <= context.retries;
     Data& record = expectation_.tasks[key];
     record = {{"succeeded", succeeded},
-              {"attempts", std::min(task.failures, context.retries) + 1}};
+              {"attempts", std::min(failures, context.retries) + 1}};
     for (size_t i = 0; i < arguments.size(); ++i)
       record[PortName(i)] = arguments[i];
     for (const std::string& earlier : context.earlier)
       expectation_.order.emplace_back(earlier, key);
 
+    if (task.may_fail && !succeeded) {
+      return {.results = {Data()},
+              .tasks = {key},
+              .lost = {task.id},
+              .drops = !task.is_tested};
+    }
     Outcome outcome = {.succeeded = succeeded, .tasks = {key}};
     Data& result = outcome.results.emplace_back(arguments[0]);
     if (result.is_string()) {
@@ -222,6 +232,7 @@ class Evaluator {
     const Block& body = loop.bodies[0];
     Outcome whole;
     whole.results.resize(body.results.size(), Data::array());
+    int left = 0;
     const size_t count = items.is_array() ? items.size() : items.get<size_t>();
     for (size_t index = 0; index < count; ++index) {
       Context own = context;
@@ -231,7 +242,9 @@ class Evaluator {
       if (items.is_array()) own.values[loop.parameters[0].id] = items[index];
       own.indexes += "[" + std::to_string(index) + "]";
       const Outcome outcome = Run(body, own);
-      whole.Include(outcome);
+      whole.Include({.succeeded = outcome.succeeded, .tasks = outcome.tasks});
+      if (outcome.drops || HasMissing(outcome.results)) continue;
+      ++left;
       for (size_t i = 0; outcome.succeeded && i < body.results.size(); ++i) {
         const Sort sort = body.results[i].sort;
         const Data& result = outcome.results[i];
@@ -243,6 +256,7 @@ class Evaluator {
         }
       }
     }
+    if (left < loop.at_least) whole.succeeded = false;
     return whole;
   }
 
@@ -259,6 +273,13 @@ class Evaluator {
       whole.Include(outcome);
       if (!outcome.succeeded) break;
       whole.results = outcome.results;
+      if (round == repeat.at_most) break;
+      // The later rounds are then skipped.
+      if (HasMissing(outcome.results)) {
+        whole.results = std::vector<Data>(start.size());
+        whole.drops = whole.drops || HoldsUntestedTrial(repeat);
+        break;
+      }
       context.earlier.insert(outcome.tasks.begin(), outcome.tasks.end());
       for (size_t i = 0; i < start.size(); ++i)
         context.values[repeat.results[i].id] = whole.results[i];

@@ -19,15 +19,13 @@ constexpr char kTwoLines[] = "line\nbreak\n";
 constexpr int kMaxDepth = 4;
 constexpr int kScopesPerProgram = 7;
 
-const std::map<Sort, Sort> kItemOf = {{kTexts, kText},
-                                      {kIntegers, kInteger},
-                                      {kRecords, kRecord},
-                                      {kFiles, kFile},
-                                      {kTable, kTexts}};
+const std::map<Sort, Sort> kItemOf = {
+    {kTexts, kText}, {kIntegers, kInteger}, {kRecords, kRecord},
+    {kFiles, kFile}, {kTrials, kTrial},     {kTable, kTexts}};
 const std::map<Sort, Sort> kCollectsTo = {
-    {kText, kCollected}, {kOpen, kTexts},         {kInteger, kIntegers},
-    {kRecord, kRecords}, {kFile, kFiles},         {kFiles, kFiles},
-    {kTexts, kTable},    {kCollected, kCollected}};
+    {kText, kCollected}, {kOpen, kTexts},          {kInteger, kIntegers},
+    {kRecord, kRecords}, {kFile, kFiles},          {kFiles, kFiles},
+    {kTexts, kTable},    {kCollected, kCollected}, {kTrial, kTrials}};
 const std::map<Sort, std::string> kFieldOf = {
     {kText, "label"}, {kInteger, "n"}, {kTexts, "tags"}};
 
@@ -49,7 +47,9 @@ class Generator {
       : random_(seed),
         python_(dialect == Dialect::kPython),
         on_cluster_(dialect == Dialect::kCluster),
-        may_fail_(Chance(35)) {}
+        may_fail_(Chance(35)),
+        has_trials_(!python_ && Chance(50)),
+        has_structs_(!python_ && Chance(50)) {}
 
   Program Root() {
     Program program = {.kind = Kind::kPipeline, .id = next_id_++};
@@ -74,6 +74,11 @@ class Generator {
   template <typename T>
   T Pick(const std::vector<T>& choices) {
     return choices[Below(choices.size())];
+  }
+  Sort PickSort(const std::vector<Sort>& choices) {
+    const Sort sort = Pick(choices);
+    if (!has_structs_ || Chance(20)) return sort;
+    return sort == kRecord ? kTrial : sort == kRecords ? kTrials : sort;
   }
   Variable NewVariable(Sort sort) { return {next_id_++, sort}; }
 
@@ -106,6 +111,10 @@ class Generator {
         return {{"label", Constant(kText)},
                 {"n", Constant(kInteger)},
                 {"tags", Constant(kTexts)}};
+      case kTrial:
+        return {{"label", Constant(kText)},
+                {"n", Constant(kInteger)},
+                {"mode", Pick<std::string>({"a", "b"})}};
       default:
         Data list = Data::array();
         for (int n = Pick<int>({0, 1, 1, 2, 2, 2, 2, 3}); n > 0; --n) {
@@ -117,6 +126,13 @@ class Generator {
 
   // A term of a parameter's sort that is known only at run time.
   std::optional<Term> Reference(const Visible& visible, Sort sort) {
+    if (has_structs_ && (sort == kText || sort == kInteger) && Chance(35)) {
+      if (auto trial = Find(visible.variables, kTrial)) {
+        const bool is_enum = sort == kText && Chance(30);
+        return Term{
+            "field", sort, is_enum ? "mode" : kFieldOf.at(sort), {*trial}};
+      }
+    }
     if (kFieldOf.contains(sort) && Chance(35)) {
       if (auto record =
               Find(python_ ? visible.items : visible.variables, kRecord)) {
@@ -159,9 +175,9 @@ class Generator {
       return Parameter(visible, of, depth + 1);
     };
     if (sort == kText) {
-      const Sort other = python_ ? Pick<Sort>({kText, kInteger, kFlag})
-                                 : Pick<Sort>({kText, kText, kInteger, kReal,
-                                               kFlag, kTexts, kRecord});
+      const Sort other = python_ ? PickSort({kText, kInteger, kFlag})
+                                 : PickSort({kText, kText, kInteger, kReal,
+                                             kFlag, kTexts, kRecord});
       return {"text",
               sort,
               {},
@@ -171,6 +187,12 @@ class Generator {
     }
     if (sort == kRecord)
       return {"record", sort, {}, {part(kText), part(kInteger), part(kTexts)}};
+    if (sort == kTrial) {
+      const std::optional<Term> other = Find(visible.variables, kTrial);
+      const Term mode = other ? Term{"field", kText, "mode", {*other}}
+                              : Term{"constant", kText, "b"};
+      return {"record", sort, {}, {part(kText), part(kInteger), mode}};
+    }
     if (!kItemOf.contains(sort)) return Plain(visible, sort);
     return {"list", sort, {}, {part(kItemOf.at(sort)), part(kItemOf.at(sort))}};
   }
@@ -189,7 +211,7 @@ class Generator {
       if (term.op != "!") term.parts.push_back(Test(visible, depth + 1));
       return term;
     }
-    const Sort sort = Pick<Sort>({kText, kInteger, kInteger, kReal, kFlag});
+    const Sort sort = PickSort({kText, kInteger, kInteger, kReal, kFlag});
     // Every pipeline has an integer input.
     Term left =
         Reference(visible, sort).value_or(*Find(visible.variables, kInteger));
@@ -263,7 +285,7 @@ class Generator {
     const bool is_task =
         statement.kind == Kind::kTask || statement.kind == Kind::kPipeline;
     const bool has_handle = is_task || (statement.results.empty() && !python_);
-    if (has_handle && !statement.ignores_failure &&
+    if (has_handle && !statement.ignores_failure && statement.vouched < 0 &&
         !visible.statements.empty() && Chance(30)) {
       statement.after.push_back(Pick(visible.statements));
     }
@@ -277,7 +299,53 @@ class Generator {
       visible.variables.push_back(result);
       if (!is_task) from_scopes_.insert(result.id);
     }
+    NoteUnsure(statement);
     block.statements.push_back(std::move(statement));
+  }
+
+  // It may note too much, which only keeps a value from some uses.
+  void NoteUnsure(const Statement& statement) {
+    Names names;
+    names.Add(statement);
+    if (statement.kind == Kind::kLoop) {
+      std::erase_if(names.needed,
+                    [&](int id) { return names.declared.contains(id); });
+    }
+    if (statement.may_fail || Overlap(names.needed, unsure_))
+      unsure_.insert(names.declared.begin(), names.declared.end());
+  }
+
+  // Returns `visible` without what might be missing or skipped.
+  Visible Sure(Visible visible) const {
+    std::erase_if(visible.variables,
+                  [&](const Variable& v) { return unsure_.contains(v.id); });
+    std::erase_if(visible.statements,
+                  [&](int id) { return unsure_.contains(id); });
+    return visible;
+  }
+
+  // Marks a task MayFail(). If it can, it lets an item decide whether it fails.
+  void AllowFailure(Statement& task, const Visible& visible) {
+    task.may_fail = true;
+    const std::optional<Term> item = Find(visible.items, kInteger);
+    task.arguments.insert(task.arguments.begin() + 1,
+                          item ? *item : Plain(visible, kInteger));
+  }
+
+  // Returns an If that reads the result of `task` only if that succeeded.
+  Statement Guard(Statement& task, const Visible& outside, int depth) {
+    task.is_tested = true;
+    Statement guard = {.kind = Kind::kIf,
+                       .id = next_id_++,
+                       .arguments = {{"succeeded", kFlag, task.id}},
+                       .vouched = task.results[0].id};
+    const std::vector<Sort> results = Declare(guard);
+    const Visible sure = Sure(outside);
+    Visible inside = sure;
+    inside.variables.push_back(task.results[0]);
+    guard.bodies = {Body(inside, depth, results, Kind::kIf),
+                    Body(sure, depth, results, Kind::kIf)};
+    return guard;
   }
 
   // A term of any sort. Adds to `block` whatever it takes to make one.
@@ -294,6 +362,7 @@ class Generator {
       for (const Statement& statement : block.statements)
         own.insert(own.end(), statement.results.begin(),
                    statement.results.end());
+      if (depth == 0) own = Sure({.variables = own}).variables;
       const auto term = Find(must_be_own ? own : visible.variables, sort);
       if (term && Chance(70)) return *term;
     }
@@ -319,6 +388,8 @@ class Generator {
       Append(Next(block, visible, depth, scope == Kind::kPipeline), block,
              visible);
     }
+    // No output of the pipeline may be missing.
+    if (depth == 0) visible = Sure(visible);
     for (const Sort sort : results)
       block.results.push_back(Obtain(sort, block, visible, depth, scope));
     return block;
@@ -327,7 +398,7 @@ class Generator {
   // Nothing, or a value of one of `sorts` and a text.
   std::vector<Sort> Results(const std::vector<Sort>& sorts) {
     if (Chance(30)) return {};
-    const Sort sort = Pick(sorts);
+    const Sort sort = PickSort(sorts);
     return {sort == kOpen && python_ ? kText : sort, kText};
   }
 
@@ -342,7 +413,7 @@ class Generator {
   void FillLoop(Statement& loop, Visible visible, int depth,
                 const std::vector<Sort>& results) {
     const Sort sort =
-        Pick<Sort>({kTexts, kTexts, kIntegers, kRecords, kRecords, kTable});
+        PickSort({kTexts, kTexts, kIntegers, kRecords, kRecords, kTable});
     const std::optional<Term> files = Find(visible.variables, kFiles);
     loop.arguments = {python_               ? Plain(visible, sort)
                       : files && Chance(40) ? *files
@@ -358,18 +429,24 @@ class Generator {
       if (!python_ && Chance(30)) {
         loop.parameters.push_back(NewVariable(kInteger));
         visible.variables.push_back(loop.parameters[1]);
+        visible.items.push_back(loop.parameters[1]);
       }
     }
     visible.variables.push_back(loop.parameters[0]);
     visible.items.push_back(loop.parameters[0]);
     from_scopes_.insert(loop.parameters[0].id);
     loop.bodies = {Body(visible, depth, results, Kind::kLoop)};
+    const Term& items = loop.arguments[0];
+    if (has_trials_ && may_fail_ && Chance(40) && items.value != 0 &&
+        items.value != Data::array() && items.op != "field") {
+      loop.at_least = 1;
+    }
     for (const Sort result : results)
       loop.results.push_back(NewVariable(kCollectsTo.at(result)));
   }
 
   void FillRepeat(Statement& repeat, const Visible& outside, int depth) {
-    const Sort sort = Pick<Sort>({kInteger, kRecord, kFile, kFile, kFiles});
+    const Sort sort = PickSort({kInteger, kRecord, kFile, kFile, kFiles});
     repeat.arguments = {
         Find(outside.variables, sort).value_or(Plain(outside, kInteger)),
         Parameter(outside, kText)};
@@ -398,9 +475,8 @@ class Generator {
 
   void FillPipeline(Statement& call, const Visible& outside, int depth) {
     call.uses_defaults = Chance(50);
-    for (const Sort sort :
-         {kInteger, kText, Pick<Sort>({kFlag, kReal, kRecord}),
-          Pick<Sort>({kTexts, kIntegers, kRecords, kTable})}) {
+    for (const Sort sort : {kInteger, kText, PickSort({kFlag, kReal, kRecord}),
+                            PickSort({kTexts, kIntegers, kRecords, kTable})}) {
       call.arguments.push_back(depth == 0 ? Plain({}, sort)
                                           : Parameter(outside, sort));
     }
@@ -426,20 +502,27 @@ class Generator {
     }
     if (!block.statements.empty() &&
         block.statements.back().kind == Kind::kTask &&
+        !unsure_.contains(block.statements.back().id) &&
         Chance(block.statements.back().failures > 0 ? 60 : 10)) {
       return Mender(block.statements.back());
     }
     Statement task =
-        Task(visible, Pick<Sort>({kText, kText, kInteger, kReal, kFlag, kRecord,
-                                  kFile, python_ ? kText : kOpen, kTexts,
-                                  kIntegers, kRecords, kTable}));
+        Task(visible, PickSort({kText, kText, kInteger, kReal, kFlag, kRecord,
+                                kFile, python_ ? kText : kOpen, kTexts,
+                                kIntegers, kRecords, kTable}));
     if (Chance(12)) task.failures = task.retries = 1 + Below(2);
     if (may_fail_ && Chance(15)) task.failures = task.retries + 1;
+    if (has_trials_ && Chance(30)) AllowFailure(task, visible);
     return task;
   }
 
-  Statement Next(const Block& block, const Visible& visible, int depth,
+  Statement Next(Block& block, const Visible& visible, int depth,
                  bool in_pipeline) {
+    if (!block.statements.empty() && block.statements.back().may_fail &&
+        depth < kMaxDepth && Chance(30)) {
+      ++scopes_;
+      return Guard(block.statements.back(), visible, depth + 1);
+    }
     if (depth >= kMaxDepth || scopes_ >= kScopesPerProgram || Chance(50))
       return Leaf(block, visible);
     ++scopes_;
@@ -489,11 +572,17 @@ class Generator {
   const bool python_;
   const bool on_cluster_;
   const bool may_fail_;
+  // Whether some tasks are marked MayFail().
+  const bool has_trials_;
+  // Whether structs take the place of most dicts.
+  const bool has_structs_;
   int next_id_ = 0;
   int scopes_ = 0;
   // The items and results of loops and branches.
   std::set<int> from_scopes_;
   std::set<int> inputs_;
+  // The values that might be missing, and the statements that might be skipped.
+  std::set<int> unsure_;
 };
 
 }  // namespace

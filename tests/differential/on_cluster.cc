@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/tests/differential/build.h"
 #include "penstock/tests/differential/compare.h"
@@ -29,7 +30,9 @@ Observation Observe(const model::Run& run) {
     for (Data& value : record) {
       if (value.contains("state")) value = Data(value["state"]);
     }
-    record["succeeded"] = task.state != model::State::kFailed;
+    record["succeeded"] = task.state != model::State::kFailed &&
+                          (!task.outputs.contains(ir::kSucceededOutput) ||
+                           task.outputs[ir::kSucceededOutput] == true);
     if (task.state == model::State::kCached) continue;
     const std::vector<std::string> parts =
         absl::StrSplit(task.log, kAttemptMark);

@@ -1,5 +1,8 @@
 #include "penstock/tests/differential/program.h"
 
+#include <algorithm>
+#include <ranges>
+#include <set>
 #include <string>
 
 namespace penstock::differential {
@@ -17,7 +20,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Sort, {{Sort::kText, "text"},
                                     {Sort::kRecords, "records"},
                                     {Sort::kFiles, "files"},
                                     {Sort::kTable, "table"},
-                                    {Sort::kStatus, "status"}})
+                                    {Sort::kStatus, "status"},
+                                    {Sort::kTrial, "trial"},
+                                    {Sort::kTrials, "trials"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Statement::Kind,
                              {{Statement::Kind::kTask, "task"},
                               {Statement::Kind::kImport, "import"},
@@ -56,10 +61,45 @@ Data ToJson(const Program& program) {
           {"after", program.after},
           {"until", program.until},
           {"at_most", program.at_most},
+          {"at_least", program.at_least},
+          {"may_fail", program.may_fail},
           {"failures", program.failures},
           {"retries", program.retries},
           {"ignores_failure", program.ignores_failure},
           {"uses_defaults", program.uses_defaults}};
+}
+
+void Names::Add(const Term& term) {
+  if (term.op == "variable" || term.op == "succeeded")
+    used.insert(term.value.get<int>());
+  if (term.op == "variable") needed.insert(term.value.get<int>());
+  for (const Term& part : term.parts) Add(part);
+}
+
+void Names::Add(const Statement& statement, const std::set<int>* read) {
+  const bool was_needed = needed.contains(statement.vouched);
+  declared.insert(statement.id);
+  for (const Variable& result : statement.results) declared.insert(result.id);
+  used.insert(statement.after.begin(), statement.after.end());
+  needed.insert(statement.after.begin(), statement.after.end());
+  for (const Term& term : statement.arguments) Add(term);
+  Add(statement.until);
+  for (const Block& body : statement.bodies) {
+    for (size_t i = 0; i < body.results.size(); ++i) {
+      if (read == nullptr || read->contains(statement.results[i].id) ||
+          statement.kind == Statement::Kind::kRepeat) {
+        Add(body.results[i]);
+      }
+    }
+    // Readers come first, so that `read` can be `used` itself.
+    for (const Statement& inner : std::views::reverse(body.statements))
+      Add(inner, read);
+  }
+  if (!was_needed) needed.erase(statement.vouched);
+}
+
+bool Overlap(const std::set<int>& a, const std::set<int>& b) {
+  return std::ranges::any_of(a, [&](int id) { return b.contains(id); });
 }
 
 std::string InputName(const Variable& parameter) {

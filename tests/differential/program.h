@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_TESTS_DIFFERENTIAL_PROGRAM_H_
 #define PENSTOCK_TESTS_DIFFERENTIAL_PROGRAM_H_
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ enum class Sort {
   kFiles,
   kTable,  // A list of lists of texts.
   kStatus,
+  kTrial,  // The struct of trial.yaml.
+  kTrials,
 };
 
 struct Variable {
@@ -37,10 +40,10 @@ struct Variable {
 
 struct Term {
   // "constant", "variable", "field", "convert", "text", "list", "record",
-  // "status", or an operator of conditions such as "<" or "&&".
+  // "status", "succeeded", or an operator of conditions such as "<" or "&&".
   std::string op;
   Sort sort = Sort::kFlag;
-  // The constant, the variable's id or the field's name.
+  // The constant, the field's name, or the id of the variable or the task.
   Data value;
   std::vector<Term> parts;
 };
@@ -80,6 +83,15 @@ struct Statement {
   // The test of a kRepeat, in which its results are those of the latest round.
   Term until;
   int at_most = 0;
+  // How many iterations of a kLoop must be left.
+  int at_least = 0;
+  // Whether a task is marked MayFail(). Its second argument is then an integer,
+  // and it fails if that is 1: by giving NaN, if its result is a kReal.
+  bool may_fail = false;
+  // Whether a kIf tests that such a task succeeded.
+  bool is_tested = false;
+  // For that kIf, the task's result, which its first branch may read.
+  int vouched = -1;
   // How many attempts of a task fail.
   int failures = 0;
   int retries = 0;
@@ -102,6 +114,21 @@ inline constexpr char kImportPrefix[] = "data-";
 // The name of a pipeline's input, and of a task's input or a pipeline's output.
 std::string InputName(const Variable& parameter);
 std::string PortName(size_t index);
+
+// The ids that a statement and all inside it declare, and those they name.
+struct Names {
+  std::set<int> declared;
+  std::set<int> used;
+  // Those of `used` that are of no use if they are missing, or were skipped.
+  std::set<int> needed;
+
+  void Add(const Term& term);
+  // A result of a scope that is not in `read` names nothing. If `read` is null,
+  // all are read.
+  void Add(const Statement& statement, const std::set<int>* read = nullptr);
+};
+
+bool Overlap(const std::set<int>& a, const std::set<int>& b);
 
 Data ToJson(const Program& program);
 

@@ -7,7 +7,7 @@
 //   Run second = cluster.Start(document, {{"rate", 0.2}});
 //
 // Siblings that are ready run one at a time, in an order that the seed decides.
-// tests/conformance/test_real_cluster.py holds the model to a real cluster.
+// tests/conformance/compare_with_cluster.py holds the model to a real cluster.
 
 #ifndef PENSTOCK_TESTS_DIFFERENTIAL_MODEL_CLUSTER_H_
 #define PENSTOCK_TESTS_DIFFERENTIAL_MODEL_CLUSTER_H_
