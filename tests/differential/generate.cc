@@ -41,6 +41,8 @@ Term Read(const Variable& variable) {
   return {"variable", variable.sort, variable.id};
 }
 
+Term ModeOf(const Term& trial) { return {"field", kText, "mode", {trial}}; }
+
 class Generator {
  public:
   Generator(int seed, Dialect dialect)
@@ -128,9 +130,11 @@ class Generator {
   std::optional<Term> Reference(const Visible& visible, Sort sort) {
     if (has_structs_ && (sort == kText || sort == kInteger) && Chance(35)) {
       if (auto trial = Find(visible.variables, kTrial)) {
-        const bool is_enum = sort == kText && Chance(30);
+        if (sort == kInteger || Chance(70))
+          return Term{"field", sort, kFieldOf.at(sort), {*trial}};
+        // An enum may be compared only with its own values, and text with any.
         return Term{
-            "field", sort, is_enum ? "mode" : kFieldOf.at(sort), {*trial}};
+            "text", sort, {}, {ModeOf(*trial), {"constant", sort, "!"}}};
       }
     }
     if (kFieldOf.contains(sort) && Chance(35)) {
@@ -189,8 +193,7 @@ class Generator {
       return {"record", sort, {}, {part(kText), part(kInteger), part(kTexts)}};
     if (sort == kTrial) {
       const std::optional<Term> other = Find(visible.variables, kTrial);
-      const Term mode = other ? Term{"field", kText, "mode", {*other}}
-                              : Term{"constant", kText, "b"};
+      const Term mode = other ? ModeOf(*other) : Term{"constant", kText, "b"};
       return {"record", sort, {}, {part(kText), part(kInteger), mode}};
     }
     if (!kItemOf.contains(sort)) return Plain(visible, sort);
@@ -210,6 +213,10 @@ class Generator {
                    {Test(visible, depth + 1)}};
       if (term.op != "!") term.parts.push_back(Test(visible, depth + 1));
       return term;
+    }
+    if (has_structs_ && Chance(20)) {
+      if (auto trial = Find(visible.variables, kTrial))
+        return {"==", kFlag, {}, {ModeOf(*trial), {"constant", kText, "a"}}};
     }
     const Sort sort = PickSort({kText, kInteger, kInteger, kReal, kFlag});
     // Every pipeline has an integer input.
@@ -410,6 +417,13 @@ class Generator {
     return sorts;
   }
 
+  // The compiler refuses a loop that it knows to have too few items.
+  bool MayBeKnownEmpty(const Term& items) const {
+    if (items.op == "variable") return inputs_.contains(items.value.get<int>());
+    return items.op == "field" || items.value == 0 ||
+           items.value == Data::array();
+  }
+
   void FillLoop(Statement& loop, Visible visible, int depth,
                 const std::vector<Sort>& results) {
     const Sort sort =
@@ -436,11 +450,9 @@ class Generator {
     visible.items.push_back(loop.parameters[0]);
     from_scopes_.insert(loop.parameters[0].id);
     loop.bodies = {Body(visible, depth, results, Kind::kLoop)};
-    const Term& items = loop.arguments[0];
-    if (has_trials_ && may_fail_ && Chance(40) && items.value != 0 &&
-        items.value != Data::array() && items.op != "field") {
+    if (has_trials_ && may_fail_ && Chance(50) &&
+        !MayBeKnownEmpty(loop.arguments[0]))
       loop.at_least = 1;
-    }
     for (const Sort result : results)
       loop.results.push_back(NewVariable(kCollectsTo.at(result)));
   }
