@@ -292,12 +292,15 @@ class ConnectorBuilder {
 )awk");
       case Connector::kFlatten:
         Take(kAdapterInput, TypeOf<List>());
-        args_ = {executor_input};
+        args_ = {executor_input, {.text = form_.has_descriptions ? "1" : "0"}};
         return Respond("", R"awk(
-  n = parts(input("parameterValues", "input"), item)
+  n = parts(input("parameterValues", "input"), row)
   for (i = 1; i <= n; i++) {
-    inner = trim(substr(item[i], 2, length(item[i]) - 2))
-    if (inner != "") list = list (count++ ? "," : "") inner
+    m = parts(row[i], item)
+    for (j = 1; j <= m; j++) {
+      if (ARGV[2] == 1) item[j] = "{\"row\":" i "," substr(item[j], 2)
+      list = list (count++ ? "," : "") item[j]
+    }
   }
   give("[" list "]")
 )awk");

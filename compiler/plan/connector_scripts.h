@@ -23,6 +23,9 @@ struct ConnectorForm {
   bool is_optional = false;
   // For kStandIn, the types of its outputs.
   std::vector<Type> outputs = {};
+  // For kFlatten, whether the items describe artifacts. A cluster's cache may
+  // give two iterations the same one, so each item is marked with its list.
+  bool has_descriptions = false;
 };
 
 // `image` needs sh, cp, mkdir and awk.

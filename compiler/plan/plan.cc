@@ -93,8 +93,9 @@ std::string PipelinePlan::ShellImage() const {
 
 std::shared_ptr<const Component> PipelinePlan::ConnectorFor(
     const ConnectorForm& form) {
-  std::string key = absl::StrCat(ir::ConnectorName(form.connector), " ",
-                                 form.parts, " ", form.is_optional);
+  std::string key =
+      absl::StrCat(ir::ConnectorName(form.connector), " ", form.parts, " ",
+                   form.is_optional, form.has_descriptions);
   const auto add = [&](const Type& type) {
     absl::StrAppend(&key, " ", type.ToString(), static_cast<int>(type.kind));
   };

@@ -49,8 +49,8 @@ class IdList {
     return IdType(items_.size() - 1);
   }
 
-  decltype(auto) operator[](IdType id) { return items_[id.index()]; }
-  decltype(auto) operator[](IdType id) const { return items_[id.index()]; }
+  decltype(auto) operator[](IdType id) { return items_.at(id.index()); }
+  decltype(auto) operator[](IdType id) const { return items_.at(id.index()); }
 
   // The ids of the items so far. A loop over them may add more.
   IdRange<IdType> ids() const { return IdRange<IdType>(items_.size()); }

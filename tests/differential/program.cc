@@ -69,6 +69,29 @@ Data ToJson(const Program& program) {
           {"uses_defaults", program.uses_defaults}};
 }
 
+namespace {
+
+bool HoldsTrial(const Statement& statement) {
+  return statement.may_fail ||
+         std::ranges::any_of(statement.bodies, [](const Block& body) {
+           return std::ranges::any_of(body.statements, HoldsTrial);
+         });
+}
+
+// Whether a loop must work out `result` to know if it drops an iteration.
+bool DecidesDropping(const Statement& loop, const Term& result) {
+  if (loop.kind != Statement::Kind::kLoop || !HoldsTrial(loop)) return false;
+  Names operands;
+  operands.Add(result);
+  return std::ranges::any_of(loop.bodies[0].statements, [&](const auto& inner) {
+    return std::ranges::any_of(inner.results, [&](const Variable& made) {
+      return operands.used.contains(made.id);
+    });
+  });
+}
+
+}  // namespace
+
 void Names::Add(const Term& term) {
   if (term.op == "variable" || term.op == "succeeded")
     used.insert(term.value.get<int>());
@@ -82,18 +105,28 @@ void Names::Add(const Statement& statement, const std::set<int>* read) {
   for (const Variable& result : statement.results) declared.insert(result.id);
   used.insert(statement.after.begin(), statement.after.end());
   needed.insert(statement.after.begin(), statement.after.end());
-  for (const Term& term : statement.arguments) Add(term);
   Add(statement.until);
   for (const Block& body : statement.bodies) {
     for (size_t i = 0; i < body.results.size(); ++i) {
       if (read == nullptr || read->contains(statement.results[i].id) ||
-          statement.kind == Statement::Kind::kRepeat) {
+          statement.kind == Statement::Kind::kRepeat ||
+          DecidesDropping(statement, body.results[i])) {
         Add(body.results[i]);
       }
     }
     // Readers come first, so that `read` can be `used` itself.
     for (const Statement& inner : std::views::reverse(body.statements))
       Add(inner, read);
+  }
+  for (size_t i = 0; i < statement.arguments.size(); ++i) {
+    Names argument;
+    argument.Add(statement.arguments[i]);
+    used.merge(argument.used);
+    // A pipeline waits for an argument that it never reads, but can do without.
+    if (read == nullptr || statement.kind != Statement::Kind::kPipeline ||
+        needed.contains(statement.parameters[i].id)) {
+      needed.merge(argument.needed);
+    }
   }
   if (!was_needed) needed.erase(statement.vouched);
 }

@@ -81,6 +81,9 @@ class HookRound {
       if (MustWait(hook)) continue;
       for (const StepId task : hook.tasks) pending_.erase(task);
       if (IsPossible(hook)) Make(hook);
+      // A later survey may meet the new steps, before it finds that it must
+      // wait.
+      while (downstream_.size() < plan_.steps.size()) downstream_.Add({});
     }
   }
 

@@ -69,10 +69,9 @@ class IterationDropper {
   }
 
   // Adds a connector after the loop, and returns its output.
-  ChannelId Follow(ir::Connector connector, const Type& type, ChannelId input) {
+  ChannelId Follow(const ConnectorForm& form, ChannelId input) {
     const ChannelId output =
-        Connect(plan_, {connector, type}, {.channel = input}, loop_.scope(),
-                loop_.site);
+        Connect(plan_, form, {.channel = input}, loop_.scope(), loop_.site);
     if (check_) StepOf(output).dependencies.push_back({*check_, loop_.site});
     return output;
   }
@@ -83,7 +82,7 @@ class IterationDropper {
 
   void CheckCount() {
     const ChannelId count =
-        Follow(ir::Connector::kAtLeast, TypeOf<int64_t>(), Kept());
+        Follow({ir::Connector::kAtLeast, TypeOf<int64_t>()}, Kept());
     StepOf(count).inputs["least"] = {.constant = loop_.node->at_least};
     StepOf(count).inputs["loop"] = {.constant = plan_.Describe(id_)};
     check_ = plan_.channels[count].step;
@@ -97,7 +96,7 @@ class IterationDropper {
     ChannelId& item = output.channels[0];
     const Type type = plan_.channels[item].type;
     if (type.kind == Type::Kind::kArtifact) {
-      return Follow(ir::Connector::kDescribe, descriptions, all);
+      return Follow({ir::Connector::kDescribe, descriptions}, all);
     }
     if (type.kind == Type::Kind::kArtifactList) {
       item = Connect(plan_, {ir::Connector::kDescribe, descriptions},
@@ -119,12 +118,17 @@ class IterationDropper {
     const Type picked = type.is_artifact() ? TypeOf<std::vector<Dict>>() : type;
     ChannelId list = CollectItems(all);
     if (!needs_.empty()) {
-      list = Follow(ir::Connector::kKeep, flattens ? TypeOf<List>() : picked,
+      list = Follow({ir::Connector::kKeep, flattens ? TypeOf<List>() : picked},
                     list);
       const ChannelId kept = Kept();
       StepOf(list).inputs["kept"] = {.channel = kept};
     }
-    if (flattens) list = Follow(ir::Connector::kFlatten, picked, list);
+    if (flattens) {
+      list = Follow({.connector = ir::Connector::kFlatten,
+                     .type = picked,
+                     .has_descriptions = type.is_artifact()},
+                    list);
+    }
     if (!type.is_artifact()) return list;
     const ScopeId restore = AddHiddenGroup(plan_, "list", loop_.scope(),
                                            loop_.site, Node::Kind::kLoop);

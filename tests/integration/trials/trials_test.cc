@@ -395,6 +395,18 @@ TEST_F(TrialsTest, NestedLoopsStayFlatOrKeepTheirLists) {
           {"models", {R"(["1","1","3"])"}}});
 }
 
+TEST_F(TrialsTest, IterationsThatTheCacheMakesEqualStayApart) {
+  const auto models = p.ParallelFor({"1", "2", "exit"}, [&](auto how) {
+    Train(how);
+    return p.ParallelFor({"same"}, [&](auto text) {
+      return p.Add(Call{test::Write("Model"), {{"in", text}}})
+          .template Output<Model>("out");
+    });
+  });
+  SeeModels("models", models);
+  Expect({{"models", {R"(["same\n","same\n"])"}}});
+}
+
 TEST_F(TrialsTest, AnOuterFailureDropsAllOfAnInnerLoop) {
   auto [items, texts, models] =
       p.ParallelFor(Texts{"1", "exit", "2"}, [&](auto how) {
