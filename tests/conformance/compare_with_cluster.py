@@ -53,6 +53,15 @@ def as_launched(value: Json, inputs: dict[str, Json]) -> Json:
     return value
 
 
+def inputs_of(spec: Json, task: str) -> Json:
+    """The tasks of several rounds share a component, so its name need not be the task's."""
+    groups = [
+        it["dag"]["tasks"] for it in (spec["root"], *spec["components"].values()) if "dag" in it
+    ]
+    component = next(it[task]["componentRef"]["name"] for it in groups if task in it)
+    return spec["components"][component]["inputDefinitions"]
+
+
 class Cluster:
     def __init__(self, host: str, metadata: str) -> None:
         self.host = host
@@ -96,8 +105,7 @@ class Cluster:
             pods += "image" in execution.custom_properties and state in ("COMPLETE", "FAILED")
             if name.startswith("user-"):
                 key = name.split("-")[1] + "".join(indexes_of(execution, executions))
-                ports = spec["components"]["comp-" + name]["inputDefinitions"]
-                tasks[key] = self.received(execution, ports)
+                tasks[key] = self.received(execution, inputs_of(spec, name))
                 # A task that may fail always completes, and an output tells how it went.
                 outputs = MessageToDict(execution.custom_properties["outputs"].struct_value)
                 tasks[key]["succeeded"] = state in ("COMPLETE", "CACHED") and outputs.get(
@@ -134,8 +142,7 @@ def comparable(outcome: Json, spec: Json) -> Json:
     """The metadata store counts no attempts, and keeps a list of artifacts in no order."""
     tasks = {}
     for key, record in outcome["tasks"].items():
-        component = spec["components"]["comp-user-" + key.split("[")[0]]
-        files = component["inputDefinitions"].get("artifacts", {})
+        files = inputs_of(spec, "user-" + key.split("[")[0]).get("artifacts", {})
         tasks[key] = {
             name: sorted(value) if name in files and isinstance(value, list) else value
             for name, value in record.items()
