@@ -103,7 +103,8 @@ class Cluster:
             state = execution.State.Name(execution.last_known_state)
             # A container that is not cached has a pod beside its driver's.
             pods += "image" in execution.custom_properties and state in ("COMPLETE", "FAILED")
-            if name.startswith("user-"):
+            # A task whose own condition is false is recorded as canceled.
+            if name.startswith("user-") and state != "CANCELED":
                 key = name.split("-")[1] + "".join(indexes_of(execution, executions))
                 tasks[key] = self.received(execution, inputs_of(spec, name))
                 # A task that may fail always completes, and an output tells how it went.
