@@ -34,9 +34,8 @@ void EditOperands(std::vector<NodePtr>& roots, Edit edit) {
     for (const NodePtr& input : node->inputs)
       inputs.push_back(changed.at(input->digest));
     if (HasFold(node)) edit(inputs);
-    changed[node->digest] = node->role == Node::Role::kMapper
-                                ? WithInputs(*node, inputs)
-                                : node;
+    changed[node->digest] =
+        node->role == Node::Role::kMapper ? WithInputs(*node, inputs) : node;
   }
   for (NodePtr& root : roots) root = changed.at(root->digest);
 }
