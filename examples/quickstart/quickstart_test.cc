@@ -41,7 +41,7 @@ TEST(QuickstartTest, SaysHowToWatchBeforeItTrainsAndShowsReusedTrainers) {
   const std::string logs = Printed(run.out, "logs");
   EXPECT_THAT(run.err.substr(0, run.err.find("train-model")),
               HasSubstr("To watch: tensorboard --logdir " + logs + "\n"));
-  EXPECT_THAT(run.err, HasSubstr("train-model: made by run"));
+  EXPECT_THAT(run.err, HasSubstr("train-model[rate=0.1]: made by run"));
   EXPECT_THAT(run.err, Not(HasSubstr("no effect")));
   EXPECT_FALSE(std::filesystem::is_empty(logs + "/rate=0.1"));
 }

@@ -35,8 +35,15 @@ penstock_cc_library(
 
 penstock_cc_library(
     name = "records",
-    srcs = ["records.cc"],
-    hdrs = ["records.h"],
+    srcs = [
+        "labels.cc",
+        "records.cc",
+    ],
+    hdrs = [
+        "labels.h",
+        "records.h",
+    ],
+    implementation_deps = ["@abseil-cpp//absl/strings"],
     visibility = ["//visibility:public"],
     deps = [
         "@abseil-cpp//absl/time",

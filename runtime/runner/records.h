@@ -10,6 +10,7 @@
 
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
+#include "penstock/runtime/runner/labels.h"
 
 namespace penstock::runner {
 
@@ -57,6 +58,8 @@ struct TaskRecord {
   // Unique in the run, such as "for-loop-1[3]/train". In a dry run, a loop of
   // unknown length has the one index "[*]".
   std::string path;
+  // For people, such as "train[rate=0.1]". See labels.h.
+  std::string label = {};
   State state = State::kRunning;
   // Why it failed or did not run.
   std::string message;
@@ -74,7 +77,14 @@ struct TaskRecord {
   absl::Duration duration;
   // Whether it failed as a task marked MayFail() may, so that the run went on.
   bool failure_is_allowed = false;
+  // Whether it is a small step that the compiler added, such as pass-value.
+  bool is_added = false;
 };
+
+// Whether `wanted`, which a user typed, names the task. See labels.h.
+inline bool Selects(std::string_view wanted, const TaskRecord& task) {
+  return Selects(wanted, task.path, task.label);
+}
 
 struct RunResult {
   // kSucceeded, kFailed or kCanceled.

@@ -107,22 +107,13 @@ const Task* Page::Producer(const std::string& uri) const {
   return found == producers_.end() ? nullptr : found->second;
 }
 
-std::string Page::Title(const Task& task) const {
-  std::string title = steps_[step_of_task_[IndexOf(task)]].title;
-  std::string_view rest = task.path;
-  for (std::string index; RE2::FindAndConsume(&rest, *kIndex, &index);) {
-    title += index;
-  }
-  return title;
-}
-
 std::string Page::Anchor(const Task& task) const {
   return absl::StrCat("t", IndexOf(task));
 }
 
 Html Page::Link(const Task& task) const {
-  if (!is_listed_[IndexOf(task)]) return Html("{}", Title(task));
-  return Html(R"(<a href="#{}">{}</a>)", Anchor(task), Title(task));
+  if (!is_listed_[IndexOf(task)]) return Html("{}", task.label);
+  return Html(R"(<a href="#{}">{}</a>)", Anchor(task), task.label);
 }
 
 std::string_view Page::ShortUri(std::string_view uri) const {

@@ -84,8 +84,6 @@ class Page {
   // the run.
   const Task* Producer(const std::string& uri) const;
 
-  // Returns a short name for the task, such as "train[3]".
-  std::string Title(const Task& task) const;
   std::string Anchor(const Task& task) const;
   // Returns the task's title, as a link if the task is listed.
   Html Link(const Task& task) const;

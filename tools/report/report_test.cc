@@ -38,6 +38,7 @@ RunData Loop(int iterations) {
     runner::TaskRecord& task = data.tasks.emplace_back();
     task.name = "fit";
     task.path = absl::StrCat("loop[", i, "]/fit");
+    task.label = absl::StrCat("Fit[", i, "]");
     task.state = State::kSucceeded;
     task.start_time = absl::FromUnixSeconds(1000 + i);
     task.duration = absl::Seconds(1);
@@ -69,7 +70,7 @@ TEST(ReportTest, KeepsMarkupAsTextEverywhere) {
   task.outputs.parameters[text] = 1;
   task.outputs.artifacts[text].items = {{text, text, {{text, text}}}};
   data.run.outputs = task.inputs = task.outputs;
-  data.tasks[1].name = data.tasks[1].path = text;
+  data.tasks[1].name = data.tasks[1].path = data.tasks[1].label = text;
   const std::string html = RenderReport(data);
   EXPECT_THAT(html, Not(HasSubstr("<xmp")));
   EXPECT_THAT(html, HasSubstr("<span>&quot;&gt;&lt;xmp&gt;</span></pre>"));
@@ -126,7 +127,7 @@ TEST(ReportTest, ListsTasksWithoutTheIr) {
   data.drawing.clear();
   data.ir_error = "no such file";
   EXPECT_THAT(RenderReport(data),
-              testing::AllOf(HasSubstr("no such file"), HasSubstr("fit[0]")));
+              testing::AllOf(HasSubstr("no such file"), HasSubstr("Fit[0]")));
 }
 
 TEST(LayoutTest, NestsBoxesWithoutOverlapAndPointsArrowsRight) {

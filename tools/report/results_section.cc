@@ -73,8 +73,7 @@ class Results {
       // there.
       const std::string items =
           tensorboard::internal::ItemsPath(task->inputs.parameters);
-      folders.push_back(
-          {items.empty() ? page_.Title(*task) : items, artifact->uri});
+      folders.push_back({items.empty() ? task->label : items, artifact->uri});
     }
     const std::string part =
         viewed < made.size()

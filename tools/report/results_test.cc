@@ -34,6 +34,7 @@ std::string Report(const runner::Artifact& artifact, int iterations = 1) {
     runner::TaskRecord& task = data.tasks.emplace_back();
     task.name = "fit";
     task.path = absl::StrCat("loop[", i, "]/fit");
+    task.label = absl::StrCat("fit[", i, "]");
     task.state = runner::State::kSucceeded;
     task.outputs.artifacts["MLPipeline UI metadata"].items = {artifact};
   }

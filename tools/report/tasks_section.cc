@@ -86,7 +86,7 @@ std::map<const Task*, Html> ReadLogs(const Page& page) {
 
 Html Entry(const Page& page, const Task& task, const Html& log, bool open) {
   Html html(R"(<details class="task"{}><summary>{} <b>{}</b> <small>)",
-            open ? " open" : "", Badge(task.state), page.Title(task));
+            open ? " open" : "", Badge(task.state), task.label);
   if (task.attempts > 0) html.Add("{}", Elapsed(task.duration));
   if (task.attempts > 1) html.Add(", {} attempts", task.attempts);
   html.Add(R"( {}</small></summary><div id="{}"><table class="pairs">)",

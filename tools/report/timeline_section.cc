@@ -70,16 +70,15 @@ std::vector<std::vector<Bar>> Pack(std::vector<const Task*> tasks,
   return lanes;
 }
 
-Html Row(const Page& page, const Html& title,
-         const std::vector<const Task*>& tasks, const Span& whole) {
+Html Row(const Html& title, const std::vector<const Task*>& tasks,
+         const Span& whole) {
   Html track;
   for (const std::vector<Bar>& lane : Pack(tasks, whole)) {
     track.Add(R"(<div class="lane">)");
     for (const Bar& bar : lane) {
       track.Add(R"(<i class="{}" style="left:{}%;width:{}%" title="{}{}"></i>)",
                 StateWord(bar.first->state), absl::StrFormat("%.2f", bar.left),
-                absl::StrFormat("%.2f", bar.right - bar.left),
-                page.Title(*bar.first),
+                absl::StrFormat("%.2f", bar.right - bar.left), bar.first->label,
                 bar.count > 1 ? absl::StrCat(" and ", bar.count - 1, " more")
                               : ": " + StateWord(bar.first->state));
     }
@@ -111,11 +110,11 @@ Html TimelineSection(const Page& page) {
     if (begun.size() > kMaxUnfoldedTasks) {
       const Html title(R"(<a href="#{}">{}</a> <small>× {}</small>)",
                        step.anchor, step.title, begun.size());
-      rows.Add("{}", Row(page, title, begun, whole));
+      rows.Add("{}", Row(title, begun, whole));
       continue;
     }
     for (const Task* task : begun) {
-      rows.Add("{}", Row(page, page.Link(*task), {task}, whole));
+      rows.Add("{}", Row(page.Link(*task), {task}, whole));
     }
   }
   if (rows.empty()) return rows;

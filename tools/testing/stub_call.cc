@@ -147,9 +147,8 @@ void StubCall::OutputData(const std::string& key, const DataSource& source) {
     nlohmann::json value;
     const absl::Status status = EncodeData(source, key, value);
     Check("output", key,
-          status.ok()
-              ? WriteOutput(*launch_.component, key, std::move(value), outputs_)
-              : status);
+          status.ok() ? WriteOutput(*launch_.component, key, value, outputs_)
+                      : status);
   });
 }
 

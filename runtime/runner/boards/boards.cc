@@ -107,7 +107,8 @@ void Boards::Open(const std::string& board) const {
 void Boards::Tell(const Launch& launch, const std::string& problem) const {
   if (!listener_.on_failure) return;
   listener_.on_failure(absl::StrCat("TensorBoard will not show task ",
-                                    Quoted(launch.record.path), ": ", problem));
+                                    Quoted(launch.record.label), ": ",
+                                    problem));
 }
 
 std::error_code Boards::LinkFiles(const Feed& feed) {

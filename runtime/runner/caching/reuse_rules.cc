@@ -4,7 +4,6 @@
 #include <set>
 #include <string_view>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "penstock/sdk/base/quoting.h"
@@ -12,13 +11,9 @@
 namespace penstock::runner::internal {
 namespace {
 
-// Whether one of `patterns` is some of the names in the task's path, with or
-// without an index.
 bool IsNamed(const ReadyTask& task, const std::vector<std::string>& patterns) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    const std::string whole = absl::StrCat("/", task.path, "/");
-    return absl::StrContains(whole, absl::StrCat("/", pattern, "/")) ||
-           absl::StrContains(whole, absl::StrCat("/", pattern, "["));
+    return Selects(pattern, task.path, task.label);
   });
 }
 
@@ -28,13 +23,17 @@ void CheckNames(const Workflow& workflow,
   if (patterns.empty()) return;
   std::set<std::string> names;
   for (const Component& component : workflow.components) {
-    for (const Task& task : component.tasks) names.insert(task.name);
+    for (const Task& task : component.tasks)
+      names.insert({task.name, task.title});
   }
   for (const std::string& pattern : patterns) {
     if (names.contains(pattern)) continue;
-    for (const std::string_view part : absl::StrSplit(pattern, '/')) {
+    // The items of a label come last, and may have slashes of their own.
+    const std::string_view start =
+        std::string_view(pattern).substr(0, pattern.find('='));
+    for (const std::string_view part : absl::StrSplit(start, '/')) {
       const std::string name(part.substr(0, part.find('[')));
-      if (names.contains(name)) continue;
+      if (names.contains(name) || part.starts_with('[')) continue;
       const std::string hint = DidYouMean(name, {names.begin(), names.end()});
       mistakes.push_back(absl::StrCat("the pipeline has no task ", Quoted(name),
                                       " to ", purpose, hint.empty() ? "" : "; ",

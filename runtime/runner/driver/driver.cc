@@ -220,6 +220,8 @@ void Driver::Dispatch(ReadyTask task) {
   TaskRecord& record = launch.record;
   record.name = task.task->name;
   record.path = task.path;
+  record.label = task.label;
+  record.is_added = task.task->is_added;
   record.start_time = options_.now();
 
   absl::StatusOr<Ports> outputs;
@@ -413,7 +415,7 @@ void Driver::TellIfUnobserved(const Job& job) {
       !reason.empty() && job.launch.is_observed && options_.on_unobserved &&
       !std::exchange(told_of_unobserved_, true)) {
     options_.on_unobserved(absl::StrCat(
-        "task ", Quoted(job.launch.record.path), " cannot be observed, since ",
+        "task ", Quoted(job.launch.record.label), " cannot be observed, since ",
         reason, ". Such tasks run every time, unless --reuse names them."));
   }
 }

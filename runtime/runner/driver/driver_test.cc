@@ -325,7 +325,8 @@ TEST_F(DriverTest, AnExitTaskSeesAFailureInAnyIteration) {
   const Json& status = tasks_.at("exit").inputs.parameters.at("x");
   EXPECT_EQ(status["state"], "FAILED");
   EXPECT_EQ(status["pipelineTaskName"], "body");
-  EXPECT_EQ(status["error"]["message"], "task 'body/loop[1]' failed: boom");
+  EXPECT_EQ(status["error"]["message"],
+            "task 'body/loop[item=fail]' failed: boom");
   EXPECT_EQ(tasks_.at("exit-2").inputs.parameters.at("x")["state"], "COMPLETE");
 }
 

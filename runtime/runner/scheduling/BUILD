@@ -13,12 +13,14 @@ penstock_cc_library(
         "argument_forecast.cc",
         "connectors.cc",
         "dataflow.cc",
+        "item_labels.cc",
         "scheduler.cc",
     ],
     hdrs = [
         "argument_forecast.h",
         "connectors.h",
         "dataflow.h",
+        "item_labels.h",
         "scheduler.h",
     ],
     implementation_deps = [

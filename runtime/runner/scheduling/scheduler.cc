@@ -1,12 +1,14 @@
 #include "penstock/runtime/runner/scheduling/scheduler.h"
 
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/connectors.h"
 #include "penstock/runtime/runner/scheduling/connectors.h"
+#include "penstock/runtime/runner/scheduling/item_labels.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -34,6 +36,21 @@ void Merge(const Outcome& member, Outcome& group) {
   group.failure = member.failure;
 }
 
+// The two halves of a label, while it is put together from the outside in.
+struct LabelParts {
+  void Add(const Task& task) {
+    if (task.role == GroupRole::kRound) AddItem(RoundItem(task.name));
+    if (task.role != GroupRole::kUsers || task.is_hidden) return;
+    absl::StrAppend(&names, names.empty() ? "" : "/", task.title);
+  }
+  void AddItem(const std::string& item) {
+    absl::StrAppend(&items, items.empty() || item.empty() ? "" : ",", item);
+  }
+
+  std::string names;
+  std::string items;
+};
+
 template <typename T>
 T Pop(std::deque<T>& queue) {
   T front = queue.front();
@@ -45,11 +62,41 @@ T Pop(std::deque<T>& queue) {
 
 // The root, an instance of a task, or one iteration of a loop.
 struct Scheduler::Frame {
-  std::string Path() const {
+  // This frame and those around it but the root, from the inside out.
+  std::vector<const Frame*> Chain() const {
     std::vector<const Frame*> chain;
     for (const Frame* at = this; at->parent != nullptr; at = at->parent) {
       chain.push_back(at);
     }
+    return chain;
+  }
+
+  LabelParts Parts() const {
+    const std::vector<const Frame*> chain = Chain();
+    LabelParts parts;
+    for (const Frame* frame : std::views::reverse(chain)) {
+      if (frame->parent->items) {
+        parts.AddItem(frame->item_label);
+      } else {
+        parts.Add(*frame->task);
+      }
+    }
+    return parts;
+  }
+
+  // A group of the compiler's own has a label only if it fails by itself, and
+  // then that has its name.
+  std::string Label() const {
+    LabelParts parts = Parts();
+    if (task->role != GroupRole::kUsers || task->is_hidden) {
+      absl::StrAppend(&parts.names, parts.names.empty() ? "" : "/",
+                      task->title);
+    }
+    return MakeLabel(parts.names, parts.items);
+  }
+
+  std::string Path() const {
+    const std::vector<const Frame*> chain = Chain();
     std::string path;
     for (auto at = chain.rbegin(); at != chain.rend(); ++at) {
       const Frame& frame = **at;
@@ -100,6 +147,10 @@ struct Scheduler::Frame {
   size_t item_count = 0;
   // The outputs of each iteration that was opened.
   std::vector<Bindings> iterations;
+  std::unique_ptr<ItemLabels> item_labels;
+
+  // Of an iteration of a user's loop.
+  std::string item_label;
 };
 
 Scheduler::Scheduler(const Workflow& workflow, const RunContext& context,
@@ -140,7 +191,7 @@ void Scheduler::Finish(TaskId id, State state, const std::string& message,
   } else if (state == State::kFailed) {
     End(frame, {.state = state,
                 .failure = std::make_shared<std::string>(absl::StrCat(
-                    "task '", frame.PathForFailure(), "' failed: ", message))});
+                    "task '", frame.Label(), "' failed: ", message))});
   } else {
     AddUriOutputs(*frame.component, outputs);
     End(frame, {.outputs = std::move(outputs)});
@@ -226,11 +277,19 @@ absl::Status Scheduler::Begin(Frame& frame) {
   if (task.condition) {
     PENSTOCK_ASSIGN_OR_RETURN(const Verdict verdict,
                               Evaluate(*task.condition, frame.inputs));
+    if (verdict == Verdict::kFalse && task.decides_rounds) {
+      // The rounds that were not needed are of no interest.
+      frame.outcome.undecided = false;
+      End(frame, {.state = State::kSkipped, .started = false});
+      return absl::OkStatus();
+    }
     if (verdict == Verdict::kFalse) {
       Omit(frame, {.state = State::kSkipped, .started = false},
            absl::StrContains(task.condition->text, ir::kNeedInputPrefix)
                ? "a task before it did not succeed"
-               : absl::StrCat("the condition of ", Quoted(task.name),
+           : task.role == GroupRole::kStructure
+               ? "its branch was not taken"
+               : absl::StrCat("the condition of ", Quoted(task.title),
                               " is false"));
       return absl::OkStatus();
     }
@@ -283,6 +342,8 @@ absl::Status Scheduler::OpenLoop(Frame& loop) {
                     : iterator.over_artifacts ? loop.items->artifacts.size()
                                               : loop.items->parameter.size();
   PENSTOCK_RETURN_IF_ERROR(CheckLoopLength(loop));
+  if (!loop.task->is_hidden)
+    loop.item_labels = std::make_unique<ItemLabels>(iterator, *loop.items);
   Reconsider(loop);
   return absl::OkStatus();
 }
@@ -317,6 +378,7 @@ void Scheduler::Iterate(Frame& loop) {
   const Iterator& iterator = *loop.task->iterator;
   Frame& frame = NewFrame(&loop, index, loop.task);
   frame.inputs = loop.inputs;
+  if (loop.item_labels) frame.item_label = loop.item_labels->Of(index);
   Payload item{.known = loop.items->known};
   if (iterator.over_artifacts) {
     if (item.known) item.artifacts.push_back(loop.items->artifacts[index]);
@@ -362,6 +424,7 @@ std::optional<ReadyTask> Scheduler::Prepare(Frame& leaf) {
   return ReadyTask{.id = leaf.id,
                    .identity = leaf.identity,
                    .path = leaf.Path(),
+                   .label = leaf.Label(),
                    .task = leaf.task,
                    .inputs = *std::move(inputs),
                    .retry = leaf.retry,
@@ -374,6 +437,7 @@ void Scheduler::Fail(Frame& frame, const absl::Status& status) {
   const std::string message(status.message());
   report_({.name = frame.task->name,
            .path = frame.PathForFailure(),
+           .label = frame.Label(),
            .state = State::kFailed,
            .message = message});
   Finish(frame.id, State::kFailed, message, {});
@@ -383,24 +447,36 @@ void Scheduler::Fail(Frame& frame, const absl::Status& status) {
 void Scheduler::Omit(Frame& frame, Outcome outcome, const std::string& reason) {
   TaskRecord record{
       .path = frame.Path(), .state = outcome.state, .message = reason};
-  // Each task, with the length of the path of the group that holds it.
-  std::vector<std::pair<const Task*, size_t>> stack = {{frame.task, 0}};
+  // A task, with the lengths of the texts of the group that holds it.
+  struct Entry {
+    const Task* task;
+    size_t path = 0;
+    size_t names = 0;
+    size_t items = 0;
+  };
+  LabelParts label = frame.Parts();
+  std::vector<Entry> stack = {{frame.task}};
   for (size_t count = 0; !stack.empty() && count < kMaxOmittedTasks; ++count) {
-    const auto [task, prefix] = stack.back();
+    const auto [task, path, names, items] = stack.back();
     stack.pop_back();
     if (count > 0) {
-      record.path.resize(prefix);
+      record.path.resize(path);
       if (!task->is_hidden) {
-        absl::StrAppend(&record.path, prefix == 0 ? "" : "/", task->name);
+        absl::StrAppend(&record.path, path == 0 ? "" : "/", task->name);
       }
+      label.names.resize(names);
+      label.items.resize(items);
+      label.Add(*task);
     }
     if (!task->component->is_dag() && !task->is_hidden) {
       record.name = task->name;
+      record.label = MakeLabel(label.names, label.items);
+      record.is_added = task->is_added;
       report_(record);
     }
-    const std::vector<Task>& inner = task->component->tasks;
-    for (auto at = inner.rbegin(); at != inner.rend(); ++at) {
-      stack.emplace_back(&*at, record.path.size());
+    for (const Task& inner : std::views::reverse(task->component->tasks)) {
+      stack.push_back(
+          {&inner, record.path.size(), label.names.size(), label.items.size()});
     }
   }
   frame.outcome.undecided = false;

@@ -32,6 +32,7 @@ struct ReadyTask {
   // Unlike `id`, it depends on the path alone, so a resumed run has the same.
   TaskId identity = 0;
   std::string path;
+  std::string label;
   const Task* task = nullptr;
   LeafInputs inputs;
   // Its own or the nearest group's. Null if there is none.

@@ -77,6 +77,8 @@ Json ToJson(const TaskRecord& task) {
   value["attempts"] = task.attempts;
   value["start_time"] = absl::ToUnixMicros(task.start_time);
   value["duration"] = absl::ToInt64Microseconds(task.duration);
+  if (task.label != task.path) value["label"] = task.label;
+  if (task.is_added) value["is_added"] = true;
   if (task.failure_is_allowed) value["failure_is_allowed"] = true;
   return value;
 }
@@ -84,6 +86,9 @@ Json ToJson(const TaskRecord& task) {
 TaskRecord TaskFromJson(const Json& value) {
   return {.name = value.at("name"),
           .path = value.at("path"),
+          .label = value.contains("label")
+                       ? value["label"].get<std::string>()
+                       : LabelOfPath(value.at("path").get<std::string>()),
           .state = StateFromJson(value.at("state")),
           .message = value.at("message"),
           .cache_note = value.at("cache_note"),
@@ -94,7 +99,8 @@ TaskRecord TaskFromJson(const Json& value) {
           .attempts = value.at("attempts"),
           .start_time = TimeFromJson(value.at("start_time")),
           .duration = absl::Microseconds(value.at("duration").get<int64_t>()),
-          .failure_is_allowed = value.value("failure_is_allowed", false)};
+          .failure_is_allowed = value.value("failure_is_allowed", false),
+          .is_added = value.value("is_added", false)};
 }
 
 Json ToJson(const RunInfo& run) {

@@ -157,6 +157,7 @@ absl::Status Store::ForEachTask(
           const std::string path(row.Bytes(1));
           task = TaskRecord{.name = path.substr(path.rfind('/') + 1),
                             .path = path,
+                            .label = LabelOfPath(path),
                             .state = State::kDamaged,
                             .message = kDamagedRecord};
         }

@@ -15,6 +15,7 @@ penstock_cc_library(
         "arguments.cc",
         "cluster_parts.cc",
         "templates.cc",
+        "titles.cc",
         "values.cc",
         "workflow.cc",
     ],
@@ -24,6 +25,7 @@ penstock_cc_library(
         "context.h",
         "paths.h",
         "templates.h",
+        "titles.h",
         "values.h",
         "workflow.h",
     ],
@@ -33,6 +35,7 @@ penstock_cc_library(
         "//compiler/ir:checkpoints",
         "//compiler/ir:input_types",
         "@abseil-cpp//absl/strings:str_format",
+        "@re2",
     ],
     deps = [
         "//compiler/ir",

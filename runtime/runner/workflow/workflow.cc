@@ -15,6 +15,7 @@
 #include "penstock/compiler/ir/input_types.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/runtime/runner/workflow/cluster_parts.h"
+#include "penstock/runtime/runner/workflow/titles.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 
@@ -321,6 +322,8 @@ absl::StatusOr<InputOrigin> ReadOrigin(
     PENSTOCK_ASSIGN_OR_RETURN(
         source.selector,
         ir::Expression::Parse(spec.parameter_expression_selector()));
+    source.selects_index =
+        spec.parameter_expression_selector().ends_with(R"(["index"])");
   }
   return source;
 }
@@ -503,6 +506,8 @@ class WorkflowBuilder {
     for (size_t i = 0; i < dag.tasks.size(); ++i) {
       Task& task = dag.tasks[i];
       const pb::PipelineTaskSpec& task_spec = spec.tasks().at(task.name);
+      if (task_spec.task_info().name() != task.name)
+        task.title = task_spec.task_info().name();
       task.component = Reach(
           document_.spec.components().at(task_spec.component_ref().name()));
       if (absl::Status status = ReadTask(task_spec, dag, task); !status.ok()) {
@@ -566,7 +571,9 @@ class WorkflowBuilder {
 
 absl::StatusOr<Workflow> MakeWorkflow(const ir::Document& document,
                                       const std::set<std::string>& reuse) {
-  return WorkflowBuilder(document, reuse).Build();
+  absl::StatusOr<Workflow> workflow = WorkflowBuilder(document, reuse).Build();
+  if (workflow.ok()) AddTitles(*workflow);
+  return workflow;
 }
 
 }  // namespace penstock::runner::internal

@@ -18,6 +18,7 @@
 #include "penstock/compiler/ir/cel/expression.h"
 #include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/placeholder.h"
+#include "penstock/runtime/runner/labels.h"
 #include "penstock/runtime/runner/workflow/values.h"
 
 namespace penstock {
@@ -53,6 +54,8 @@ struct InputOrigin {
   // For kDagInput only the name counts, and for kFinalStatus only the task.
   OutputRef from;
   std::optional<ir::Expression> selector;
+  // Whether the selector takes the index out of a loop's item.
+  bool selects_index = false;
 };
 
 struct Condition {
@@ -66,6 +69,8 @@ struct Iterator {
   PayloadPtr items;
   std::string items_input;
   std::string item_input;
+  // What labels call the item.
+  std::string item_name;
   size_t parallelism = 0;  // 0 is no limit.
 };
 
@@ -92,6 +97,13 @@ struct Task {
   // Whether it is a connector or a group that only a cluster needs. Such a task
   // is in no record and in no path.
   bool is_hidden = false;
+  // What labels call it, if its role is kUsers, as that of every leaf is.
+  std::string title;
+  GroupRole role = GroupRole::kUsers;
+  // Whether it is one of the branches that a Repeat is made of.
+  bool decides_rounds = false;
+  // As in TaskRecord.
+  bool is_added = false;
   // Whether another run's result may stand in for it, and what then stands for
   // its inputs, if anything does.
   bool cacheable = false;

@@ -16,6 +16,7 @@ penstock_cc_library(
 penstock_cc_test(
     name = "language_test",
     srcs = [
+        "labels_test.cc",
         "language_test.cc",
         "loops_test.cc",
     ],
@@ -25,6 +26,7 @@ penstock_cc_test(
         "//compiler:test_components",
         "//compiler/spec",
         "//runtime/runner",
+        "//runtime/runner:records",
         "//sdk:kubernetes",
         "@nlohmann_json//:json",
     ],

@@ -45,8 +45,9 @@ TEST(RunsTest, ShowsWhatARunDid) {
   EXPECT_THAT(Runs({}).out, ContainsRegex("quickstart +SUCCEEDED"));
   EXPECT_THAT(Quickstart({"runs", "list", "--json"}).out,
               HasSubstr(R"("run":")" + LastId()));
-  EXPECT_THAT(Runs({"show", "--task", "train-model"}).out,
-              AllOf(HasSubstr("[2]/train-model"), Not(HasSubstr("pick-best"))));
+  EXPECT_THAT(
+      Runs({"show", "--task", "train-model"}).out,
+      AllOf(HasSubstr("train-model[rate=1]"), Not(HasSubstr("pick-best"))));
   EXPECT_EQ(Runs({"outputs", LastId()}).out, run.out);
   EXPECT_THAT(Runs({"outputs", "--json", "-t", "pick-best"}).out,
               testing::StartsWith(R"({"accuracy":)"));

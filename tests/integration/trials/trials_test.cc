@@ -474,7 +474,7 @@ TEST_F(TrialsTest, AnyOtherFailureStillFailsTheRun) {
     p.Add(Call{test::Exit(1, "broken")}).After(Train(how));
   });
   ASSERT_EQ(Errors(), "");
-  EXPECT_THAT(RunLocally().message, HasSubstr("broken' failed"));
+  EXPECT_THAT(RunLocally().message, HasSubstr("'broken[how=1]' failed"));
   EXPECT_FALSE(model::Cluster(1).Start(compiled->document()).succeeded);
 }
 

@@ -107,18 +107,13 @@ std::string OutputsJson(const runner::Ports& outputs) {
   return Dump(PortsJson(outputs));
 }
 
-bool PathMatches(const std::string& path, const std::string& wanted) {
-  const std::string whole = absl::StrCat("/", path, "/");
-  return absl::StrContains(whole, absl::StrCat("/", wanted, "/")) ||
-         absl::StrContains(whole, absl::StrCat("/", wanted, "["));
-}
-
 std::string TaskJson(const runner::TaskRecord& task) {
   std::string text = absl::StrCat(
       R"({"name":)", Dump(task.name), R"(,"path":)", Dump(task.path),
       R"(,"state":")", runner::StateName(task.state), R"(","command":)",
       Dump(task.command), R"(,"inputs":)", Dump(PortsJson(task.inputs)),
       R"(,"outputs":)", Dump(PortsJson(task.outputs)));
+  absl::StrAppend(&text, R"(,"label":)", Dump(task.label));
   if (task.attempts > 0) {
     absl::StrAppend(&text, R"(,"attempts":)", task.attempts, R"(,"log":)",
                     Dump(task.log));

@@ -31,10 +31,6 @@ std::string OutputsText(const runner::Ports& outputs);
 // Returns the outputs in the form that `run --json` gives them.
 std::string OutputsJson(const runner::Ports& outputs);
 
-// Whether `wanted` matches whole parts of a task's path, with or without their
-// loop indices.
-bool PathMatches(const std::string& path, const std::string& wanted);
-
 // Returns one element of the list "tasks" in the output of --json.
 std::string TaskJson(const runner::TaskRecord& task);
 

@@ -11,6 +11,7 @@
 #include "absl/time/time.h"
 #include "penstock/runtime/client/objects/object_store.h"
 #include "penstock/runtime/client/view/run_view.h"
+#include "penstock/runtime/runner/labels.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/tools/cli/terminal/display.h"
@@ -56,7 +57,9 @@ absl::StatusOr<std::vector<TaskView>> TasksNamed(const std::string& wanted,
   std::set<std::string> names;
   for (const TaskView& task : view.tasks()) {
     names.insert(task.name);
-    if (wanted.empty() || PathMatches(task.path, wanted)) tasks.push_back(task);
+    if (wanted.empty() ||
+        runner::Selects(wanted, task.path, runner::LabelOfPath(task.path)))
+      tasks.push_back(task);
   }
   if (!tasks.empty() || wanted.empty()) return tasks;
   const std::string hint = DidYouMean(wanted, {names.begin(), names.end()});
@@ -144,7 +147,8 @@ absl::Status PrintRunLogs(Client& client, const ClusterFlags& flags) {
   const bool alone = tasks.size() == 1 && !flags.task.empty();
   absl::Status status;
   for (const TaskView& task : tasks) {
-    const std::string title = absl::StrCat(task.path, " (", task.state, ")");
+    const std::string title =
+        absl::StrCat(runner::LabelOfPath(task.path), " (", task.state, ")");
     const absl::StatusOr<std::string> log =
         view.Log(task, flags.whole_pod ? client::LogForm::kWholePod
                                        : client::LogForm::kOwnLines);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "nlohmann/json.hpp"
+#include "penstock/runtime/runner/labels.h"
 #include "penstock/tools/cli/terminal/display.h"
 #include "penstock/tools/cli/terminal/table.h"
 
@@ -103,14 +104,16 @@ void PrintRun(const RunReport& report) {
   std::cout << "\n";
   Rows rows = {{"STATE", "TIME", "TASK", "NOTE"}};
   for (const client::TaskView& task : report.tasks) {
-    rows.push_back({task.state, Took(task), task.path, task.message});
+    rows.push_back(
+        {task.state, Took(task), runner::LabelOfPath(task.path), task.message});
   }
   PrintTable(std::move(rows));
   for (const client::TaskView& task : report.tasks) {
     if (task.state != "FAILED") continue;
     const std::string& tail = report.failures.at(task.full_path).tail;
     if (tail.empty()) continue;
-    std::cout << Printable("\n==> " + task.path + " (FAILED) <==\n" + tail);
+    std::cout << Printable("\n==> " + runner::LabelOfPath(task.path) +
+                           " (FAILED) <==\n" + tail);
   }
 }
 

@@ -12,6 +12,7 @@
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "penstock/runtime/runner/labels.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "penstock/tools/cli/verbs/cluster/print.h"
@@ -46,10 +47,10 @@ class Changes {
               : "";
       const std::string now = task.state + attempt;
       if (std::exchange(told_[task.full_path], now) == now) continue;
-      std::string text =
-          absl::StrFormat("%-9s %s%s%s%s\n", absl::AsciiStrToLower(task.state),
-                          task.path, After(Took(task)), attempt,
-                          task.message.empty() ? "" : ": " + task.message);
+      std::string text = absl::StrFormat(
+          "%-9s %s%s%s%s\n", absl::AsciiStrToLower(task.state),
+          runner::LabelOfPath(task.path), After(Took(task)), attempt,
+          task.message.empty() ? "" : ": " + task.message);
       if (task.state == "FAILED") {
         text += report.failures.at(task.full_path).tail;
       }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <ranges>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
@@ -38,7 +39,7 @@ std::string Word(State state) {
 }
 
 std::string EventText(const runner::TaskRecord& task) {
-  std::string text = absl::StrFormat("%-9s %s", Word(task.state), task.path);
+  std::string text = absl::StrFormat("%-9s %s", Word(task.state), task.label);
   if (task.state == State::kCached)
     return absl::StrCat(text, ": ", task.cache_note, "\n");
   if (task.attempts > 0 && task.state != State::kRunning) {
@@ -63,14 +64,16 @@ Progress::Progress(std::FILE* stream)
 
 void Progress::OnTask(const runner::TaskRecord& task) {
   const std::lock_guard lock(mutex_);
+  // The compiler's own steps take moments, and matter only if they fail.
+  if (task.is_added && task.state != State::kFailed) return;
   if (task.state == State::kRunning) {
-    running_.insert(task.path);
+    running_[task.path] = task.label;
     if (!live_) Write(EventText(task));
     return;
   }
   running_.erase(task.path);
   if (task.state == State::kFailed)
-    failed_logs_[absl::StrCat("task '", task.path, "' failed")] = task.log;
+    failed_logs_[absl::StrCat("task '", task.label, "' failed")] = task.log;
   if (task.state != State::kRetrying) ++ended_[task.state];
   if (task.failure_is_allowed) ++allowed_failures_;
   // A dry run's planned tasks are its result, so they are printed on standard
@@ -88,10 +91,11 @@ void Progress::Say(const std::string& line) {
 void Progress::Tick() {
   const std::lock_guard lock(mutex_);
   if (!live_) return;
-  std::string line = absl::StrCat(
-      "[", absl::ToInt64Seconds(absl::Now() - start_time_), "s] ",
-      ended_.empty() ? "" : Counts() + ", ", running_.size(), " running",
-      running_.empty() ? "" : ": ", absl::StrJoin(running_, ", "));
+  std::string line =
+      absl::StrCat("[", absl::ToInt64Seconds(absl::Now() - start_time_), "s] ",
+                   ended_.empty() ? "" : Counts() + ", ", running_.size(),
+                   " running", running_.empty() ? "" : ": ",
+                   absl::StrJoin(std::views::values(running_), ", "));
   // A line that wraps cannot be rewritten, so each byte must be one column.
   line = line.substr(0, Columns(stream_) - 1);
   for (char& c : line) {

@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <map>
 #include <mutex>
-#include <set>
 #include <string>
 
 #include "absl/time/time.h"
@@ -38,7 +37,8 @@ class Progress {
   const bool live_;
   const absl::Time start_time_;
   std::mutex mutex_;
-  std::set<std::string> running_;
+  // The labels of the running tasks, by their paths.
+  std::map<std::string, std::string> running_;
   // The log of each failed task. The key is the text with which the run's
   // message starts if it blames that task.
   std::map<std::string, std::string> failed_logs_;

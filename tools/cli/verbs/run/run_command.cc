@@ -154,7 +154,10 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
     progress.Say("warning: " + line);
   };
   std::vector<std::string> tasks_json;
+  // Which items a loop has is known only as it runs.
+  std::vector<std::string> unmet = flags.force;
   options.on_task = [&](const runner::TaskRecord& task) {
+    std::erase_if(unmet, [&](const auto& text) { return Selects(text, task); });
     progress.OnTask(task);
     if (task.state == runner::State::kRunning ||
         task.state == runner::State::kRetrying) {
@@ -164,7 +167,7 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
       tasks_json.push_back(TaskJson(task));
     } else if (task.state == runner::State::kPlanned) {
       Print(Printable(absl::StrCat(
-          task.path, ": ",
+          task.label, ": ",
           task.command.empty() ? "(no command)" : ShellText(task.command), "\n",
           task.cache_note.empty() ? "" : "  why: " + task.cache_note + "\n")));
     }
@@ -181,6 +184,9 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
 
   std::fflush(stdout);
   if (!flags.dry_run) {
+    for (const std::string& text : unmet)
+      progress.Say("warning: --force " + Quoted(text) +
+                   " named no task of this run");
     progress.Say(absl::StrCat("IR: ", run.ir_file(),
                               "\nTask logs: ", run.tasks_folder()));
     if (result.state != runner::State::kSucceeded)

@@ -47,7 +47,7 @@ absl::StatusOr<std::vector<TaskRecord>> ChosenTasks(Store& store,
   PENSTOCK_RETURN_IF_ERROR(
       store.ForEachTask(run.id, [&](const TaskRecord& task) {
         names.insert(task.name);
-        if (flags.task.empty() || PathMatches(task.path, flags.task))
+        if (flags.task.empty() || Selects(flags.task, task))
           tasks.push_back(task);
       }));
   if (tasks.empty() && !flags.task.empty()) {
@@ -135,7 +135,7 @@ absl::Status ShowRun(Store& store, const RunsFlags& flags) {
   for (const TaskRecord& task : tasks) {
     rows.push_back({std::string(StateName(task.state)),
                     task.attempts > 0 ? DurationText(task.duration) : "",
-                    task.path,
+                    task.label,
                     task.message.empty() ? task.cache_note : task.message});
   }
   PrintTable(std::move(rows));
@@ -153,7 +153,7 @@ absl::Status PrintLogs(Store& store, const RunsFlags& flags) {
   absl::Status status;
   for (const TaskRecord& task : tasks) {
     const std::string title =
-        absl::StrCat(Printable(task.path), " (", StateName(task.state), ")");
+        absl::StrCat(Printable(task.label), " (", StateName(task.state), ")");
     if (task.log.empty()) {
       if (alone) std::cerr << title << " has no log\n";
       continue;
@@ -171,17 +171,21 @@ absl::Status PrintOutputs(Store& store, const RunsFlags& flags) {
   std::string subject = "run " + run.id;
   if (!flags.task.empty()) {
     PENSTOCK_ASSIGN_OR_RETURN(auto tasks, ChosenTasks(store, run, flags));
-    // A whole path wins over the paths that only contain it.
-    const auto exact = std::ranges::find(tasks, flags.task, &TaskRecord::path);
+    // A whole path or label wins over those that only contain it.
+    auto exact = std::ranges::find(tasks, flags.task, &TaskRecord::path);
+    if (std::ranges::count(tasks, flags.task, &TaskRecord::label) == 1)
+      exact = std::ranges::find(tasks, flags.task, &TaskRecord::label);
     if (exact == tasks.end() && tasks.size() > 1) {
+      const TaskRecord& first = tasks.front();
       return absl::InvalidArgumentError(absl::StrCat(
           Quoted(flags.task), " matches ", tasks.size(),
-          " tasks; give one path, such as ", Quoted(tasks.front().path)));
+          " tasks; give one, such as ",
+          Quoted(first.label == flags.task ? first.path : first.label)));
     }
     const TaskRecord& task = exact == tasks.end() ? tasks.front() : *exact;
     outputs = task.outputs;
     state = task.state;
-    subject = "task " + Quoted(task.path);
+    subject = "task " + Quoted(task.label);
   }
   if (state != State::kSucceeded && state != State::kCached) {
     return absl::FailedPreconditionError(absl::StrCat(
