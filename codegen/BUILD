@@ -1,5 +1,6 @@
 load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary", "penstock_cc_library", "penstock_cc_test")
 load("//third_party/precompiled:defs.bzl", "precompiled_header")
+load(":line_tables.bzl", "line_tables")
 
 package(default_visibility = ["//:above_compiler"])
 
@@ -14,6 +15,7 @@ penstock_cc_library(
         "internal/definition.cc",
         "internal/identifiers.cc",
         "internal/initializer.cc",
+        "internal/program_spec.cc",
         "internal/spec_types.cc",
         "internal/stub.cc",
     ],
@@ -30,6 +32,7 @@ penstock_cc_library(
         "//compiler/spec:checkpoint_port",
         "//compiler/spec:names",
         "//sdk/base",
+        "//sdk/base:printable",
         "//sdk/graph:definition",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
@@ -86,6 +89,11 @@ penstock_cc_library(
         "@abseil-cpp//absl/status",
         "@nlohmann_json//:json",
     ],
+)
+
+line_tables(
+    name = "line_tables",
+    visibility = ["//visibility:public"],
 )
 
 precompiled_header(

@@ -3,6 +3,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//runtime/component/startup:defs.bzl", "quick_start")
 load(":image.bzl", "HAS_PROGRAM", _penstock_image = "penstock_image")
+load(":line_tables.bzl", "with_line_tables")
 load(":precompiled.bzl", "with_precompiled")
 
 penstock_image = _penstock_image
@@ -175,7 +176,7 @@ def penstock_component(
             name = name + "_body",
             hdrs = [name + ".body.h"] + kwargs.pop("hdrs", []),
             include_prefix = include_prefix,
-            **with_precompiled("body", srcs, copts, body_deps + deps, shared | kwargs)
+            **with_line_tables(with_precompiled("body", srcs, copts, body_deps + deps, shared | kwargs))
         )
         quick_start(name = name + "_quick_start", body = name + "_body", **shared)
         cc_binary(

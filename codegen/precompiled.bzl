@@ -10,8 +10,8 @@ _CHANGES_COMPILATION = ["cxxopts", "defines", "features", "local_defines", "tool
 def _is_plain(srcs, copts, attributes):
     if type(srcs) != "list" or type(copts) != "list" or any([key in attributes for key in _CHANGES_COMPILATION]):
         return False
-    only_warnings = all([flag.startswith("-W") or flag in ["-O0", "-U_FORTIFY_SOURCE"] for flag in copts])
-    return only_warnings and all([str(file).endswith((".cc", ".cpp", ".h")) for file in srcs])
+    only_harmless = all([flag.startswith(("-W", "-g")) or flag in ["-O0", "-U_FORTIFY_SOURCE"] for flag in copts])
+    return only_harmless and all([str(file).endswith((".cc", ".cpp", ".h")) for file in srcs])
 
 def with_precompiled(header, srcs, copts, deps, attributes):
     """Returns the attributes of a C++ target, with the precompiled header added if it fits.

@@ -34,12 +34,26 @@ $DESCRIPTION::absl::Status Run$TYPE(const $TYPEArgs& in, $TYPEResults& out);
 
 constexpr std::string_view kMain = R"(#include "$HEADER"
 #include "penstock/runtime/component/contract/executor.h"
+#include "penstock/runtime/component/contract/program.h"
 
-int main(int argc, char** argv) {
+namespace penstock::generated {
+namespace {
+
+$PROGRAM
+int RunTask(int argc, const char* const* argv) {
   ::penstock::internal::Executor executor(argc, argv);
   $SCOPE::$TYPEArgs in;
 $INPUTS  $SCOPE::$TYPEResults out;
 $OUTPUTS  return executor.Run([&] { return $SCOPE::Run$TYPE(in, out); });
+}
+
+}  // namespace
+}  // namespace penstock::generated
+
+int main(int argc, char** argv) {
+  namespace generated = ::penstock::generated;
+  return ::penstock::internal::ProgramMain(generated::kProgram, argc, argv,
+                                           generated::RunTask);
 }
 )";
 
@@ -87,6 +101,7 @@ std::string PrintMain(const Subject& subject, const std::string& body_header) {
   return absl::StrReplaceAll(
       kMain,
       {{"$HEADER", body_header},
+       {"$PROGRAM", PrintProgramSpec(component)},
        {"$SCOPE", subject.name_space.empty() ? "" : "::" + subject.name_space},
        {"$TYPE", subject.names.type},
        {"$INPUTS", inputs},

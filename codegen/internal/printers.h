@@ -39,6 +39,8 @@ std::string PrintDefinition(const DeclaredType& type, int indent);
 // the body's function, and STEM.main.cc, which calls it.
 std::string PrintBodyHeader(const Subject& subject);
 std::string PrintMain(const Subject& subject, const std::string& body_header);
+// Prints the part of STEM.main.cc that declares `kProgram`, a ProgramSpec.
+std::string PrintProgramSpec(const Component& component);
 
 // Prints STEM.stub.h, which lets a test replace the component by a function.
 // `stem` is the path by which STEM.h is included, without ".h".

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -20,6 +19,11 @@ namespace {
 constexpr size_t kMaxQuotedBytes = 120;
 constexpr size_t kMaxListedChoices = 8;
 
+// Abseil does these two with tables. Components' programs link this file, and
+// would have to load abseil as they start to have those.
+int LowerCase(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+bool IsControlByte(unsigned char c) { return c < ' ' || c == '\x7f'; }
+
 // Levenshtein distance, without regard to letter case.
 size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -27,7 +31,7 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   for (size_t i = 0; i < a.size(); ++i) {
     size_t diagonal = std::exchange(row[0], i + 1);
     for (size_t j = 0; j < b.size(); ++j) {
-      const bool same = absl::ascii_tolower(a[i]) == absl::ascii_tolower(b[j]);
+      const bool same = LowerCase(a[i]) == LowerCase(b[j]);
       const size_t best =
           std::min({row[j] + 1, row[j + 1] + 1, diagonal + (same ? 0 : 1)});
       diagonal = std::exchange(row[j + 1], best);
@@ -43,8 +47,7 @@ std::string Quoted(std::string_view text) {
       internal::CutAtCharacter(text, kMaxQuotedBytes);
   std::string quoted = "'";
   for (const char c : shown) {
-    quoted +=
-        absl::ascii_iscntrl(c) ? absl::CHexEscape({&c, 1}) : std::string(1, c);
+    quoted += IsControlByte(c) ? absl::CHexEscape({&c, 1}) : std::string(1, c);
   }
   return quoted + (shown.size() < text.size() ? "...'" : "'");
 }

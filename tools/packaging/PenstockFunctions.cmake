@@ -60,6 +60,11 @@ function(penstock_component name)
   add_dependencies(${name}_body ${name}_generated)
   target_include_directories(${name}_body PUBLIC "${out}")
   target_link_libraries(${name}_body PUBLIC penstock::component ${arg_LIBRARIES})
+  # Line numbers let a debugger name the line of a crash. A level that the project has chosen stays.
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+  if(NOT " ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES " -g")
+    target_compile_options(${name}_body BEFORE PRIVATE "$<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-g1>")
+  endif()
 
   add_executable(${name}_program "${out}/${name}.main.cc")
   target_link_libraries(${name}_program PRIVATE ${name}_body)
