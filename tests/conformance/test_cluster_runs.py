@@ -114,8 +114,8 @@ def test_has_the_paths_of_a_local_run(penstock, cluster, server, succeeded, comp
     assert [task["path"] for task in remote["tasks"]] == sorted(t["path"] for t in local["tasks"])
     rows = [line.split() for line in output(cluster("show", succeeded)).splitlines()[-3:]]
     assert rows == [
-        ["CACHED", "for-loop-2[0]/train"],
-        ["SUCCEEDED", "7s", "for-loop-2[1]/train"],
+        ["CACHED", "train[0]"],
+        ["SUCCEEDED", "7s", "train[1]"],
         ["SUCCEEDED", "7s", "train-2"],
     ]
     outputs = json.loads(output(cluster("outputs", succeeded, "--json")))
@@ -137,12 +137,12 @@ def test_a_failure_has_its_cause_and_the_end_of_its_log(cluster, server, run_id,
     result = cluster("show", run_id, "--wait")
     lines = refusal(result).splitlines()
     assert [line for line in lines[1:-1] if not line.startswith("  | ")] == [
-        "cached    for-loop-2[0]/train",
-        "running   for-loop-2[1]/train",
-        "failed    for-loop-2[1]/train after 7s: exit status 3",
+        "cached    train[0]",
+        "running   train[1]",
+        "failed    train[1] after 7s: exit status 3",
         "skipped   train-2: a task before it did not succeed",
     ]
-    assert lines[-1].endswith("task 'for-loop-2[1]/train' failed: exit status 3")
+    assert lines[-1].endswith("task 'train[1]' failed: exit status 3")
     for text in (result.stdout, result.stderr):
         assert "cheese" in text
         assert not any(hidden in text for hidden in ("early", "main.go", "\x1b"))
@@ -162,7 +162,7 @@ def test_a_failed_driver_and_a_lost_log_are_explained(cluster, server, run_id):
 def test_a_wait_gives_up_on_an_image(cluster, server, run_id):
     server.records.pod(run_id, in_loop(1), "Pending", message="ErrImagePull: no train:1")
     errors = refusal(cluster("show", run_id, "--wait", "--timeout", "1"))
-    assert errors.count("pending   for-loop-2[1]/train: ErrImagePull: no train:1\n") == 1
+    assert errors.count("pending   train[1]: ErrImagePull: no train:1\n") == 1
     assert f"`cluster stop {run_id}` ends the run" in errors
     assert server.api.runs[run_id]["state"] == "RUNNING"
 
@@ -176,12 +176,12 @@ def test_prints_the_log_of_a_running_task(cluster, server, run_id, is_ui):
 def test_a_pod_that_is_starting_has_no_log_yet(cluster, server, run_id):
     server.records.is_ui = False
     server.records.pod(run_id, in_loop(0), "Running")
-    assert output(cluster("logs", run_id)) == "==> for-loop-2[1]/train (RUNNING) <==\nepoch 1"
+    assert output(cluster("logs", run_id)) == "==> train[1] (RUNNING) <==\nepoch 1"
 
 
 def test_prints_logs_as_a_local_run_does(cluster, succeeded):
     assert cluster("logs", succeeded).stdout == (
-        "==> for-loop-2[1]/train (SUCCEEDED) <==\nepoch 1\nepoch 2\n"
+        "==> train[1] (SUCCEEDED) <==\nepoch 1\nepoch 2\n"
         "==> train-2 (SUCCEEDED) <==\nlast\n"
     )
     whole = cluster("logs", succeeded, "-t", "train-2", "--whole-pod")

@@ -19,6 +19,7 @@
 #include "penstock/runtime/client/view/pod_log.h"
 #include "penstock/runtime/client/view/run_files.h"
 #include "penstock/runtime/client/view/user_tasks.h"
+#include "penstock/runtime/runner/labels.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
 #include "re2/re2.h"
@@ -162,8 +163,8 @@ std::string RunView::Cause() {
   }
   if (first != nullptr) {
     const std::string message = Explain(*first).message;
-    return absl::StrCat("task ", Quoted(first->path), " failed",
-                        message.empty() ? "" : ": ", message);
+    return absl::StrCat("task ", Quoted(runner::LabelOfPath(first->path)),
+                        " failed", message.empty() ? "" : ": ", message);
   }
   if (run.state == "SUCCEEDED") return "";
   return impl_->workflow.is_stopped ? "the run was canceled"

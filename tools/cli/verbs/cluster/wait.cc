@@ -72,7 +72,8 @@ class ImageWatch {
           since_.try_emplace(task.full_path, absl::Now()).first->second;
       if (absl::Now() - since < patience) continue;
       return absl::FailedPreconditionError(absl::StrCat(
-          "task ", Quoted(task.path), " cannot start: ", task.message,
+          "task ", Quoted(runner::LabelOfPath(task.path)),
+          " cannot start: ", task.message,
           "\n  note: the cluster keeps trying to pull the image; `cluster "
           "stop ",
           report.run.id, "` ends the run"));
