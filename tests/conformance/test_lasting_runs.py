@@ -135,7 +135,7 @@ def test_killed_runs_resume_to_the_undisturbed_result(command, run, tmp_path):
             done = run(*words, cwd=folder)
         result = succeeded(done)
         assert (result["outputs"], len(result["tasks"])) == (RESULT, TASKS), f"seed {seed}"
-        kept = {task["path"] for task in result["tasks"] if task["state"] == "CACHED"}
+        kept = {task["label"] for task in result["tasks"] if task["state"] == "CACHED"}
         # A task with no outputs runs every time.
         assert finished - {"clean"} <= kept, f"seed {seed}"
 
