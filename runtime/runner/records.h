@@ -3,7 +3,9 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_RECORDS_H_
 #define PENSTOCK_RUNTIME_RUNNER_RECORDS_H_
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,6 +52,15 @@ struct Ports {
   std::map<std::string, Artifacts> artifacts;
 };
 
+// What the processes of a task used. A member has no value if it could not be
+// measured, as for a container.
+struct Usage {
+  // The user and system time of all processes, in all attempts.
+  std::optional<absl::Duration> cpu_time;
+  // The most resident memory that any one of those processes had.
+  std::optional<int64_t> peak_memory_bytes;
+};
+
 // One instance of a task. A group of tasks has a record only if it fails by
 // itself, as on a condition that cannot be evaluated.
 struct TaskRecord {
@@ -79,6 +90,9 @@ struct TaskRecord {
   bool failure_is_allowed = false;
   // Whether it is a small step that the compiler added, such as pass-value.
   bool is_added = false;
+  Usage usage;
+  // The GPUs of its latest attempt, as CUDA names them.
+  std::vector<std::string> gpus;
 };
 
 // Whether `wanted`, which a user typed, names the task. See labels.h.

@@ -1,7 +1,5 @@
 #include "penstock/runtime/runner/run.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <future>
@@ -18,6 +16,7 @@
 #include "penstock/runtime/runner/boards/boards.h"
 #include "penstock/runtime/runner/caching/stored_cache.h"
 #include "penstock/runtime/runner/driver/driver.h"
+#include "penstock/runtime/runner/launching/machine.h"
 #include "penstock/runtime/runner/launching/process_launcher.h"
 #include "penstock/runtime/runner/scheduling/argument_forecast.h"
 #include "penstock/runtime/runner/storage/database.h"
@@ -36,11 +35,6 @@ namespace fs = std::filesystem;
 
 // Records that come in quick succession share one write to the store.
 constexpr absl::Duration kJournalInterval = absl::Milliseconds(20);
-
-int ProcessorCount() {
-  cpu_set_t set;
-  return sched_getaffinity(0, sizeof(set), &set) == 0 ? CPU_COUNT(&set) : 1;
-}
 
 absl::StatusOr<RunInfo> RunToResume(const RunInfo& fresh,
                                     const RunOptions& options) {
@@ -196,6 +190,10 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   if (options.jobs < 0) {
     return absl::InvalidArgumentError("the number of jobs cannot be negative");
   }
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const internal::Capacity capacity,
+      internal::FindCapacity(
+          {options.cpus, options.memory_bytes, options.gpus}));
   Diagnostics diagnostics;
   ir::Verify(document, diagnostics);
   if (diagnostics.has_errors()) {
@@ -212,6 +210,7 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   const std::string root =
       internal::AbsolutePath(options.root, run.working_directory);
   parts->context = NewContext(run, root, options);
+  parts->context.gpu_count = capacity.gpu_count();
   const internal::PlacementRules rules{options.host_access, options.on_host,
                                        options.in_images};
   parts->digests.emplace(root, parts->DigestStorage());
@@ -269,8 +268,10 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   parts->driver.emplace(
       parts->workflow, parts->context, std::move(arguments), *parts->launcher,
       internal::Driver::Options{
-          .jobs = std::min(options.jobs > 0 ? options.jobs : ProcessorCount(),
-                           internal::MostAttemptsAtOnce()),
+          .jobs = std::min(
+              options.jobs > 0 ? options.jobs : internal::DefaultJobs(capacity),
+              internal::MostAttemptsAtOnce()),
+          .capacity = capacity,
           .now = absl::Now,
           .on_task =
               [journal,
@@ -287,6 +288,7 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
                 if (boards != nullptr) boards->OnEnd(launch);
               },
           .on_unobserved = std::move(options.on_unobserved),
+          .on_oversized = std::move(options.on_oversized),
           .on_idle =
               [journal] {
                 return journal != nullptr ? journal->Flush() : absl::OkStatus();

@@ -11,6 +11,7 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_RUN_H_
 #define PENSTOCK_RUNTIME_RUNNER_RUN_H_
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -31,9 +32,15 @@ struct RunOptions {
   std::vector<std::pair<std::string, std::string>> params;
   // Keeps the store, and a folder for each run under `root`/runs.
   std::string root = ".penstock";
-  // How many tasks run at once. 0 means one for each processor. There are fewer
-  // if this process lacks the file descriptors.
+  // The most tasks that run at once. 0 means one for each CPU, or for each GPU
+  // if there are more of those. There are fewer if this process lacks the file
+  // descriptors.
   int jobs = 0;
+  // What running tasks may request together. For 0 or no value, that is what
+  // this machine and its cgroup allow. GPUs are named as CUDA names them.
+  double cpus = 0;
+  int64_t memory_bytes = 0;
+  std::optional<std::vector<std::string>> gpus;
   // Starts and writes nothing, and reports tasks as kPlanned.
   bool dry_run = false;
   // Carries on this run, named as for Store::FindRun(), in place of starting a
@@ -69,6 +76,9 @@ struct RunOptions {
   // Called at most once, on the run's own thread, with a sentence about the
   // first task that could not be observed.
   std::function<void(const std::string&)> on_unobserved;
+  // Called on the run's own thread with a sentence about each task that asks
+  // for more than there is. For a loop it is not repeated.
+  std::function<void(const std::string&)> on_oversized;
   // Called on the run's own thread whenever a task changes state, possibly
   // before Start() returns. The run waits for it.
   std::function<void(const TaskRecord&)> on_task;

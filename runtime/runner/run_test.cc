@@ -445,5 +445,36 @@ TEST_F(RunTest, CancelEndsGrandchildrenToo) {
   EXPECT_EQ(pipe.get(), EOF);
 }
 
+TEST_F(RunTest, PeakMemoryIsTheTasksAndNotTheRunners) {
+  const std::string ballast(100 << 20, 'x');
+  Execute(Pipeline(R"(echo 1 > "$0")"));
+  EXPECT_LT(last_.usage.peak_memory_bytes.value(), 5 << 20);
+  EXPECT_EQ(ballast.find('y'), ballast.npos);
+
+  // The first attempt's child counts, although that attempt fails.
+  const auto run = runner::Run::Start(Pipeline(R"(
+      [ $KFP_RETRY_INDEX = 1 ] || { dd if=/dev/zero of=/dev/null bs=50M count=1; exit 1; }
+      echo 1 > "$0")"),
+                                      options_)
+                       .value();
+  run->Wait();
+  std::vector<Usage> stored;
+  ASSERT_TRUE(Store::Open(options_.root)
+                  .value()
+                  ->ForEachTask(run->id(),
+                                [&](const TaskRecord& task) {
+                                  stored.push_back(task.usage);
+                                })
+                  .ok());
+  EXPECT_NEAR(stored.at(0).peak_memory_bytes.value(), 52 << 20, 2 << 20);
+  EXPECT_GT(stored.at(0).cpu_time.value(), absl::ZeroDuration());
+}
+
+TEST_F(RunTest, TaskThatAsksForNoGpuSeesNone) {
+  options_.gpus = std::vector<std::string>{"0", "1"};
+  Execute(Pipeline(R"(echo "[${CUDA_VISIBLE_DEVICES-unset}]"; echo 1 > "$0")"));
+  EXPECT_EQ(ReadFile(last_.log).value(), "[]\n");
+}
+
 }  // namespace
 }  // namespace penstock::runner

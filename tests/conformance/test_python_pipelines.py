@@ -32,7 +32,7 @@ def on_host(penstock, compiled):
         assert done.stdout, done.stderr
         result = json.loads(done.stdout)
         assert result["state"] == state, done.stderr
-        notes = [line for line in done.stderr.splitlines() if "no effect locally" in line]
+        notes = [line for line in done.stderr.splitlines() if " locally" in line]
         return result | {"notes": "\n".join(notes)}
 
     return run_pipeline
@@ -249,12 +249,10 @@ def test_each_setting_without_effect_is_named(on_host):
     assert [task["state"] for task in result["tasks"]] == ["SUCCEEDED"] * 3
     assert result["notes"].replace(" has no effect locally", "").splitlines() == [
         "note: defaultPipelineRoot",
-        "note: a CPU request (task 'sh')",
-        "note: a process's memory limit (task 'sh')",
-        "note: an accelerator (task 'sh')",
         "note: creating or deleting a volume claim (tasks 'createpvc', 'deletepvc')",
         "note: kubernetes.nodeSelector (task 'sh')",
         "note: kubernetes.pvcMount (task 'sh')",
+        "note: a process's memory limit is not enforced locally (task 'sh')",
     ]
 
 

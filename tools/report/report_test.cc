@@ -57,6 +57,16 @@ TEST(HtmlTest, ClipsBetweenCharacters) {
   EXPECT_EQ(Clip("aéb", 4), "aéb");
 }
 
+TEST(ReportTest, SaysWhatATaskUsedOrThatItWasNotMeasured) {
+  RunData data = Loop(1);
+  data.tasks[0].attempts = 1;
+  EXPECT_THAT(RenderReport(data), HasSubstr("were not measured"));
+  data.tasks[0].usage = {absl::Seconds(2), 3 << 19};
+  const std::string html = RenderReport(data);
+  EXPECT_THAT(html, HasSubstr(", CPU 2.00s, peak 1.5 MiB"));
+  EXPECT_THAT(html, Not(HasSubstr("were not measured")));
+}
+
 TEST(ReportTest, KeepsMarkupAsTextEverywhere) {
   const std::string text = "\"><xmp>";
   RunData data = Loop(2);

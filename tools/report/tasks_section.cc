@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "penstock/tools/cli/terminal/display.h"
 #include "penstock/tools/report/sections.h"
@@ -88,6 +89,9 @@ Html Entry(const Page& page, const Task& task, const Html& log, bool open) {
   Html html(R"(<details class="task"{}><summary>{} <b>{}</b> <small>)",
             open ? " open" : "", Badge(task.state), task.label);
   if (task.attempts > 0) html.Add("{}", Elapsed(task.duration));
+  if (task.usage.cpu_time) html.Add(", CPU {}", Elapsed(*task.usage.cpu_time));
+  if (task.usage.peak_memory_bytes)
+    html.Add(", peak {}", cli::PeakMemoryText(task));
   if (task.attempts > 1) html.Add(", {} attempts", task.attempts);
   html.Add(R"( {}</small></summary><div id="{}"><table class="pairs">)",
            Clip(task.message, 120), page.Anchor(task));
@@ -98,6 +102,9 @@ Html Entry(const Page& page, const Task& task, const Html& log, bool open) {
   add_row("path", task.path);
   add_row("message", task.message);
   add_row("cache", task.cache_note);
+  if (cli::CpuTimeText(task) == "-")
+    add_row("usage", "its CPU time and memory were not measured");
+  add_row("GPUs", absl::StrJoin(task.gpus, ", "));
   add_row("command", cli::ShellText(task.command));
   if (const Html rows = page.PortRows(task.inputs, nullptr); !rows.empty()) {
     html.Add(R"(<tr class="head"><th colspan="2">inputs{})", rows);

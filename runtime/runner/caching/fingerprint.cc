@@ -1,5 +1,6 @@
 #include "penstock/runtime/runner/caching/fingerprint.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 #include <string_view>
@@ -91,6 +92,9 @@ absl::Status AddInputs(const ReadyTask& task, const RunContext& run,
   // A task can size its work by its limits.
   fingerprint.parts[kLimitsPart] =
       absl::StrCat(neutral.cpu_limit, " ", neutral.memory_limit);
+  // How many GPUs it gets can change its result. Which ones does not count.
+  if (const size_t gpus = std::min(neutral.request.gpus, run.gpu_count))
+    absl::StrAppend(&fingerprint.parts[kLimitsPart], " ", gpus);
   return absl::OkStatus();
 }
 

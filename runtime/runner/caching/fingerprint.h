@@ -13,7 +13,8 @@
 
 namespace penstock::runner::internal {
 
-// The part of a fingerprint that has the task's CPU and memory limits.
+// The part of a fingerprint that has the task's CPU and memory limits, and its
+// number of GPUs.
 inline constexpr char kLimitsPart[] = "its limits";
 
 // The folders of other tasks' outputs and of its own do not count, so the same

@@ -20,6 +20,10 @@
 namespace penstock::runner::internal {
 namespace {
 
+// While the waiting tasks leave a job free, this many are searched for one that
+// fits.
+constexpr size_t kMostWaitingTasks = 1000;
+
 // How long to wait after the failed attempt in `record`, if another follows.
 std::optional<absl::Duration> RetryDelay(const RetryPolicy* policy,
                                          const TaskRecord& record) {
@@ -52,7 +56,8 @@ Driver::Driver(const Workflow& workflow, const RunContext& context,
       launcher_(launcher),
       options_(std::move(options)),
       scheduler_(workflow, context, std::move(arguments),
-                 [this](const TaskRecord& record) { Report(record); }) {
+                 [this](const TaskRecord& record) { Report(record); }),
+      queue_(options_.capacity, options_.jobs) {
   scheduler_.UseForecast(options_.forecast);
 }
 
@@ -83,8 +88,7 @@ RunResult Driver::Execute() {
     if (halt_pending_) continue;
 
     absl::Time wake = idle_is_due ? absl::InfiniteFuture() : next_idle;
-    if (running_ < options_.jobs && !retries_.empty())
-      wake = std::min(wake, retries_.begin()->first);
+    if (!retries_.empty()) wake = std::min(wake, retries_.begin()->first);
     std::vector<Exit> exits = launcher_.Wait(wake - now);
     running_ -= exits.size();
     for (Exit& exit : exits) {
@@ -147,10 +151,10 @@ void Driver::StopCanceledJobs() {
     Finish(job, absl::CancelledError());
     return true;
   });
-  std::erase_if(waiting_, [&](TaskId id) {
+  queue_.RemoveIf([&](TaskId id) {
     Job& job = jobs_.at(id);
     if (!scheduler_.IsCanceled(job.in_exit_task)) return false;
-    job.launch.record.log.clear();
+    if (job.launch.record.attempts == 0) job.launch.record.log.clear();
     Finish(job, absl::CancelledError());
     return true;
   });
@@ -183,23 +187,24 @@ std::string Driver::NewFolder(const std::string& name) {
 
 // Whether there was anything to start.
 bool Driver::StartOne() {
-  const bool has_room = running_ < options_.jobs;
-  if (has_room && !retries_.empty() &&
-      retries_.begin()->first <= options_.now()) {
-    Attempt(jobs_.at(retries_.extract(retries_.begin()).mapped()));
-    return true;
+  while (!retries_.empty() && retries_.begin()->first <= options_.now()) {
+    const Job& job = jobs_.at(retries_.extract(retries_.begin()).mapped());
+    queue_.Add(job.ticket, job.launch.id, job.launch.request);
   }
-  if (has_room && !waiting_.empty()) {
-    Job& job = jobs_.at(waiting_.front());
-    waiting_.pop_front();
-    job.launch.record.start_time = options_.now();
+  if (std::optional<ResourceQueue::Grant> grant = queue_.Take()) {
+    Job& job = jobs_.at(grant->task);
+    job.launch.gpus = std::move(grant->gpus);
     Attempt(job);
     return true;
   }
   // The cache works on some tasks while others run, so that no processor waits
   // for it. With one job, each task still sees all that those before it did.
   const bool looks_ahead = options_.cache != nullptr && options_.jobs > 1;
-  const int64_t in_hand = running_ + in_background_ + std::ssize(waiting_);
+  const bool seeks_a_fit =
+      running_ < options_.jobs && queue_.waiting() < kMostWaitingTasks;
+  const int64_t in_hand =
+      running_ + in_background_ +
+      (seeks_a_fit ? 0 : static_cast<int64_t>(queue_.waiting()));
   if (in_hand >= int64_t{options_.jobs} * (looks_ahead ? 3 : 1)) return false;
   std::optional<ReadyTask> task = scheduler_.Next();
   if (!task) return false;
@@ -289,6 +294,7 @@ void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
         absl::StrCat("fails if it runs: ", outputs.status().message());
     outputs = Ports();
   }
+  if (outputs.ok()) TellIfOversized(launch);
   if (!outputs.ok() || launch.component->importer || context_.dry_run) {
     Finish(job, std::move(outputs));
     return;
@@ -300,7 +306,8 @@ void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
       record.name.substr(0, record.name.find('\0'));
   launch.environment["KFP_POD_UID"] =
       absl::StrCat(context_.id, "-", task.identity);
-  waiting_.push_back(launch.id);
+  job.ticket = queue_.NewTicket();
+  queue_.Add(job.ticket, launch.id, launch.request);
 }
 
 absl::StatusOr<Ports> Driver::Import(const ReadyTask& task) const {
@@ -338,6 +345,8 @@ void Driver::Attempt(Job& job) {
   if (job.retry != nullptr) {
     job.launch.environment["KFP_RETRY_INDEX"] = absl::StrCat(record.attempts);
   }
+  if (record.attempts == 0) record.start_time = options_.now();
+  if (job.launch.gpus) record.gpus = *job.launch.gpus;
   ++record.attempts;
   record.state = State::kRunning;
   record.message.clear();
@@ -353,7 +362,9 @@ void Driver::Attempt(Job& job) {
 void Driver::OnExit(Job& job, absl::StatusOr<Ports> outputs) {
   TaskRecord& record = job.launch.record;
   const absl::Time now = options_.now();
+  queue_.Release(job.ticket);
   record.duration = now - record.start_time;
+  record.usage = job.launch.usage;
   if (scheduler_.IsCanceled(job.in_exit_task)) {
     // A task that exits with status 0 when told to stop has not done its work.
     outputs = absl::CancelledError();
@@ -418,6 +429,17 @@ void Driver::TellIfUnobserved(const Job& job) {
         "task ", Quoted(job.launch.record.label), " cannot be observed, since ",
         reason, ". Such tasks run every time, unless --reuse names them."));
   }
+}
+
+void Driver::TellIfOversized(const Launch& launch) {
+  const std::string excess = DescribeExcess(launch.request, options_.capacity);
+  if (excess.empty() || !options_.on_oversized) return;
+  // Without its items, the label is the same in each iteration of a loop.
+  const std::string& label = launch.record.label;
+  const auto [sentence, is_new] = told_of_oversized_.insert(
+      absl::StrCat("task ", Quoted(label.substr(0, label.find('['))),
+                   " asks for ", excess, ", so it runs alone"));
+  if (is_new) options_.on_oversized(*sentence);
 }
 
 void Driver::Conclude(Job& job, const absl::Status& status) {

@@ -7,10 +7,10 @@
 
 #include <atomic>
 #include <cstddef>
-#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +21,7 @@
 #include "penstock/runtime/runner/launching/launcher.h"
 #include "penstock/runtime/runner/launching/workers.h"
 #include "penstock/runtime/runner/records.h"
+#include "penstock/runtime/runner/scheduling/resource_queue.h"
 #include "penstock/runtime/runner/scheduling/scheduler.h"
 #include "penstock/runtime/runner/workflow/context.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
@@ -31,6 +32,7 @@ class Driver {
  public:
   struct Options {
     int jobs = 1;
+    Capacity capacity;
     std::function<absl::Time()> now;
     std::function<void(const TaskRecord&)> on_task;
     // Called before each attempt of a task, and as soon as a task has ended or
@@ -39,6 +41,8 @@ class Driver {
     std::function<void(const Launch&)> on_end;
     // Called at most once, with why a task could not be observed.
     std::function<void(const std::string&)> on_unobserved;
+    // Called once for each different sentence about a task that runs alone.
+    std::function<void(const std::string&)> on_oversized;
     // Called before a wait, and at most once in each `idle_interval`. An error
     // stops the run, and fails it.
     std::function<absl::Status()> on_idle;
@@ -67,6 +71,7 @@ class Driver {
     Launch launch;
     const RetryPolicy* retry = nullptr;
     bool in_exit_task = false;
+    ResourceQueue::Ticket ticket = 0;
     Fingerprint fingerprint;
     Footprint footprint;
     std::function<Footprint()> rest_of_footprint;
@@ -85,6 +90,7 @@ class Driver {
   void OnExit(Job& job, absl::StatusOr<Ports> outputs);
   void Finish(Job& job, absl::StatusOr<Ports> outputs);
   void TellIfUnobserved(const Job& job);
+  void TellIfOversized(const Launch& launch);
   void Conclude(Job& job, const absl::Status& status);
   void Close(Job& job);
   void RemoveCheckpoint(Launch& launch);
@@ -100,8 +106,8 @@ class Driver {
   std::map<TaskId, Job> jobs_;
   // The jobs that wait for another attempt, by when it is due.
   std::multimap<absl::Time, TaskId> retries_;
-  // The jobs that wait for their first attempt.
-  std::deque<TaskId> waiting_;
+  // The jobs that wait for room to run, and what the running ones hold.
+  ResourceQueue queue_;
   // How many jobs are running an attempt, and how many the cache is working on.
   int running_ = 0;
   int in_background_ = 0;
@@ -113,6 +119,7 @@ class Driver {
   bool halt_pending_ = false;
   absl::Status idle_status_;
   bool told_of_unobserved_ = false;
+  std::set<std::string> told_of_oversized_;
 
   // What the loop does next for each piece of background work that has ended.
   std::mutex mutex_;

@@ -29,6 +29,8 @@ class FakeLauncher : public Launcher {
     running_.emplace(now + absl::Seconds(1), &launch);
     most_running = std::max(most_running, running_.size());
     start_seconds.push_back(absl::ToUnixSeconds(now));
+    for (const std::string& gpu : launch.record.gpus)
+      gpu_seconds[gpu].push_back(start_seconds.back());
     return absl::OkStatus();
   }
 
@@ -56,6 +58,7 @@ class FakeLauncher : public Launcher {
   size_t most_running = 0;
   int stops = 0;
   std::vector<int64_t> start_seconds;
+  std::map<std::string, std::vector<int64_t>> gpu_seconds;
 
  private:
   std::multimap<absl::Time, const Launch*> running_;
@@ -79,6 +82,16 @@ deploymentSpec:
         - "{{$.outputs.parameters['../y'].output_file}}"
         - "{{$.workspace_path}}/{{$.pipeline_task_name}}"
     cat: {container: {image: i, command: [cat, "{{$.inputs.artifacts['data'].path}}"]}}
+    gpu:
+      container:
+        image: i
+        command: [train]
+        resources: {accelerator: {resourceType: nvidia.com/gpu, resourceCount: "1"}}
+    sized:
+      container:
+        image: i
+        command: [train]
+        resources: {resourceCpuRequest: "{{$.inputs.parameters['x']}}"}
     remote: {importer: {artifactUri: {constant: "gs://b/d"}, metadata: {rows: 3}}}
 components:
   any:
@@ -100,6 +113,8 @@ components:
         missing: {parameterType: STRING, isOptional: true}
       artifacts: {data: {}}
     outputDefinitions: {parameters: {../y: {}}}
+  gpu: {executorLabel: gpu, inputDefinitions: {parameters: {x: {isOptional: true}}}}
+  sized: {executorLabel: sized, inputDefinitions: {parameters: {x: {}}}}
   cat: {executorLabel: cat, inputDefinitions: {artifacts: {data: {}}}}
   remote: {executorLabel: remote, outputDefinitions: {artifacts: {artifact: {}}}}
 )";
@@ -170,12 +185,15 @@ class DriverTest : public testing::Test {
     const Workflow workflow = MakeWorkflow(document.value()).value();
     Driver driver(workflow, context_, std::move(arguments), launcher_,
                   {.jobs = 4,
+                   .capacity = capacity_,
                    .now = [&] { return launcher_.now; },
                    .on_task =
                        [&](const TaskRecord& task) {
                          if (keep_records_) tasks_[task.path] = task;
                          if (on_task_) on_task_(task, driver);
                        },
+                   .on_oversized =
+                       [&](const std::string& note) { notes_.push_back(note); },
                    .on_idle = [&] { return idle_status_; },
                    .fail_fast = fail_fast_});
     return driver.Execute();
@@ -198,6 +216,8 @@ class DriverTest : public testing::Test {
   RunContext context_{
       .id = "id", .pipeline = "p", .tasks_folder = "/t", .workspace = "/w"};
   FakeLauncher launcher_;
+  Capacity capacity_;
+  Strings notes_;
   std::string components_;
   bool keep_records_ = true;
   bool fail_fast_ = false;
@@ -477,6 +497,54 @@ TEST_F(DriverTest, RunsAHundredThousandIterations) {
       Dag(Call("l", "body", "list: " + FromDag("in"), kOverInput), {"l"}),
       {.parameters = {{"in", Share({.parameter = items})}}});
   EXPECT_TRUE(result.outputs.parameters["y"] == items);
+}
+
+using Seconds = std::vector<int64_t>;
+
+TEST_F(DriverTest, EightTasksKeepTwoGpusBusyAndNeverShareOne) {
+  capacity_.gpus = Strings{"0", "1"};
+  Define("body", "{dag: {tasks: {" + Call("train", "gpu") + "}}}");
+  Execute("{dag: {tasks: {" +
+          Call("loop", "body", "", Over("[1,2,3,4,5,6,7,8]")) + "}}}");
+  EXPECT_EQ(launcher_.gpu_seconds["0"], (Seconds{0, 1, 2, 3}));
+  EXPECT_EQ(launcher_.gpu_seconds["1"], (Seconds{0, 1, 2, 3}));
+  EXPECT_EQ(absl::ToUnixSeconds(launcher_.now), 4);
+}
+
+TEST_F(DriverTest, FindsATaskThatFitsBehindManyThatWaitForAGpu) {
+  capacity_.gpus = Strings{"0"};
+  std::string tasks = Call("z", "any");
+  for (int i = 0; i < 50; ++i) tasks += Call(absl::StrCat("t", i), "gpu");
+  Execute("{dag: {tasks: {" + tasks + "}}}");
+  EXPECT_EQ(tasks_.at("z").start_time, absl::UnixEpoch());
+  EXPECT_EQ(absl::ToUnixSeconds(launcher_.now), 50);
+}
+
+TEST_F(DriverTest, TaskHoldsNoGpuWhileItWaitsForARetry) {
+  capacity_.gpus = Strings{"0"};
+  Execute("{dag: {tasks: {" +
+          Call("a", "gpu", "x: " + Constant("fail"),
+               "retryPolicy: {maxRetryCount: 1, backoffDuration: 10s}") +
+          Call("b", "gpu") + "}}}");
+  EXPECT_EQ(launcher_.gpu_seconds["0"], (Seconds{0, 1, 11}));
+  EXPECT_EQ(tasks_.at("a").duration, absl::Seconds(12));
+}
+
+TEST_F(DriverTest, RequestsComeFromInputsAndOversizedTasksRunAlone) {
+  capacity_.cpus = 2;
+  Define("body", "{dag: {tasks: {" +
+                     Call("train", "sized", "x: " + FromDag("x")) + "}}}");
+  Execute(
+      "{dag: {tasks: {" +
+      Call("for-loop-1", "body", "", Over(R"([8, 8, 1, "1000m", 1, "many"])")) +
+      "}}}");
+  EXPECT_EQ(launcher_.start_seconds, (Seconds{0, 1, 2, 2, 3}));
+  EXPECT_EQ(
+      notes_,
+      Strings{
+          "task 'train' asks for 8 CPUs (the run has 2), so it runs alone"});
+  EXPECT_EQ(tasks_.at("for-loop-1[5]/train").message,
+            "its CPU request, 'many', is not a quantity such as 500m or 2Gi");
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 # Starts tasks as processes or in containers.
 
-load("//third_party:cc.bzl", "penstock_cc_library")
+load("//third_party:cc.bzl", "penstock_cc_library", "penstock_cc_test")
 
 package(default_visibility = [
     "//runtime/runner:__subpackages__",
@@ -18,6 +18,7 @@ penstock_cc_library(
         "containers/network.cc",
         "containers/outputs.cc",
         "containers/trees.cc",
+        "devices.cc",
         "environment.cc",
         "executor_input.cc",
         "executor_output.cc",
@@ -25,6 +26,7 @@ penstock_cc_library(
         "json_fault.cc",
         "keeper_process.cc",
         "keepers.cc",
+        "machine.cc",
         "pinned_programs.cc",
         "placement.cc",
         "process_launcher.cc",
@@ -36,6 +38,7 @@ penstock_cc_library(
         "python/python_environments.cc",
         "python/shared_folders.cc",
         "python/virtual_environment.cc",
+        "starter.cc",
         "workers.cc",
     ],
     hdrs = [
@@ -47,6 +50,7 @@ penstock_cc_library(
         "containers/network.h",
         "containers/outputs.h",
         "containers/trees.h",
+        "devices.h",
         "environment.h",
         "executor_contract.h",
         "input_copies.h",
@@ -55,6 +59,7 @@ penstock_cc_library(
         "keepers.h",
         "launch.h",
         "launcher.h",
+        "machine.h",
         "pinned_programs.h",
         "placement.h",
         "process_launcher.h",
@@ -66,6 +71,7 @@ penstock_cc_library(
         "python/python_environments.h",
         "python/shared_folders.h",
         "python/virtual_environment.h",
+        "starter.h",
         "stopper.h",
         "workers.h",
     ],
@@ -93,5 +99,14 @@ penstock_cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/time",
+    ],
+)
+
+penstock_cc_test(
+    name = "machine_test",
+    srcs = ["machine_test.cc"],
+    deps = [
+        ":launching",
+        "//sdk/base",
     ],
 )

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/runner/launching/devices.h"
 #include "penstock/runtime/runner/storage/orphans.h"
 #include "penstock/sdk/base/digest.h"
 #include "penstock/sdk/base/files.h"
@@ -144,6 +145,8 @@ Environment::Environment(const std::optional<std::vector<std::string>>& only,
       if (!IsAmong(name, kLoginServices)) in_key_.emplace(name, value);
     }
   }
+  // Each task gets a list of its own in the place of this one.
+  in_key_.erase(kVisibleDevices);
   // Tasks inherit the umask too, which only this file tells without changing
   // it.
   const std::string status =

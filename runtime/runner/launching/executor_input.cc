@@ -195,14 +195,22 @@ absl::Status ExpandCommand(const TaskIdentity& task, const LeafInputs& inputs,
   }
   launch.record.command = std::move(command);
   PENSTOCK_ASSIGN_OR_RETURN(launch.image, expander.Word(container.image));
-  if (container.cpu_limit) {
-    PENSTOCK_ASSIGN_OR_RETURN(launch.cpu_limit,
-                              expander.Word(*container.cpu_limit));
+  ResourceSettings settings;
+  for (const auto& [setting, text] :
+       {std::pair(&container.cpu_request, &settings.cpu_request),
+        {&container.cpu_limit, &settings.cpu_limit},
+        {&container.memory_request, &settings.memory_request},
+        {&container.memory_limit, &settings.memory_limit},
+        {&container.accelerator_type, &settings.accelerator_type},
+        {&container.accelerator_count, &settings.accelerator_count}}) {
+    if (!setting->has_value()) continue;
+    PENSTOCK_ASSIGN_OR_RETURN(*text, expander.Word(**setting));
+    // A dry run does not know what earlier tasks would give.
+    if (task.run.dry_run && text->find("{{$") != text->npos) text->clear();
   }
-  if (container.memory_limit) {
-    PENSTOCK_ASSIGN_OR_RETURN(launch.memory_limit,
-                              expander.Word(*container.memory_limit));
-  }
+  launch.cpu_limit = settings.cpu_limit;
+  launch.memory_limit = settings.memory_limit;
+  PENSTOCK_ASSIGN_OR_RETURN(launch.request, ParseRequest(settings));
   return absl::OkStatus();
 }
 

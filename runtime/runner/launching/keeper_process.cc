@@ -6,8 +6,8 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -22,6 +22,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "penstock/runtime/runner/launching/starter.h"
 #include "penstock/runtime/runner/observing/system_calls.h"
 
 namespace penstock::runner::internal {
@@ -108,14 +109,8 @@ class KeeperProcess {
     const size_t pointers =
         order.command_words + order.variables + order.clean_up_words + 3;
     const size_t size = pointers * sizeof(char*) + order.text_bytes;
-    if (size > memory_size_) {
-      if (memory_ != nullptr) munmap(memory_, memory_size_);
-      memory_size_ = 2 * size;
-      memory_ = mmap(nullptr, memory_size_, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-      if (memory_ == MAP_FAILED) return false;
-    }
-    char** next = static_cast<char**>(memory_);
+    char** next = static_cast<char**>(starter_.Reserve(size));
+    if (next == nullptr) return false;
     char* text = reinterpret_cast<char*>(next + pointers);
     if (!ReceiveWithDescriptors(socket_, text, order.text_bytes)) return false;
     program_ = text;
@@ -134,30 +129,21 @@ class KeeperProcess {
 
   // Returns 0, with the cause in the report, if the program cannot be started.
   pid_t Spawn(const char* program, char** command, int output, int errors) {
-    const pid_t process = vfork();
-    if (process == 0) {
-      // The child shares this memory until it has become the program.
-      report_.error = Become(program, command, output, errors);
-      _exit(127);
-    }
-    asm volatile("" ::: "memory");
-    if (process < 0) report_.error = errno;
-    if (process > 0 && report_.error != 0) waitpid(process, nullptr, 0);
-    return report_.error == 0 ? process : 0;
+    const Starter::Started started =
+        starter_.Start({program, command, variables_, output, errors});
+    report_.error = started.error;
+    report_.inherited_kib = started.inherited_kib;
+    return started.process;
   }
 
-  int Become(const char* program, char** command, int output,
-             int errors) const {
-    // With no terminal, a program that asks for a password fails at once.
-    setsid();
-    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, nullptr);
-    if (dup2(output, STDOUT_FILENO) >= 0 && dup2(errors, STDERR_FILENO) >= 0) {
-      execve(program, command, variables_);
-    }
-    return errno;
+  // Is like waitpid(), and adds what the child used to the report.
+  pid_t Collect(pid_t child, int* status = nullptr, int options = 0) {
+    rusage usage = {};
+    const pid_t ended = wait4(child, status, options, &usage);
+    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
+      report_.cpu_microseconds += time.tv_sec * 1'000'000 + time.tv_usec;
+    report_.peak_kib = std::max<int64_t>(report_.peak_kib, usage.ru_maxrss);
+    return ended;
   }
 
   void Stop() {
@@ -183,7 +169,7 @@ class KeeperProcess {
       if (ended.si_pid == process_) {
         Finish();
       } else {
-        waitpid(ended.si_pid, nullptr, 0);
+        Collect(ended.si_pid);
       }
       ended.si_pid = 0;
     }
@@ -193,7 +179,7 @@ class KeeperProcess {
     // Until the leader is reaped, no other group can have its number.
     const pid_t group = process_;
     kill(-group, SIGKILL);
-    waitpid(group, &report_.wait_status, 0);
+    Collect(group, &report_.wait_status);
     process_ = 0;
     timeout_at_ = kill_at_ = kNever;
     if (HasChildren()) {
@@ -205,16 +191,16 @@ class KeeperProcess {
     SendWithDescriptors(socket_, &report_, sizeof report_);
   }
 
-  static bool HasChildren() {
+  bool HasChildren() {
     pid_t ended = 0;
-    while ((ended = waitpid(-1, nullptr, WNOHANG)) > 0) {
+    while ((ended = Collect(-1, nullptr, WNOHANG)) > 0) {
     }
     return ended == 0;
   }
 
   // Kills and reaps the children in `group`, or for 0 all of them. Their own
   // children then become this process's, and are looked at in turn.
-  void EndChildren(pid_t group) const {
+  void EndChildren(pid_t group) {
     for (bool any = true; any;) {
       any = false;
       char list[16 << 10];
@@ -224,10 +210,11 @@ class KeeperProcess {
         pid_t child = 0;
         at = std::from_chars(at, end, child).ptr;
         // A number that is not followed by a space was cut short.
-        const bool is_meant =
-            at < end && child > 0 && (group == 0 || getpgid(child) == group);
+        const bool is_meant = at < end && child > 0 &&
+                              child != starter_.process() &&
+                              (group == 0 || getpgid(child) == group);
         if (is_meant && kill(child, SIGKILL) == 0) {
-          waitpid(child, nullptr, 0);
+          Collect(child);
           any = true;
         }
       }
@@ -246,6 +233,7 @@ class KeeperProcess {
                       POLLIN};
       if (ended.fd >= 0) poll(&ended, 1, kCleanUpMs);
     }
+    starter_.End();
     _exit(0);
   }
 
@@ -256,9 +244,8 @@ class KeeperProcess {
   // The locked folder of the run's tasks.
   int held_ = -1;
 
-  // The words of the latest order are in this memory.
-  void* memory_ = nullptr;
-  size_t memory_size_ = 0;
+  // The words of the latest order are in the starter's memory.
+  Starter starter_;
   const char* program_ = nullptr;
   char** command_ = nullptr;
   char** variables_ = nullptr;

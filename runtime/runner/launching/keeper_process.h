@@ -43,6 +43,11 @@ struct KeeperReport {
   int wait_status = 0;
   int timed_out = 0;
   int has_survivors = 0;
+  // These cover the process and those of its descendants that have ended.
+  int64_t cpu_microseconds = 0;
+  int64_t peak_kib = 0;
+  // A peak that is no higher than this may not be theirs.
+  int64_t inherited_kib = 0;
 };
 
 inline constexpr size_t kMaxPassedDescriptors = 3;

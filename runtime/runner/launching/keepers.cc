@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -101,6 +102,16 @@ absl::Status StatusOf(const KeeperReport& report, const ProcessSpec& spec) {
                                            strsignal(WTERMSIG(status)), ")"));
   }
   return ExitStatus(WEXITSTATUS(report.wait_status));
+}
+
+void AddUsage(const KeeperReport& report, Usage& usage) {
+  if (report.error != 0) return;
+  usage.cpu_time = usage.cpu_time.value_or(absl::ZeroDuration()) +
+                   absl::Microseconds(report.cpu_microseconds);
+  if (report.peak_kib > report.inherited_kib) {
+    usage.peak_memory_bytes =
+        std::max(usage.peak_memory_bytes.value_or(0), report.peak_kib * 1024);
+  }
 }
 
 int OpenLog(const std::string& path) {
@@ -264,6 +275,7 @@ absl::Status Keepers::Run(const ProcessSpec& spec, Stopper& stop,
       order, {descriptors, descriptors[2] < 0 ? 2U : 3U}, stop, observer);
   if (!report)
     return absl::DataLossError("the process that kept it was killed");
+  if (spec.usage != nullptr) AddUsage(*report, *spec.usage);
 
   const std::lock_guard lock(mutex_);
   if (report->has_survivors != 0) {

@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "penstock/runtime/runner/launching/stopper.h"
+#include "penstock/runtime/runner/records.h"
 
 namespace penstock::runner::internal {
 
@@ -40,6 +41,8 @@ struct ProcessSpec {
   // Whether descendants that leave its group are ended too. It is false for a
   // container engine, whose daemons serve others as well.
   bool owns_descendants = false;
+  // Unless this is null, what it and its descendants use is added here.
+  Usage* usage = nullptr;
 };
 
 // The status of a process that exits with `code`.

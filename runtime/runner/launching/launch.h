@@ -5,12 +5,15 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "penstock/runtime/runner/launching/checkpoint_folder.h"
 #include "penstock/runtime/runner/launching/stopper.h"
 #include "penstock/runtime/runner/records.h"
+#include "penstock/runtime/runner/scheduling/resources.h"
 #include "penstock/runtime/runner/workflow/templates.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
 
@@ -35,6 +38,11 @@ struct Launch {
   // Kubernetes quantities. Empty for no limit.
   std::string cpu_limit;
   std::string memory_limit;
+  ResourceRequest request;
+  // The only GPUs that this attempt may see. With no value, none is hidden.
+  std::optional<std::vector<std::string>> gpus;
+  // Each attempt adds to this. Only its own thread may look while it runs.
+  mutable Usage usage;
   // Its own variables, which go on top of those that it inherits.
   std::map<std::string, std::string> environment;
   // Where its outputs go. The launcher creates it if it needs it.

@@ -133,7 +133,10 @@ void CheckPlacements(const Workflow& workflow, const PlacementRules& rules,
 std::vector<std::string> IgnoredSettings(const Workflow& workflow,
                                          const PlacementRules& rules) {
   const auto settings = [&](const Component& leaf) {
-    std::set<std::string> names = leaf.ignored_settings;
+    return leaf.ignored_settings;
+  };
+  const auto limits = [&](const Component& leaf) {
+    std::set<std::string> names;
     if (!leaf.container) return names;
     const absl::StatusOr<Placement> place = Place(*leaf.container, rules);
     if (place.ok() && place->kind != Placement::Kind::kImage) {
@@ -149,6 +152,10 @@ std::vector<std::string> IgnoredSettings(const Workflow& workflow,
   }
   for (const auto& [setting, tasks] : GroupTasks(workflow, settings)) {
     lines.push_back(absl::StrCat(setting, " has no effect locally (",
+                                 ListTasks(tasks), ")"));
+  }
+  for (const auto& [limit, tasks] : GroupTasks(workflow, limits)) {
+    lines.push_back(absl::StrCat(limit, " is not enforced locally (",
                                  ListTasks(tasks), ")"));
   }
   return lines;

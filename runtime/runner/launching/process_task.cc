@@ -8,6 +8,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/runner/launching/devices.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
 #include "penstock/runtime/runner/launching/input_copies.h"
 #include "penstock/runtime/runner/observing/observer.h"
@@ -166,6 +167,7 @@ absl::Status ProcessTasks::RunCommand(const Launch& launch,
   const std::string tag =
       absl::StrCat(TagOfRun(run_.tasks_folder), launch.id, ".");
   variables[kTagVariable] = tag;
+  if (launch.gpus) ShowOnlyDevices(*launch.gpus, variables);
   std::string input_file;
   // No output's file can have this name.
   const std::string own_python = launch.folder + "/python~";
@@ -187,7 +189,8 @@ absl::Status ProcessTasks::RunCommand(const Launch& launch,
                     .environment = environment_.ForTask(variables),
                     .log = launch.record.log,
                     .timeout = launch.component->container->timeout,
-                    .owns_descendants = true},
+                    .owns_descendants = true,
+                    .usage = &launch.usage},
                    launch.stop, observer);
   if (!input_file.empty()) std::remove(input_file.c_str());
   if (absl::IsDataLoss(status)) KillTagged(tag);

@@ -14,6 +14,8 @@ penstock_cc_library(
         "connectors.cc",
         "dataflow.cc",
         "item_labels.cc",
+        "resource_queue.cc",
+        "resources.cc",
         "scheduler.cc",
     ],
     hdrs = [
@@ -21,6 +23,8 @@ penstock_cc_library(
         "connectors.h",
         "dataflow.h",
         "item_labels.h",
+        "resource_queue.h",
+        "resources.h",
         "scheduler.h",
     ],
     implementation_deps = [
@@ -34,6 +38,7 @@ penstock_cc_library(
     deps = [
         "//runtime/runner:records",
         "//runtime/runner/workflow",
+        "@abseil-cpp//absl/functional:function_ref",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
     ],
@@ -59,4 +64,10 @@ penstock_cc_test(
         "//compiler/ir",
         "@abseil-cpp//absl/strings",
     ],
+)
+
+penstock_cc_test(
+    name = "resource_queue_test",
+    srcs = ["resource_queue_test.cc"],
+    deps = [":scheduling"],
 )

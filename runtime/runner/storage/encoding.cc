@@ -22,6 +22,15 @@ absl::Time TimeFromJson(const Json& value) {
   return absl::FromUnixMicros(value.get<int64_t>());
 }
 
+Usage UsageFromJson(const Json& task) {
+  Usage usage;
+  if (task.contains("cpu_time"))
+    usage.cpu_time = absl::Microseconds(task["cpu_time"].get<int64_t>());
+  if (task.contains("peak_memory"))
+    usage.peak_memory_bytes = task["peak_memory"].get<int64_t>();
+  return usage;
+}
+
 Ports PortsFromJson(const Json& value) {
   Ports ports;
   value.at("parameters").get_to(ports.parameters);
@@ -80,6 +89,11 @@ Json ToJson(const TaskRecord& task) {
   if (task.label != task.path) value["label"] = task.label;
   if (task.is_added) value["is_added"] = true;
   if (task.failure_is_allowed) value["failure_is_allowed"] = true;
+  if (const auto time = task.usage.cpu_time)
+    value["cpu_time"] = absl::ToInt64Microseconds(*time);
+  if (const auto bytes = task.usage.peak_memory_bytes)
+    value["peak_memory"] = *bytes;
+  if (!task.gpus.empty()) value["gpus"] = task.gpus;
   return value;
 }
 
@@ -100,7 +114,9 @@ TaskRecord TaskFromJson(const Json& value) {
           .start_time = TimeFromJson(value.at("start_time")),
           .duration = absl::Microseconds(value.at("duration").get<int64_t>()),
           .failure_is_allowed = value.value("failure_is_allowed", false),
-          .is_added = value.value("is_added", false)};
+          .is_added = value.value("is_added", false),
+          .usage = UsageFromJson(value),
+          .gpus = value.value("gpus", std::vector<std::string>())};
 }
 
 Json ToJson(const RunInfo& run) {

@@ -3,6 +3,7 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_WORKFLOW_CONTEXT_H_
 #define PENSTOCK_RUNTIME_RUNNER_WORKFLOW_CONTEXT_H_
 
+#include <cstddef>
 #include <string>
 
 namespace penstock::runner::internal {
@@ -24,6 +25,8 @@ struct RunContext {
   bool dry_run = false;
   // How many times the run has been started, this time included.
   int starts = 1;
+  // How many GPUs its tasks share.
+  size_t gpu_count = 0;
 };
 
 }  // namespace penstock::runner::internal

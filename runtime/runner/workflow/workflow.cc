@@ -106,10 +106,10 @@ bool SeesOutputFile(const ir::Placeholder& part) {
          std::ranges::any_of(part.else_items, SeesOutputFile);
 }
 
-// The IR has each limit as text, and in an older field as a number of `unit`.
-absl::StatusOr<std::optional<ir::Placeholder>> ReadLimit(std::string text,
-                                                         double old,
-                                                         double unit) {
+// The IR has each amount as text, and in an older field as a number of `unit`.
+absl::StatusOr<std::optional<ir::Placeholder>> ReadAmount(std::string text,
+                                                          double old,
+                                                          double unit) {
   if (text.empty() && old > 0) text = absl::StrFormat("%.3f", old * unit);
   if (text.empty()) return std::nullopt;
   return ir::ParseElement(text);
@@ -131,10 +131,28 @@ absl::StatusOr<Container> ReadContainer(
   const auto& resources = spec.resources();
   PENSTOCK_ASSIGN_OR_RETURN(
       container.cpu_limit,
-      ReadLimit(resources.resource_cpu_limit(), resources.cpu_limit(), 1));
+      ReadAmount(resources.resource_cpu_limit(), resources.cpu_limit(), 1));
   PENSTOCK_ASSIGN_OR_RETURN(container.memory_limit,
-                            ReadLimit(resources.resource_memory_limit(),
-                                      resources.memory_limit(), 1e9));
+                            ReadAmount(resources.resource_memory_limit(),
+                                       resources.memory_limit(), 1e9));
+  PENSTOCK_ASSIGN_OR_RETURN(
+      container.cpu_request,
+      ReadAmount(resources.resource_cpu_request(), resources.cpu_request(), 1));
+  PENSTOCK_ASSIGN_OR_RETURN(container.memory_request,
+                            ReadAmount(resources.resource_memory_request(),
+                                       resources.memory_request(), 1e9));
+  const auto& accelerator = resources.accelerator();
+  PENSTOCK_ASSIGN_OR_RETURN(
+      container.accelerator_count,
+      ReadAmount(accelerator.resource_count(),
+                 static_cast<double>(accelerator.count()), 1));
+  if (const std::string& type = accelerator.resource_type().empty()
+                                    ? accelerator.type()
+                                    : accelerator.resource_type();
+      !type.empty()) {
+    PENSTOCK_ASSIGN_OR_RETURN(container.accelerator_type,
+                              ir::ParseElement(type));
+  }
   if (spec.image() == "argostub/createpvc") {
     container.volume_step = VolumeStep::kCreate;
   } else if (spec.image() == "argostub/deletepvc") {
@@ -157,14 +175,8 @@ std::set<std::string> Named(
 
 std::set<std::string> IgnoredSettings(
     const pb::PipelineDeploymentConfig::ExecutorSpec& executor) {
-  const auto& resources = executor.container().resources();
   const auto& importer = executor.importer();
   return Named({
-      {"a CPU request", resources.cpu_request() > 0 ||
-                            !resources.resource_cpu_request().empty()},
-      {"a memory request", resources.memory_request() > 0 ||
-                               !resources.resource_memory_request().empty()},
-      {"an accelerator", resources.accelerator().ByteSizeLong() > 0},
       {"lifecycle", executor.container().has_lifecycle()},
       {"downloadToWorkspace", importer.download_to_workspace()},
       {"an importer's properties map",

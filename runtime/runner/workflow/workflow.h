@@ -128,6 +128,10 @@ struct Container {
   std::map<std::string, std::string> environment;
   std::optional<ir::Placeholder> cpu_limit;
   std::optional<ir::Placeholder> memory_limit;
+  std::optional<ir::Placeholder> cpu_request;
+  std::optional<ir::Placeholder> memory_request;
+  std::optional<ir::Placeholder> accelerator_type;
+  std::optional<ir::Placeholder> accelerator_count;
   // For each attempt.
   absl::Duration timeout = absl::InfiniteDuration();
   std::optional<VolumeStep> volume_step;

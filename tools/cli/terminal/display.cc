@@ -39,6 +39,10 @@ Json PortsJson(const runner::Ports& ports) {
   return result;
 }
 
+std::string UnmeasuredText(const runner::TaskRecord& task) {
+  return task.attempts > 0 && task.state != runner::State::kRunning ? "-" : "";
+}
+
 void AppendShellWord(std::string* out, const std::string& word) {
   const bool plain = !word.empty() && std::ranges::all_of(word, [](char c) {
     return absl::ascii_isalnum(c) ||
@@ -59,6 +63,19 @@ std::string DurationText(absl::Duration duration) {
   if (seconds >= 60)
     return absl::StrFormat("%dm%02ds", seconds / 60, seconds % 60);
   return absl::StrFormat("%.2fs", absl::ToDoubleSeconds(duration));
+}
+
+std::string CpuTimeText(const runner::TaskRecord& task) {
+  const auto time = task.usage.cpu_time;
+  return time ? DurationText(*time) : UnmeasuredText(task);
+}
+
+std::string PeakMemoryText(const runner::TaskRecord& task) {
+  if (!task.usage.peak_memory_bytes) return UnmeasuredText(task);
+  const double mib =
+      static_cast<double>(*task.usage.peak_memory_bytes) / (1 << 20);
+  return mib < 1024 ? absl::StrFormat("%.1f MiB", mib)
+                    : absl::StrFormat("%.2f GiB", mib / 1024);
 }
 
 std::string ShellText(const std::vector<std::string>& command) {
@@ -118,6 +135,14 @@ std::string TaskJson(const runner::TaskRecord& task) {
     absl::StrAppend(&text, R"(,"attempts":)", task.attempts, R"(,"log":)",
                     Dump(task.log));
   }
+  if (const auto time = task.usage.cpu_time) {
+    absl::StrAppend(&text, R"(,"cpu_seconds":)",
+                    Dump(absl::ToDoubleSeconds(*time)));
+  }
+  if (const auto bytes = task.usage.peak_memory_bytes)
+    absl::StrAppend(&text, R"(,"peak_memory_bytes":)", *bytes);
+  if (!task.gpus.empty())
+    absl::StrAppend(&text, R"(,"gpus":)", Dump(task.gpus));
   if (!task.cache_note.empty()) {
     absl::StrAppend(&text, R"(,"cache":)", Dump(task.cache_note));
   }

@@ -16,6 +16,12 @@ namespace penstock::cli {
 // Returns a short form of the duration, such as "0.25s" or "3m07s".
 std::string DurationText(absl::Duration duration);
 
+// These return a task's CPU time, and its peak memory such as "1.5 GiB". What
+// was not measured is "-", and the text is empty for a task that has not ended
+// an attempt.
+std::string CpuTimeText(const runner::TaskRecord& task);
+std::string PeakMemoryText(const runner::TaskRecord& task);
+
 // The command as a POSIX shell would take it.
 std::string ShellText(const std::vector<std::string>& command);
 

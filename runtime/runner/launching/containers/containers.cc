@@ -67,6 +67,12 @@ absl::StatusOr<ContainerSpec> ContainerFor(const Launch& launch,
   PENSTOCK_ASSIGN_OR_RETURN(spec.cores, ParseLimit("CPU", launch.cpu_limit));
   PENSTOCK_ASSIGN_OR_RETURN(spec.memory_bytes,
                             ParseLimit("memory", launch.memory_limit));
+  if (launch.gpus) {
+    spec.gpus = *launch.gpus;
+    // CUDA's images set this to "all", which NVIDIA's runtime would obey.
+    spec.environment["NVIDIA_VISIBLE_DEVICES"] =
+        spec.gpus.empty() ? "void" : absl::StrJoin(spec.gpus, ",");
+  }
   return spec;
 }
 

@@ -255,6 +255,14 @@ std::vector<std::string> ContainerEngine::CreateOptions(
     // A pod has no swap.
     words.push_back(absl::StrFormat("--memory-swap=%.0f", *bytes));
   }
+  if (is_podman_) {
+    for (const std::string& gpu : container.gpus)
+      words.push_back("--device=nvidia.com/gpu=" + gpu);
+  } else if (!container.gpus.empty()) {
+    // The value is a row of CSV, so a list needs quotes.
+    words.push_back(absl::StrCat(
+        "--gpus=\"device=", absl::StrJoin(container.gpus, ","), "\""));
+  }
   auto arguments = container.command.begin();
   if (container.replaces_entrypoint && !container.command.empty()) {
     const std::string& first = *arguments++;

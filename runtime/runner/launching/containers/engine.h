@@ -28,6 +28,8 @@ struct ContainerSpec {
   Mounts mounts;
   std::optional<double> cores;
   std::optional<double> memory_bytes;
+  // These are NVIDIA devices, by number or by UUID.
+  std::vector<std::string> gpus;
 };
 
 // Immutable. Its methods block.

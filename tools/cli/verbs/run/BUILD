@@ -6,11 +6,13 @@ penstock_cc_library(
     name = "run",
     srcs = [
         "progress.cc",
+        "resource_flags.cc",
         "run_command.cc",
         "run_verb.cc",
     ],
     hdrs = [
         "progress.h",
+        "resource_flags.h",
         "run_command.h",
         "run_verb.h",
     ],
@@ -20,6 +22,7 @@ penstock_cc_library(
         "//runtime/runner",
         "//sdk/base",
         "//tools/cli/terminal",
+        "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
         "@abseil-cpp//absl/strings:str_format",
     ],

@@ -113,6 +113,9 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
                const RunFlags& flags) {
   runner::RunOptions options{.root = flags.root,
                              .jobs = flags.jobs,
+                             .cpus = flags.cpus,
+                             .memory_bytes = flags.memory_bytes,
+                             .gpus = flags.gpus,
                              .dry_run = flags.dry_run,
                              .resume = flags.resume,
                              .use_cache = !flags.no_cache,
@@ -147,6 +150,7 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
   options.on_unobserved = [&](const std::string& line) {
     progress.Say("note: " + line);
   };
+  options.on_oversized = options.on_unobserved;
   options.on_board = [&](const std::string& folder) {
     progress.Say("To watch: " + ShellText({"tensorboard", "--logdir", folder}));
   };

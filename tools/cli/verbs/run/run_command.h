@@ -3,6 +3,8 @@
 #ifndef PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_COMMAND_H_
 #define PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_COMMAND_H_
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,7 +18,11 @@ namespace penstock::cli {
 struct RunFlags {
   std::vector<std::string> params;  // Each is "NAME=VALUE".
   std::string root = ".penstock";
-  int jobs = 0;  // 0 means one for each processor.
+  // These four are as in runner::RunOptions.
+  int jobs = 0;
+  double cpus = 0;
+  int64_t memory_bytes = 0;
+  std::optional<std::vector<std::string>> gpus;
   bool no_cache = false;
   std::vector<std::string> force;
   std::vector<std::string> reuse;

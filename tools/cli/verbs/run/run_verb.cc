@@ -5,6 +5,7 @@
 #include <string>
 
 #include "penstock/compiler/ir/host_access.h"
+#include "penstock/tools/cli/verbs/run/resource_flags.h"
 #include "penstock/tools/cli/verbs/run/run_command.h"
 
 namespace penstock::cli {
@@ -23,8 +24,11 @@ Verb RunVerb(const PipelineSource& source) {
         &flags->params},
        {"--root", "DIR", "The folder that keeps runs", &flags->root},
        {"-j,--jobs", "N",
-        "How many tasks may run at once; by default, one for each processor",
+        "How many tasks may run at once; by default, one for each CPU",
         &flags->jobs},
+       CpusFlag(*flags),
+       MemoryFlag(*flags),
+       GpusFlag(*flags),
        {"--no-cache", "", "Reuse no result of another run", &flags->no_cache},
        {"--force", "TASK", "Run this task or group even if it has a result",
         &flags->force},

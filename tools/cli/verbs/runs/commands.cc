@@ -131,11 +131,11 @@ absl::Status ShowRun(Store& store, const RunsFlags& flags) {
   }
   PrintTable(std::move(facts));
   std::cout << "\n";
-  Rows rows = {{"STATE", "TIME", "TASK", "NOTE"}};
+  Rows rows = {{"STATE", "TIME", "CPU", "MEMORY", "TASK", "NOTE"}};
   for (const TaskRecord& task : tasks) {
     rows.push_back({std::string(StateName(task.state)),
                     task.attempts > 0 ? DurationText(task.duration) : "",
-                    task.label,
+                    CpuTimeText(task), PeakMemoryText(task), task.label,
                     task.message.empty() ? task.cache_note : task.message});
   }
   PrintTable(std::move(rows));
