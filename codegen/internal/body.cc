@@ -35,6 +35,12 @@ $DESCRIPTION::absl::Status Run$TYPE(const $TYPEArgs& in, $TYPEResults& out);
 constexpr std::string_view kMain = R"(#include "$HEADER"
 #include "penstock/runtime/component/contract/executor.h"
 #include "penstock/runtime/component/contract/program.h"
+#include "penstock/runtime/component/crash/process.h"
+
+// This runs before the initializers of globals, which may print or crash too.
+[[gnu::constructor(101)]] static void PenstockPrepareProcess() {
+  ::penstock::internal::PrepareProcess();
+}
 
 namespace penstock::generated {
 namespace {

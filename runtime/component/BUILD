@@ -9,6 +9,7 @@ penstock_cc_library(
         ":checkpoint",
         ":ports",
         "//runtime/component/contract",
+        "//runtime/component/crash",
     ],
 )
 

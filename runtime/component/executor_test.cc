@@ -105,8 +105,9 @@ TEST_F(ExecutorTest, NamesTheInputThatLacksAKey) {
   const auto body = [&in = std::as_const(config)] {
     return absl::UnknownError(in["rat"].dump());
   };
-  EXPECT_EQ(Failure(executor, body),
-            "error: input 'config' has no key 'rat'; it has 'rate'\n");
+  EXPECT_THAT(Failure(executor, body),
+              testing::EndsWith(
+                  "error: input 'config' has no key 'rat'; it has 'rate'\n"));
 }
 
 TEST_F(ExecutorTest, ReadsItsInputFromAFile) {

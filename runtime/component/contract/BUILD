@@ -40,6 +40,7 @@ penstock_cc_library(
         "//compiler/ir:connectors",
         "//runtime/component/checked_json:locate",
         "//runtime/component/checked_json:missing_part",
+        "//runtime/component/crash",
         "//sdk/base",
         "//sdk/base:task_files",
         "@abseil-cpp//absl/strings",

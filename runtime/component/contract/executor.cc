@@ -29,6 +29,7 @@
 #include "penstock/runtime/component/contract/own_checkpoint.h"
 #include "penstock/runtime/component/contract/stored_metadata.h"
 #include "penstock/runtime/component/contract/values.h"
+#include "penstock/runtime/component/crash/throws.h"
 #include "penstock/runtime/component/ports.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
@@ -117,7 +118,9 @@ void ExportBoardItems(const Json& input) {
 absl::Status CallBody(const std::function<absl::Status()>& body,
                       const Json& input) {
   try {
-    return body();
+    absl::Status status;
+    CallAndTraceThrow([&] { status = body(); });
+    return status;
   } catch (const MissingPart& error) {
     return absl::OutOfRangeError(
         Locate(error, Member(input, {"inputs", "parameterValues"})));

@@ -302,6 +302,8 @@ void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
   record.log = launch.log();
   launch.environment = launch.component->container->environment;
   launch.environment[penstock::internal::kLocalRunVariable] = "1";
+  // Python would hold back what it prints to a file, and lose it if killed.
+  launch.environment.try_emplace("PYTHONUNBUFFERED", "1");
   launch.environment["KFP_POD_NAME"] =
       record.name.substr(0, record.name.find('\0'));
   launch.environment["KFP_POD_UID"] =

@@ -1,0 +1,4 @@
+name: Crasher
+inputs:
+- {name: how, type: String}
+- {name: in_thread, type: Boolean, default: false}
