@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <iostream>
 #include <limits>
 #include <map>
@@ -24,6 +25,30 @@
 namespace penstock::cli {
 namespace {
 
+// The parser reads a value in brackets as a list, or as an escape. So it gets
+// each word that ends with a bracket with a zero byte after it, which no
+// argument can hold, and each flag takes that off again.
+void Shield(std::string& word) {
+  if (word.ends_with(']')) word += '\0';
+}
+
+std::string Unshielded(std::string value) {
+  if (value.ends_with('\0')) value.pop_back();
+  return value;
+}
+
+// Passes each value to `take` as it was typed. The parser's own conversion to a
+// vector would give "{}" a meaning. A named flag takes one value each time, so
+// it cannot swallow a file's name.
+CLI::Option* AddRepeated(CLI::App& app, const Flag& flag,
+                         const std::function<void(std::string)>& take) {
+  return app
+      .add_option_function<std::vector<std::string>>(
+          flag.names, [](const std::vector<std::string>&) {}, flag.help)
+      ->allow_extra_args(!flag.names.starts_with('-'))
+      ->each(take);
+}
+
 CLI::Option* AddOption(CLI::App& app, const Flag& flag, bool* target) {
   return app.add_flag(flag.names, *target, flag.help);
 }
@@ -40,32 +65,25 @@ CLI::Option* AddOption(CLI::App& app, const Flag& flag, std::string* target) {
                               : option->check(CLI::IsMember(flag.choices));
 }
 
-// A named flag takes one value each time, so it cannot swallow a file's name.
 CLI::Option* AddOption(CLI::App& app, const Flag& flag,
                        std::vector<std::string>* target) {
-  return app.add_option(flag.names, *target, flag.help)
-      ->allow_extra_args(!flag.names.starts_with('-'));
+  return AddRepeated(app, flag, [target](const std::string& value) {
+    target->push_back(value);
+  });
 }
 
 CLI::Option* AddOption(CLI::App& app, const Flag& flag,
                        std::map<std::string, std::string>* target) {
-  const auto take = [&flag, target](const std::vector<std::string>& pairs) {
-    for (const std::string& pair : pairs) {
-      // The pair is split at its last '=', since the name may be a URL with a
-      // query.
-      const size_t split = pair.rfind('=');
-      if (split == std::string::npos) {
-        throw CLI::ValidationError(
-            flag.names,
-            absl::StrCat("expected ", flag.value_name, ", not ", Quoted(pair)));
-      }
-      (*target)[pair.substr(0, split)] = pair.substr(split + 1);
+  return AddRepeated(app, flag, [&flag, target](const std::string& pair) {
+    // The pair is split at its last '=', since the name may be a URL with a
+    // query.
+    const size_t split = pair.rfind('=');
+    if (split == std::string::npos) {
+      throw CLI::ValidationError(
+          absl::StrCat("expected ", flag.value_name, ", not ", Quoted(pair)));
     }
-  };
-  return app
-      .add_option_function<std::vector<std::string>>(flag.names, take,
-                                                     flag.help)
-      ->allow_extra_args(false);
+    (*target)[pair.substr(0, split)] = pair.substr(split + 1);
+  });
 }
 
 CLI::Option* AddOption(CLI::App& app, const Flag& flag,
@@ -82,6 +100,7 @@ void AddVerb(const Verb& verb, CLI::App& app) {
   for (const Flag& flag : verb.flags) {
     std::visit([&](const auto& target) { return AddOption(app, flag, target); },
                flag.target)
+        ->transform(Unshielded)
         ->type_name(flag.value_name)
         ->required(flag.required);
   }
@@ -123,6 +142,14 @@ const Verb* FindVerb(const Verb& program, std::vector<std::string>& words) {
   return verb;
 }
 
+// The parser stops at --help before it has stored any flag.
+void StoreFlags(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    if (option->count() > 0) option->run_callback();
+  }
+  for (CLI::App* inner : app.get_subcommands()) StoreFlags(*inner);
+}
+
 }  // namespace
 
 int RunProgram(const Verb& program, int argc, const char* const* argv) {
@@ -143,9 +170,18 @@ int RunProgram(const Verb& program, int argc, const char* const* argv) {
     std::cerr << app.help();
     return kExitBadUsage;
   }
+  const std::function<int()>* work = &verb->run;
+  std::ranges::for_each(words, Shield);
+  std::ranges::reverse(words);
   try {
-    std::ranges::reverse(words);
-    app.parse(words);
+    try {
+      app.parse(words);
+    } catch (const CLI::CallForHelp&) {
+      if (!verb->more_help) throw;
+      std::cout << app.help();
+      StoreFlags(app);
+      work = &verb->more_help;
+    }
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     std::cerr << "error: " << error.what() << "; see --help\n";
@@ -161,7 +197,7 @@ int RunProgram(const Verb& program, int argc, const char* const* argv) {
     unsetenv("BUILD_WORKING_DIRECTORY");
   }
   try {
-    const int status = verb->run();
+    const int status = (*work)();
     if (std::cout.flush()) return status;
   } catch (const std::bad_alloc&) {
     return ExitStatus(absl::ResourceExhaustedError("out of memory"));

@@ -51,6 +51,9 @@ struct Verb {
   // with all the arguments after the verb, unless the first of them is one of
   // `verbs`.
   std::string program;
+  // If this is set, it prints the rest of the verb's help and returns the exit
+  // status. The flags that came with --help have been stored by then.
+  std::function<int()> more_help;
 };
 
 // Parses the command line and runs the verb that it names, in the folder where

@@ -5,6 +5,7 @@ load("//third_party:cc.bzl", "penstock_cc_library")
 package(default_visibility = [
     "//runtime/runner:__subpackages__",
     "//tests/fuzz:__pkg__",
+    "//tools/cli/inputs:__pkg__",
     "//tools/cli/verbs/cluster:__pkg__",
     "//tools/testing:__pkg__",
 ])

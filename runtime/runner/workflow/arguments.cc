@@ -27,19 +27,6 @@ std::string IrName(std::string_view name) {
   return result;
 }
 
-// The input that `typed` means. Null if there is none, or several.
-const std::string* Match(const std::string& typed,
-                         const std::vector<std::string>& names) {
-  if (auto exact = std::ranges::find(names, typed); exact != names.end()) {
-    return &*exact;
-  }
-  const std::string wanted = IrName(typed);
-  if (wanted.empty() || std::ranges::count(names, wanted, IrName) != 1) {
-    return nullptr;
-  }
-  return &*std::ranges::find(names, wanted, IrName);
-}
-
 absl::StatusOr<Payload> ReadParameter(const std::string& name,
                                       const Input& input,
                                       const std::string& text) {
@@ -76,6 +63,18 @@ absl::StatusOr<Payload> ReadArtifacts(const Input& input,
 
 }  // namespace
 
+const std::string* MatchInput(const std::string& typed,
+                              const std::vector<std::string>& names) {
+  if (auto exact = std::ranges::find(names, typed); exact != names.end()) {
+    return &*exact;
+  }
+  const std::string wanted = IrName(typed);
+  if (wanted.empty() || std::ranges::count(names, wanted, IrName) != 1) {
+    return nullptr;
+  }
+  return &*std::ranges::find(names, wanted, IrName);
+}
+
 Bindings ParseArguments(
     const Component& root,
     const std::vector<std::pair<std::string, std::string>>& params,
@@ -88,7 +87,7 @@ Bindings ParseArguments(
   Bindings arguments;
   std::set<std::string> given;
   for (const auto& [typed, text] : params) {
-    const std::string* name = Match(typed, names);
+    const std::string* name = MatchInput(typed, names);
     if (name == nullptr) {
       const std::string hint = DidYouMean(typed, names);
       mistakes.push_back(absl::StrCat("the pipeline has no input ",

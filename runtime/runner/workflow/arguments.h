@@ -12,6 +12,11 @@
 
 namespace penstock::runner::internal {
 
+// Returns the one of `names` that `typed` means, which may be a v1 name. It is
+// null if there is none, or several.
+const std::string* MatchInput(const std::string& typed,
+                              const std::vector<std::string>& names);
+
 // Adds a mistake for each input that is missing, unknown, repeated or wrong.
 // Leaves defaults to the scheduler.
 Bindings ParseArguments(

@@ -6,3 +6,13 @@ penstock_cc_test(
     data = ["//tools:penstock"],
     deps = ["//tests/integration/program"],
 )
+
+penstock_cc_test(
+    name = "params_file_test",
+    srcs = ["params_file_test.cc"],
+    data = ["//tools:penstock"],
+    deps = [
+        "//tests/integration/program",
+        "@nlohmann_json//:json",
+    ],
+)

@@ -51,6 +51,7 @@ penstock_cc_library(
         "//runtime/runner/workflow",
         "//sdk/base",
         "//sdk/base:subprocess",
+        "//tools/cli/inputs",
         "//tools/image:names",
         "@abseil-cpp//absl/strings",
         "@re2",

@@ -10,11 +10,12 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_split.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/writer.h"
 #include "penstock/sdk/base/subprocess.h"
 #include "penstock/tools/cli/export_flags.h"
+#include "penstock/tools/cli/inputs/input_flags.h"
+#include "penstock/tools/cli/inputs/input_help.h"
 #include "penstock/tools/cli/verbs/cluster/checks.h"
 #include "penstock/tools/cli/verbs/cluster/flags.h"
 #include "penstock/tools/cli/verbs/cluster/submission.h"
@@ -24,7 +25,7 @@ namespace penstock::cli {
 namespace {
 
 struct SubmitFlags {
-  std::vector<std::string> params;
+  InputFlags inputs;
   bool no_cache = false;
   ExportFlags exported;
   ServerFlags server;
@@ -86,14 +87,7 @@ int Submit(const PipelineSource& source, const std::string& program,
            SubmitFlags& flags) {
   absl::Status usage = flags.server.Complete();
   usage.Update(flags.start.Check());
-  std::vector<std::pair<std::string, std::string>> params;
-  for (const std::string& param : flags.params) {
-    params.push_back(absl::StrSplit(param, absl::MaxSplits('=', 1)));
-    if (params.back().first == param) {
-      usage.Update(absl::InvalidArgumentError("--param takes NAME=VALUE, not " +
-                                              Quoted(param)));
-    }
-  }
+  usage.Update(flags.inputs.Check());
   if (!usage.ok()) return BadUsage(usage);
 
   flags.exported.options.pipeline_root = flags.start.pipeline_root;
@@ -108,7 +102,11 @@ int Submit(const PipelineSource& source, const std::string& program,
   CheckSteps(document, diagnostics);
   std::map<std::string, std::string> parameters;
   if (!flags.start.upload_only) {
-    parameters = ReadParameters(document, params, diagnostics);
+    const int errors = diagnostics.error_count();
+    const InputTexts params = flags.inputs.Resolve(document, {}, diagnostics);
+    if (diagnostics.error_count() == errors) {
+      parameters = ReadParameters(document, params, diagnostics);
+    }
   }
   std::cerr << diagnostics.ToString();
   if (diagnostics.has_errors()) return kExitFailure;
@@ -145,10 +143,8 @@ Verb SubmitVerb(const PipelineSource& source, const std::string& program,
   const auto flags = std::make_shared<SubmitFlags>();
   Verb verb = {"submit", "Start the pipeline on a cluster, or schedule it",
                source.flags};
-  verb.flags.push_back({"--param", "NAME=VALUE",
-                        "An input. A list or a dict is JSON, and an artifact "
-                        "is a URI",
-                        &flags->params});
+  verb.more_help = [source] { return PrintInputHelp(source); };
+  flags->inputs.AddTo(verb.flags);
   verb.flags.push_back(
       {"--no-cache", "", "Reuse no result of another run", &flags->no_cache});
   flags->server.AddTo(verb.flags);

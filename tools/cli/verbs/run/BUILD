@@ -20,7 +20,7 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//compiler/ir:text",
         "//runtime/runner",
-        "//sdk/base",
+        "//runtime/runner:store",
         "//tools/cli/terminal",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/strings",
@@ -30,6 +30,7 @@ penstock_cc_library(
         "//runtime/runner:records",
         "//tools/cli:pipeline_source",
         "//tools/cli:verb",
+        "//tools/cli/inputs",
         "@abseil-cpp//absl/time",
     ],
 )

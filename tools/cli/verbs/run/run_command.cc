@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <iostream>
 #include <map>
 #include <memory>
 #include <string_view>
@@ -18,7 +19,7 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "penstock/runtime/runner/run.h"
-#include "penstock/sdk/base/quoting.h"
+#include "penstock/runtime/runner/store.h"
 #include "penstock/tools/cli/terminal/display.h"
 #include "penstock/tools/cli/verbs/run/progress.h"
 
@@ -86,6 +87,28 @@ void Print(std::string text) {
   std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
+// Sets the run's `params`, or prints what is wrong and returns false.
+bool SetInputs(const ir::Document& document, const InputFlags& inputs,
+               runner::RunOptions& options) {
+  InputTexts earlier;
+  if (!options.resume.empty() && !inputs.empty()) {
+    const auto store = runner::Store::Open(options.root);
+    const absl::StatusOr<runner::RunInfo> run =
+        store.ok() ? (*store)->FindRun(options.resume) : store.status();
+    if (!run.ok()) {
+      PrintErrors(run.status().message());
+      return false;
+    }
+    // "last" must not come to mean another run meanwhile.
+    options.resume = run->id;
+    earlier = run->params;
+  }
+  Diagnostics diagnostics;
+  options.params = inputs.Resolve(document, earlier, diagnostics);
+  std::cerr << diagnostics.ToString();
+  return !diagnostics.has_errors();
+}
+
 // Waits for the end of the run, and passes interrupts on to it.
 const runner::RunResult& Follow(runner::Run& run, const Interrupts& interrupts,
                                 Progress& progress) {
@@ -135,16 +158,11 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
     options.only_variables = std::vector<std::string>(
         absl::StrSplit(absl::StrJoin(flags.only_env, ","), ','));
   }
-  for (const std::string& param : flags.params) {
-    const size_t equals = param.find('=');
-    if (equals == std::string::npos) {
-      PrintErrors("--param takes NAME=VALUE, not " + Quoted(param));
-    } else {
-      options.params.emplace_back(param.substr(0, equals),
-                                  param.substr(equals + 1));
-    }
+  if (const absl::Status usage = flags.inputs.Check(); !usage.ok()) {
+    PrintErrors(usage.message());
+    return kBadUsage;
   }
-  if (options.params.size() < flags.params.size()) return kBadUsage;
+  if (!SetInputs(document, flags.inputs, options)) return kFailure;
 
   Progress progress(stderr);
   options.on_unobserved = [&](const std::string& line) {

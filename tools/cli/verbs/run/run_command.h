@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "penstock/tools/cli/inputs/input_flags.h"
+
 namespace penstock::ir {
 struct Document;
 struct HostAccess;
@@ -16,7 +18,7 @@ struct HostAccess;
 namespace penstock::cli {
 
 struct RunFlags {
-  std::vector<std::string> params;  // Each is "NAME=VALUE".
+  InputFlags inputs;
   std::string root = ".penstock";
   // These four are as in runner::RunOptions.
   int jobs = 0;

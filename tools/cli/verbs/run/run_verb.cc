@@ -5,6 +5,7 @@
 #include <string>
 
 #include "penstock/compiler/ir/host_access.h"
+#include "penstock/tools/cli/inputs/input_help.h"
 #include "penstock/tools/cli/verbs/run/resource_flags.h"
 #include "penstock/tools/cli/verbs/run/run_command.h"
 
@@ -17,12 +18,11 @@ Verb RunVerb(const PipelineSource& source) {
   };
   const auto flags = std::make_shared<Flags>();
   Verb verb = {"run", "Run the pipeline on this machine", source.flags};
+  verb.more_help = [source] { return PrintInputHelp(source); };
+  flags->inputs.AddTo(verb.flags);
   verb.flags.insert(
       verb.flags.end(),
-      {{"--param", "NAME=VALUE",
-        "An input. A list or a dict is JSON, and an artifact is a path",
-        &flags->params},
-       {"--root", "DIR", "The folder that keeps runs", &flags->root},
+      {{"--root", "DIR", "The folder that keeps runs", &flags->root},
        {"-j,--jobs", "N",
         "How many tasks may run at once; by default, one for each CPU",
         &flags->jobs},
