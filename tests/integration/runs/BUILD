@@ -12,3 +12,10 @@ penstock_cc_test(
         "@abseil-cpp//absl/strings",
     ],
 )
+
+penstock_cc_test(
+    name = "follow_test",
+    srcs = ["follow_test.cc"],
+    data = ["//tools:penstock"],
+    deps = ["//tests/integration/program"],
+)

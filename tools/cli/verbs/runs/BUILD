@@ -6,11 +6,13 @@ penstock_cc_library(
     name = "runs",
     srcs = [
         "commands.cc",
+        "follow.cc",
         "report_file.cc",
         "runs_verb.cc",
     ],
     hdrs = [
         "commands.h",
+        "follow.h",
         "report_file.h",
         "runs_verb.h",
     ],
@@ -19,6 +21,8 @@ penstock_cc_library(
         "//compiler/diagnostics",
         "//sdk/base",
         "//sdk/base:output_file",
+        "//sdk/base:printable",
+        "//sdk/base:task_files",
         "//tools/cli/terminal",
         "//tools/report",
         "@abseil-cpp//absl/strings",

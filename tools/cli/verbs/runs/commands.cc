@@ -16,6 +16,7 @@
 #include "penstock/tools/cli/terminal/display.h"
 #include "penstock/tools/cli/terminal/print_log.h"
 #include "penstock/tools/cli/terminal/table.h"
+#include "penstock/tools/cli/verbs/runs/follow.h"
 #include "penstock/tools/cli/verbs/runs/report_file.h"
 #include "penstock/tools/report/load.h"
 #include "penstock/tools/report/report.h"
@@ -144,6 +145,11 @@ absl::Status ShowRun(Store& store, const RunsFlags& flags) {
 
 absl::Status PrintLogs(Store& store, const RunsFlags& flags) {
   PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run, store.FindRun(flags.run));
+  if (flags.follow) {
+    PENSTOCK_RETURN_IF_ERROR(FollowLogs(store, run.id, flags));
+    // Only now is it known that --task names no task.
+    return ChosenTasks(store, run, flags).status();
+  }
   PENSTOCK_ASSIGN_OR_RETURN(const auto tasks, ChosenTasks(store, run, flags));
   const bool alone = tasks.size() == 1 && !flags.task.empty();
   if (tasks.empty() && flags.failed) {

@@ -21,6 +21,7 @@ struct RunsFlags {
   int keep = -1;
   bool dry_run = false;
   bool failed = false;
+  bool follow = false;
   bool json = false;
 };
 
