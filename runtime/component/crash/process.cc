@@ -1,5 +1,6 @@
 #include "penstock/runtime/component/crash/process.h"
 
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -113,6 +114,16 @@ void OnFatalSignal(int signal, siginfo_t* info, void* context) {
   reporting = 0;
 }
 
+// This asks the kernel, since ThreadSanitizer's sigaction() hides its handlers.
+bool HasDefaultAction(int signal) {
+  struct {
+    uintptr_t handler, flags, restorer;
+    uint64_t mask;
+  } action = {};
+  syscall(SYS_rt_sigaction, signal, nullptr, &action, sizeof action.mask);
+  return action.handler == 0;
+}
+
 }  // namespace
 
 void PrepareProcess() {
@@ -122,9 +133,7 @@ void PrepareProcess() {
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   sigfillset(&action.sa_mask);
   for (const FatalSignal& signal : kFatalSignals) {
-    struct sigaction earlier = {};
-    sigaction(signal.number, nullptr, &earlier);
-    if (earlier.sa_handler != SIG_DFL) continue;
+    if (!HasDefaultAction(signal.number)) continue;
     sigaction(signal.number, &action, nullptr);
     if (signal.number == SIGSEGV) GiveThreadsSignalStacks();
   }

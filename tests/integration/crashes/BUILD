@@ -5,6 +5,7 @@ penstock_component(
     name = "crasher",
     testonly = True,
     srcs = ["crasher.cc"],
+    linkstatic = True,
     spec = "crasher.yaml",
 )
 
@@ -14,6 +15,7 @@ penstock_component(
     testonly = True,
     srcs = ["crasher.cc"],
     linkopts = ["-lstdc++"],
+    linkstatic = True,
     spec = "crasher.yaml",
     deps = [":crasher"],
 )

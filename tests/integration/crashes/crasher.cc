@@ -9,6 +9,7 @@
 #include <iostream>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <thread>
 
 #include "tests/integration/crashes/crasher.body.h"
@@ -64,6 +65,15 @@ volatile int zero = 0;
   }
   zero = 0;
 }
+
+// A sanitizer installs its handlers in this way, before any constructor.
+void HandleFirst(int, char**, char** variables) {
+  for (; *variables != nullptr; ++variables) {
+    if (std::string_view(*variables) != "FIRST_HANDLER=") continue;
+    std::signal(SIGSEGV, [](int) { _exit(42); });
+  }
+}
+[[gnu::used, gnu::section(".preinit_array")]] auto* handle_first = HandleFirst;
 
 const bool kIsInitialized = [] {
   if (std::getenv("CRASH_EARLY") != nullptr) WriteNowhere(zero);

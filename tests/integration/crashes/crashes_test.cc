@@ -97,10 +97,12 @@ TEST_P(CrashesTest, ReportsACrashBeforeMain) {
               EndsWith("::WriteNowhere(int)\n"));
 }
 
-TEST_P(CrashesTest, GivesWayToTheUsersHandler) {
-  const Outcome run = Crash("null", false, "OWN_HANDLER=");
-  EXPECT_EQ(run.status, 42);
-  EXPECT_EQ(run.out, "");
+TEST_P(CrashesTest, GivesWayToAnEarlierOrLaterHandler) {
+  for (const char* variable : {"FIRST_HANDLER=", "OWN_HANDLER="}) {
+    const Outcome run = Crash("null", false, variable);
+    EXPECT_EQ(run.status, 42);
+    EXPECT_EQ(run.out, "");
+  }
 }
 
 TEST_P(CrashesTest, LetsAThreadExit) {
