@@ -22,6 +22,9 @@ namespace penstock::internal {
 [[gnu::weak]] extern std::ostream linked_clog asm("_ZSt4clog");
 [[gnu::weak]] extern std::wostream linked_wcout asm("_ZSt5wcout");
 [[gnu::weak]] extern std::wostream linked_wclog asm("_ZSt5wclog");
+// These are the constructor and the destructor of std::ios_base::Init.
+[[gnu::weak]] void MakeStreams(void*) asm("_ZNSt8ios_base4InitC1Ev");
+[[gnu::weak]] void ReleaseStreams(void*) asm("_ZNSt8ios_base4InitD1Ev");
 
 namespace {
 
@@ -32,6 +35,11 @@ constexpr int kStatusOfSignal = 128;
 // out of memory ends. So there are no buffers.
 void WriteOutputAtOnce() {
   std::setvbuf(stdout, nullptr, _IONBF, 0);
+  if (&MakeStreams == nullptr || &ReleaseStreams == nullptr) return;
+  // Before GCC 13, the streams do not exist until an Init has been made.
+  char init = 0;
+  MakeStreams(&init);
+  ReleaseStreams(&init);
   // sync_with_stdio(false) gives these buffers of their own, and keeps the
   // flag.
   for (std::ostream* stream : {&linked_cout, &linked_clog}) {
