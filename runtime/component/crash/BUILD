@@ -6,6 +6,9 @@ load("//third_party:cc.bzl", "penstock_cc_library")
 penstock_cc_library(
     name = "crash",
     srcs = [
+        "dwarf_calls.cc",
+        "dwarf_data.cc",
+        "dwarf_lines.cc",
         "process.cc",
         "signal_stacks.cc",
         "stack.cc",
@@ -13,6 +16,9 @@ penstock_cc_library(
         "throws.cc",
     ],
     hdrs = [
+        "dwarf_calls.h",
+        "dwarf_data.h",
+        "dwarf_lines.h",
         "process.h",
         "signal_stacks.h",
         "stack.h",

@@ -73,27 +73,36 @@ bool IsOutsideBody(std::string_view name) {
          name.ends_with("::RunWithSignalStack(void*)");
 }
 
+void AddFunction(const CodeFunction& function, FixedText& line) {
+  // The rest of the line must fit after a template's long name.
+  constexpr size_t kMaxName = 400;
+  const std::string_view name = function.name.view();
+  line.Add(name.empty() ? "??" : name.substr(0, kMaxName));
+  if (name.size() > kMaxName) line.Add("...");
+  if (!function.source.view().empty())
+    line.Add(" at ").Add(function.source.view());
+}
+
 class StackReport {
  public:
   void Walk() { _Unwind_Backtrace(Visit, this); }
 
   // Prints the frames that no earlier call has printed.
-  void Print(Spelling spelling) {
+  void Print(Detail detail) {
     if (printed_ == 0 && !has_signal_frame_) SkipToThrow();
     for (; printed_ < size_; ++printed_) {
       const Frame& frame = frames_[printed_];
-      const CodePlace place = FindCodePlace(frame.address, spelling);
-      const std::string_view name = place.function.view();
-      if (IsOutsideBody(name)) {
+      const CodePlace place = FindCodePlace(frame.address, detail);
+      if (IsOutsideBody(place.functions[0].name.view())) {
         size_ = printed_;
         is_cut_ = false;
         return;
       }
-      if (culprit_.view().empty() && place.is_in_program &&
-          !IsLibraryFunction(name)) {
-        culprit_.Add(name);
+      for (size_t i = place.function_count; i-- > 0;) {
+        if (place.is_in_program) Suspect(place.functions[i]);
+        PrintFunction(frame, place, i);
       }
-      PrintFrame(frame, place);
+      depth_ += frame.times;
     }
   }
 
@@ -137,8 +146,8 @@ class StackReport {
   void SkipToThrow() {
     for (size_t i = 0; i < size_; ++i) {
       const CodePlace place =
-          FindCodePlace(frames_[i].address, Spelling::kMangled);
-      if (place.function.view().find("_RaiseException") !=
+          FindCodePlace(frames_[i].address, Detail::kMangledSymbol);
+      if (place.functions[0].name.view().find("_RaiseException") !=
           std::string_view::npos) {
         printed_ = i + 1;
         return;
@@ -146,21 +155,24 @@ class StackReport {
     }
   }
 
-  void PrintFrame(const Frame& frame, const CodePlace& place) {
-    // The rest of the line must fit after a template's long name.
-    constexpr size_t kMaxName = 800;
-    const std::string_view name = place.function.view();
+  void Suspect(const CodeFunction& function) {
+    const std::string_view name = function.name.view();
+    const bool is_users = !name.empty() && !function.is_in_library_header &&
+                          !IsLibraryFunction(name);
+    if (is_users && culprit_.view().empty()) AddFunction(function, culprit_);
+  }
+
+  void PrintFunction(const Frame& frame, const CodePlace& place, size_t index) {
     FixedText line;
-    line.Add("  #").AddNumber(depth_).Add(" ");
-    line.Add(name.empty() ? "??" : name.substr(0, kMaxName));
-    if (name.size() > kMaxName) line.Add("...");
+    AddFunction(place.functions[index],
+                line.Add("  #").AddNumber(depth_).Add(" "));
+    if (index > 0) return line.Add(" [inlined]").PrintLine();
     line.Add(" [").Add(place.file.view());
     line.Add(place.file.view().empty() ? "" : "+")
         .AddHex(place.offset)
         .Add("]");
     if (frame.times > 1) line.Add(", ").AddNumber(frame.times).Add(" times");
     line.PrintLine();
-    depth_ += frame.times;
   }
 
   Frame frames_[kMaxFrames] = {};
@@ -193,8 +205,8 @@ FixedText PrintStack(std::string_view event, Registers bad_call) {
     *bad_call.instruction = instruction;
     *bad_call.stack = stack;
   }
-  for (const Spelling spelling : {Spelling::kDemangled, Spelling::kMangled}) {
-    if (!report.is_printed()) RunGuarded([&] { report.Print(spelling); });
+  for (const Detail detail : {Detail::kFull, Detail::kMangledSymbol}) {
+    if (!report.is_printed()) RunGuarded([&] { report.Print(detail); });
   }
   if (report.is_cut()) FixedText().Add("  and more").PrintLine();
   return report.culprit();

@@ -14,6 +14,9 @@
 #include <span>
 #include <string_view>
 
+#include "penstock/runtime/component/crash/dwarf_calls.h"
+#include "penstock/runtime/component/crash/dwarf_data.h"
+
 namespace penstock::internal {
 
 // This demangler needs no heap. Only the static libstdc++ offers it.
@@ -42,12 +45,9 @@ class MappedElf {
     if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
   }
 
-  // Returns the mangled name of the function at `offset`, or null.
+  // Returns the mangled name of the function at `offset`, or "".
   const char* FunctionAt(uintptr_t offset) const {
-    const auto header = Array<Elf64_Ehdr>(0, sizeof(Elf64_Ehdr));
-    if (header.empty()) return nullptr;
-    const auto sections = Array<Elf64_Shdr>(
-        header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr));
+    const auto sections = Sections();
     for (const Elf64_Shdr& table : sections) {
       const bool has_symbols =
           table.sh_type == SHT_SYMTAB || table.sh_type == SHT_DYNSYM;
@@ -64,10 +64,44 @@ class MappedElf {
         }
       }
     }
-    return nullptr;
+    return "";
+  }
+
+  DwarfSections Dwarf() const {
+    return {Section(".debug_info"), Section(".debug_abbrev"),
+            Section(".debug_str"),  Section(".debug_str_offsets"),
+            Section(".debug_addr"), Section(".debug_rnglists"),
+            Section(".debug_line"), Section(".debug_line_str")};
   }
 
  private:
+  Elf64_Ehdr Header() const {
+    const auto header = Array<Elf64_Ehdr>(0, sizeof(Elf64_Ehdr));
+    return header.empty() ? Elf64_Ehdr() : header[0];
+  }
+
+  std::span<const Elf64_Shdr> Sections() const {
+    return Array<Elf64_Shdr>(Header().e_shoff,
+                             Header().e_shnum * sizeof(Elf64_Shdr));
+  }
+
+  std::string_view Content(const Elf64_Shdr& section) const {
+    if ((section.sh_flags & SHF_COMPRESSED) != 0) return {};
+    const auto bytes = Array<char>(section.sh_offset, section.sh_size);
+    return {bytes.data(), bytes.size()};
+  }
+
+  std::string_view Section(std::string_view name) const {
+    const auto sections = Sections();
+    if (Header().e_shstrndx >= sections.size()) return {};
+    const std::string_view names = Content(sections[Header().e_shstrndx]);
+    for (const Elf64_Shdr& section : sections) {
+      if (DwarfReader(names, section.sh_name).Text() == name)
+        return Content(section);
+    }
+    return {};
+  }
+
   // The result is empty if the file is too short.
   template <typename T>
   std::span<const T> Array(size_t start, size_t size) const {
@@ -134,11 +168,29 @@ FixedText Abbreviated(std::string_view name) {
   return text.Add(name);
 }
 
+CodeFunction DescribeCall(const char* name, const SourceLine& source) {
+  CodeFunction function;
+  function.name = Abbreviated(Demangled(name).view());
+  if (function.name.view().empty()) function.name.Add(name);
+  function.source.Add(source.file.substr(source.file.rfind('/') + 1));
+  if (!source.file.empty() && source.line > 0) {
+    function.source.Add(":").AddNumber(source.line);
+  }
+  FixedText path;
+  path.Add(source.folder).Add("/").Add(source.file);
+  for (const char* part : {"/c++/", "/usr/include/", "absl/", "nlohmann/"}) {
+    if (path.view().find(part) == std::string_view::npos) continue;
+    function.is_in_library_header = true;
+  }
+  return function;
+}
+
 }  // namespace
 
-CodePlace FindCodePlace(uintptr_t address, Spelling spelling) {
+CodePlace FindCodePlace(uintptr_t address, Detail detail) {
   const LoadedFile loaded = FileHolding(address);
-  CodePlace place = {.offset = address - loaded.base};
+  CodePlace place;
+  place.offset = address - loaded.base;
   if (loaded.path == nullptr) return place;
   place.is_in_program = loaded.path[0] == '\0';
   const std::string_view path =
@@ -146,11 +198,16 @@ CodePlace FindCodePlace(uintptr_t address, Spelling spelling) {
   place.file.Add(path.substr(path.rfind('/') + 1));
 
   const MappedElf elf(place.is_in_program ? "/proc/self/exe" : loaded.path);
-  if (const char* name = elf.FunctionAt(place.offset)) {
-    if (spelling == Spelling::kDemangled) {
-      place.function = Abbreviated(Demangled(name).view());
-    }
-    if (place.function.view().empty()) place.function.Add(name);
+  const char* const symbol = elf.FunctionAt(place.offset);
+  if (detail == Detail::kMangledSymbol) {
+    place.functions[0].name.Add(symbol);
+    return place;
+  }
+  SourceCall calls[CodePlace::kMaxFunctions];
+  place.function_count = FindSourceCalls(elf.Dwarf(), place.offset, calls);
+  for (size_t i = 0; i < place.function_count; ++i) {
+    place.functions[i] = DescribeCall(
+        i == 0 ? symbol : calls[i].function.data(), calls[i].source);
   }
   return place;
 }

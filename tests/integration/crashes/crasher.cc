@@ -23,6 +23,12 @@ volatile int zero = 0;
 
 [[gnu::noinline]] void WriteNowhere(int value) { *nowhere = value; }
 
+// The test knows the numbers of these lines.
+#line 100
+[[gnu::always_inline]] inline int Inner() { return *nowhere; }
+[[gnu::always_inline]] inline int Outer() { return Inner() + 1; }
+[[gnu::noinline]] void HoldInlined() { zero = Outer(); }
+
 [[gnu::noinline]] int Recurse(int depth) {
   volatile int local = depth;
   if (zero == 0) local = Recurse(depth + 1);
@@ -48,6 +54,7 @@ volatile int zero = 0;
 
 [[gnu::noinline]] void Misbehave(const std::string& how) {
   if (how == "null") WriteNowhere(zero);
+  if (how == "inlined") HoldInlined();
   if (how == "overflow") zero = Recurse(0);
   if (how == "call") no_function();
   if (how == "divide") zero = getpid() / zero;

@@ -71,6 +71,15 @@ TEST_P(CrashesTest, NamesTheFunctionAndDiesByTheSignal) {
   }
 }
 
+TEST_P(CrashesTest, NamesInlinedFunctionsAndTheirLines) {
+  EXPECT_THAT(
+      Crash("inlined").out,
+      AllOf(ContainsRegex("#0 [^\n]*Inner[^\n]* at crasher.cc:100 .inlined.\n"
+                          "  #0 [^\n]*Outer[^\n]* at crasher.cc:101 .inlined.\n"
+                          "  #0 [^\n]*HoldInlined.. at crasher.cc:102 "),
+            EndsWith(" at crasher.cc:100\n")));
+}
+
 TEST_P(CrashesTest, ReportsFromInsideADamagedHeap) {
   const Outcome run = Crash("free", /*in_thread=*/true);
   EXPECT_EQ(run.status, kSignaled + SIGABRT);
@@ -81,20 +90,21 @@ TEST_P(CrashesTest, ShowsWhereAnUncaughtExceptionWasThrown) {
   const Outcome body = Crash("throw");
   EXPECT_EQ(body.status, 1);
   EXPECT_THAT(body.out,
-              AllOf(HasSubstr(" (anonymous namespace)::Throw() ["),
+              AllOf(HasSubstr(" (anonymous namespace)::Throw() at crasher.cc:"),
                     Not(HasSubstr("penstock::")),
                     EndsWith("the component threw an exception: no rows\n")));
   EXPECT_EQ(body.out.find("penstock: "), body.out.rfind("penstock: "));
 
   const Outcome thread = Crash("throw", /*in_thread=*/true);
   EXPECT_EQ(thread.status, kSignaled + SIGABRT);
-  EXPECT_THAT(thread.out, AllOf(HasSubstr("no rows"),
-                                EndsWith("(anonymous namespace)::Throw()\n")));
+  EXPECT_THAT(thread.out,
+              AllOf(HasSubstr("no rows"),
+                    HasSubstr(" in (anonymous namespace)::Throw() at ")));
 }
 
 TEST_P(CrashesTest, ReportsACrashBeforeMain) {
   EXPECT_THAT(Crash("", false, "CRASH_EARLY=").out,
-              EndsWith("::WriteNowhere(int)\n"));
+              HasSubstr(" in (anonymous namespace)::WriteNowhere(int)"));
 }
 
 TEST_P(CrashesTest, GivesWayToAnEarlierOrLaterHandler) {
