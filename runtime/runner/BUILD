@@ -14,6 +14,7 @@ penstock_cc_library(
         "//runtime/runner/caching",
         "//runtime/runner/driver",
         "//runtime/runner/launching",
+        "//runtime/runner/provenance",
         "//runtime/runner/scheduling",
         "//runtime/runner/storage",
         "//runtime/runner/workflow",
@@ -68,6 +69,7 @@ penstock_cc_library(
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/time",
+        "@nlohmann_json//:json",
     ],
 )
 

@@ -18,6 +18,8 @@
 #include "penstock/runtime/runner/driver/driver.h"
 #include "penstock/runtime/runner/launching/machine.h"
 #include "penstock/runtime/runner/launching/process_launcher.h"
+#include "penstock/runtime/runner/provenance/git.h"
+#include "penstock/runtime/runner/provenance/inputs.h"
 #include "penstock/runtime/runner/scheduling/argument_forecast.h"
 #include "penstock/runtime/runner/storage/database.h"
 #include "penstock/runtime/runner/storage/journal.h"
@@ -205,7 +207,7 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   PENSTOCK_ASSIGN_OR_RETURN(
       parts->workflow,
       internal::MakeWorkflow(document, options.host_access.reuse));
-  PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run,
+  PENSTOCK_ASSIGN_OR_RETURN(RunInfo run,
                             DescribeRun(parts->workflow.name, options));
   const std::string root =
       internal::AbsolutePath(options.root, run.working_directory);
@@ -248,6 +250,8 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
     }
   }
 
+  run.inputs = internal::InputValues(parts->workflow.root(), arguments);
+  if (!options.dry_run) run.git = internal::ReadGit(run.working_directory);
   PENSTOCK_RETURN_IF_ERROR(parts->OpenStore(root, run));
   if (!options.dry_run) {
     PENSTOCK_RETURN_IF_ERROR(ir::WriteDocument(document, parts->ir_file));

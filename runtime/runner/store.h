@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,12 +20,24 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "nlohmann/json.hpp"
 #include "penstock/runtime/runner/records.h"
 
 namespace penstock::runner {
 namespace internal {
 class Database;
 }  // namespace internal
+
+// The checkout that held a run's working directory when the run started.
+struct GitState {
+  // The whole hash.
+  std::string commit;
+  // Whether a tracked file differed from that commit.
+  bool has_changes = false;
+};
+
+// Numbers by name, such as "evaluate.accuracy".
+using Metrics = std::map<std::string, nlohmann::json>;
 
 struct RunInfo {
   std::string id;
@@ -45,7 +58,19 @@ struct RunInfo {
   std::string working_directory;
   // Where the run was started, if that folder has since moved with the root.
   std::string former_working_directory;
+  // Unset if it did not start in a Git repository.
+  std::optional<GitState> git;
+  // The values of the pipeline's inputs, defaults included. Unset in the runs
+  // of earlier releases.
+  std::optional<Ports> inputs;
+  // The values of its tasks' Metrics artifacts, which saves reading the tasks.
+  // Unset until it has ended, if they are very many, and in those runs too.
+  std::optional<Metrics> metrics;
 };
+
+// The cache note of a task that reused another run's result is this and the id
+// of that run.
+inline constexpr char kMadeByRun[] = "made by run ";
 
 struct Removal {
   size_t runs = 0;

@@ -13,6 +13,7 @@ REPEATS = 5
 SHELL_TASKS = 1000
 FAN_TASKS = 200
 STUB_ITERATIONS = 100_000
+COMPARED_RUNS = 1000
 SMALL_FILES = 100_000
 IMPORTS = "import sys, numpy, sklearn.linear_model; open(sys.argv[2], 'w').write('1')"
 READS = """
@@ -180,16 +181,34 @@ def stub_loop(report: Report, program: Path) -> None:
     report.at_most("  peak memory", run.peak_mib, "MiB", 512)
 
 
+def compared_runs(report: Report, folder: Path, training: Path) -> None:
+    """Each run is the training example's sweep, with a trial and a goal of its own."""
+    root = ["--root", folder / "compared"]
+    for number in range(COMPARED_RUNS):
+        trials = [{"rate": 0.002, "optimizer": "momentum"}, {"rate": (1 + number % 10) / 1e4}]
+        given = [f"--param=trials={json.dumps(trials)}", f"--param=goal={1 + number}e-8"]
+        measure(training, "run", *root, *given)
+    compare = [training, "runs", "compare", *root, "--sort", "loss"]
+    runs = [measure(*compare) for _ in range(REPEATS)]
+    heading, *rows = runs[0].output.splitlines()
+    if len(rows) != COMPARED_RUNS or not {"trials[1].rate", "loss"} <= set(heading.split()):
+        sys.exit(f"the comparison has {len(rows)} rows under {heading}")
+    seconds = min(run.seconds for run in runs)
+    report.at_most(f"runs compare of {COMPARED_RUNS:,} sweeps", seconds * 1000, "ms", 1000)
+
+
 def main(folder: Path) -> None:
     penstock = build("//tools:penstock")
     fan = build("//tests/benchmarks:component_fan")
     loop = build("//tests/benchmarks:stub_loop")
+    training = build("//examples/training:training")
     report = Report()
     for with_outputs in (False, True):
         shell_tasks(report, folder, penstock, with_outputs)
     observed_steps(report, folder, penstock)
     component_fan(report, folder, fan)
     stub_loop(report, loop)
+    compared_runs(report, folder, training)
     report.exit()
 
 

@@ -241,6 +241,10 @@ void StoreFormatsTest::ExpectTheSampleRuns() const {
     Penstock({"runs", "report", id, "-o", "report.html"});
     EXPECT_THAT(test::Contents("report.html"), HasSubstr(R"(<g class="node)"));
   }
+  const Json compared = Json::parse(Penstock({"runs", "compare", "--json"}));
+  ASSERT_EQ(compared.size(), ids.size());
+  EXPECT_NE(compared.front().at("parameters"),
+            compared.back().at("parameters"));
   // Since version 2, a task with no outputs runs every time.
   const std::string check = GetParam() == "v1" ? "CACHED" : "SUCCEEDED";
   ASSERT_THAT(

@@ -4,6 +4,7 @@
 #define PENSTOCK_TOOLS_REPORT_CHART_H_
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,23 +13,39 @@
 
 namespace penstock::report {
 
-// A chart has at most as many lines as the style sheet has colours.
-inline constexpr size_t kMaxLines = 8;
-
 struct ChartPoint {
   double x = 0;
   double y = 0;
 };
 
+// Lines that share a colour and an entry of the legend.
+struct LineGroup {
+  std::string name;
+  // The argument of ChartColour().
+  size_t colour = 0;
+};
+
 struct ChartLine {
   std::string name;
   std::vector<ChartPoint> points;
+  // If this is unset, the line is a group of its own.
+  std::optional<LineGroup> group;
 };
 
-// Draws up to kMaxLines, above their names. A point that is not finite leaves a
-// gap. Of a long line it draws the extremes of each stretch.
+enum class Scale {
+  kLinear,
+  // Logarithmic if the values are positive and span three powers of ten.
+  kLogIfWide,
+};
+
+// Returns a CSS colour. Those of nearby numbers differ clearly.
+std::string ChartColour(size_t number);
+
+// Draws the lines above their names. A point that is not finite leaves a gap,
+// and a line that diverges leaves the chart, so that the others stay readable.
+// Of a long line it draws the extremes of each stretch.
 Html Chart(const std::vector<ChartLine>& lines, std::string_view x_title,
-           std::string_view y_title);
+           std::string_view y_title, Scale scale = Scale::kLinear);
 
 }  // namespace penstock::report
 

@@ -11,13 +11,13 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "penstock/runtime/tensorboard/curves.h"
-#include "penstock/tools/report/chart.h"
 
 namespace penstock::report {
 namespace {
 
-constexpr size_t kMaxTags = 6;
+constexpr size_t kMaxTags = 40;
 constexpr size_t kMaxPoints = 500;
 constexpr size_t kMaxNameBytes = 100;
 
@@ -28,16 +28,17 @@ struct Found {
 
 // Draws the curves of one tag. A line is labelled with its run's name, unless
 // the run has none or shares it with another.
-Html Draw(const std::vector<Found>& curves) {
+Html Draw(const std::vector<Found>& curves, Scale scale) {
   std::multiset<std::string_view> runs;
   for (const Found& found : curves) runs.insert(found.curve.run);
   std::vector<ChartLine> lines;
   for (const auto& [folder, curve] : curves) {
     ChartLine& line = lines.emplace_back();
+    line.group = folder->group;
     line.name = Clip(curve.run, kMaxNameBytes);
     if (curve.run == ".") {
       line.name = folder->name;
-    } else if (runs.count(curve.run) > 1) {
+    } else if (runs.count(curve.run) > 1 || folder->group) {
       line.name = absl::StrCat(folder->name, " ", line.name);
     }
     for (const tensorboard::CurvePoint& point : curve.points) {
@@ -45,10 +46,28 @@ Html Draw(const std::vector<Found>& curves) {
     }
   }
   std::ranges::stable_sort(lines, {}, &ChartLine::name);
-  return Chart(lines, "step", "");
+  return Chart(lines, "step", "", scale);
 }
 
 }  // namespace
+
+std::map<std::string, std::string> UnfinishedOutputs(const Task& task) {
+  std::map<std::string, std::string> outputs;
+  // A task's log lies beside the folder of its outputs.
+  std::string_view folder = task.log;
+  const bool is_unfinished = WentWrong(task.state) ||
+                             task.state == runner::State::kRunning ||
+                             task.state == runner::State::kRetrying;
+  if (!is_unfinished || !absl::ConsumeSuffix(&folder, ".log")) return outputs;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end;
+       !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (!name.starts_with('.') && !task.outputs.artifacts.contains(name))
+      outputs[name] = entry->path();
+  }
+  return outputs;
+}
 
 std::vector<View> ViewCurves(const std::vector<LogFolder>& folders) {
   std::vector<View> views;
@@ -80,7 +99,10 @@ std::vector<View> ViewCurves(const std::vector<LogFolder>& folders) {
   size_t drawn = 0;
   for (const auto& [key, curves] : tags) {
     if (++drawn > kMaxTags) break;
-    views.push_back({Clip(key.second, kMaxNameBytes), Draw(curves)});
+    const auto& [is_other, tag] = key;
+    views.push_back(
+        {Clip(tag, kMaxNameBytes),
+         Draw(curves, is_other ? Scale::kLinear : Scale::kLogIfWide)});
   }
   if (runs > kMaxLines || tags.size() > kMaxTags) {
     views.push_back(Note(

@@ -67,8 +67,9 @@ std::string RenderReport(const RunData& data) {
 <title>{} · {}</title><style>{}</style>
 )",
             data.run.pipeline, data.run.id, Html(kStyle));
-  html.Add("{}{}{}", Header(page), Section("Graph", GraphSection(page)),
-           Section("Results", ResultsSection(page)));
+  html.Add("{}{}{}{}", Header(page), Section("Graph", GraphSection(page)),
+           Section("Results", ResultsSection(page)),
+           Section("Trials", TrialsSection(page)));
   html.Add(R"(<div class="beside">{}{}</div><div class="beside">{}{}</div>)",
            Section("Timeline", TimelineSection(page)),
            Section("Metrics", MetricsSection(page)),

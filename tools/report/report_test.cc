@@ -96,7 +96,31 @@ TEST(ReportTest, SummarisesALongLoopAndKeepsItsLateFailure) {
   EXPECT_THAT(html, HasSubstr("out of memory"));
   EXPECT_THAT(html, HasSubstr("1001 of 5000 tasks"));
   EXPECT_THAT(html, HasSubstr("<td>2499.5<td>4999<br><small>Fit[4999]<"));
-  EXPECT_LT(html.size(), 600'000);
+  EXPECT_LT(html.size(), 800'000);
+}
+
+TEST(ReportTest, ShowsEachTrialsConfigBesideItsScores) {
+  RunData data = Loop(2);
+  for (int i = 0; i < 2; ++i) {
+    data.tasks[i].inputs.parameters = {
+        {"trial", {{"rate", 0.5 + i}, {"layers", 2}}},
+        {"checkpoint", absl::StrCat("/run/checkpoints/", i)}};
+  }
+  data.tasks[1].state = State::kFailed;
+  data.tasks[1].outputs = {};
+  runner::TaskRecord& test = data.tasks.emplace_back(data.tasks[0]);
+  test.name = "test";
+  test.path = "loop[0]/test";
+  test.outputs.parameters = {{"accuracy", 0.75}};
+  EXPECT_THAT(
+      RenderReport(data),
+      testing::AllOf(
+          HasSubstr(
+              R"(<th>state<th>trial.rate<th class="score">loss<th class="score">accuracy<tbody>)"),
+          HasSubstr(
+              R"(succeeded</span><td>0.5<td class="score">0<td class="score">0.75<tr>)"),
+          HasSubstr(
+              R"(failed</span><td>1.5<td class="score"><td class="score"></table>)")));
 }
 
 TEST(ReportTest, NamesTheProducerOfAnInput) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "penstock/runtime/tensorboard/live/run_folder.h"
 #include "penstock/tools/report/curves.h"
@@ -17,14 +18,17 @@ namespace penstock::report {
 namespace {
 
 // At most this many artifacts of one output are shown, over all iterations and
-// the items of a list.
+// the items of a list. Curves have a limit of their own.
 constexpr size_t kMaxViewed = 20;
 constexpr size_t kMaxUnfolded = 3;
 constexpr size_t kMaxBytes = size_t{16} << 20;
 
 struct Made {
   const Task* task;
+  // It is null for what an unfinished task has written, of which only curves
+  // are shown.
   const runner::Artifact* artifact;
+  std::string path;
 };
 
 // Returns the artifacts that the step made, by the name of the output.
@@ -34,11 +38,35 @@ std::map<std::string, std::vector<Made>> OutputsOf(const Step& step) {
     if (task->state == runner::State::kPlanned) continue;
     for (const auto& [name, artifacts] : task->outputs.artifacts) {
       for (const runner::Artifact& artifact : artifacts.items) {
-        outputs[name].push_back({task, &artifact});
+        outputs[name].push_back({task, &artifact, artifact.uri});
       }
+    }
+    for (const auto& [name, path] : UnfinishedOutputs(*task)) {
+      outputs[name].push_back({task, nullptr, path});
     }
   }
   return outputs;
+}
+
+// Each round of a Repeat has steps of its own in the IR. This makes one step of
+// all rounds of a task, so that their curves share a chart.
+std::vector<Step> WithRoundsJoined(const std::vector<Step>& steps) {
+  std::vector<Step> joined;
+  std::map<std::string, size_t> places;
+  for (const Step& step : steps) {
+    const std::string& label = step.tasks.front()->label;
+    if (!absl::StrContains(label, "round=")) {
+      joined.push_back(step);
+      continue;
+    }
+    const auto [entry, is_new] =
+        places.emplace(label.substr(0, label.find('[')), joined.size());
+    if (is_new)
+      joined.push_back({.title = entry->first, .anchor = step.anchor});
+    std::vector<const Task*>& tasks = joined[entry->second].tasks;
+    tasks.insert(tasks.end(), step.tasks.begin(), step.tasks.end());
+  }
+  return joined;
 }
 
 struct Board {
@@ -59,35 +87,37 @@ class Results {
   void Add(const Step& step, const std::string& name,
            const std::vector<Made>& made) {
     if (is_full_) return;
-    const size_t viewed = std::min(made.size(), kMaxViewed);
-    Board rest;
+    std::vector<const Made*> whole;
     std::vector<LogFolder> folders;
-    for (size_t i = 0; i < viewed && !is_full_; ++i) {
-      const auto& [task, artifact] = made[i];
-      const bool is_open = i == 0 || made.size() <= kMaxUnfolded;
-      for (const View& view : ViewArtifact(page_, name, *artifact)) {
-        Place(view, Html("{} · {}", page_.Link(*task), name),
-              is_open ? open_ : rest);
-      }
+    for (const Made& one : made) {
+      if (one.artifact != nullptr) whole.push_back(&one);
       // The curves of a task on a board are named for its items, as they are
       // there.
       const std::string items =
-          tensorboard::internal::ItemsPath(task->inputs.parameters);
-      folders.push_back({items.empty() ? task->label : items, artifact->uri});
+          tensorboard::internal::ItemsPath(one.task->inputs.parameters);
+      folders.push_back({items.empty() ? one.task->label : items, one.path});
     }
-    const std::string part =
-        viewed < made.size()
-            ? absl::StrCat(", the first ", viewed, " of ", made.size())
-            : "";
+    const size_t viewed = std::min(whole.size(), kMaxViewed);
+    Board rest;
+    for (size_t i = 0; i < viewed && !is_full_; ++i) {
+      const bool is_open = i == 0 || whole.size() <= kMaxUnfolded;
+      for (const View& view : ViewArtifact(page_, name, *whole[i]->artifact)) {
+        Place(view, Html("{} · {}", page_.Link(*whole[i]->task), name),
+              is_open ? open_ : rest);
+      }
+    }
     for (const View& view : ViewCurves(folders)) {
       // A step that merges logs would repeat the charts of those that made
       // them.
       if (!charts_.insert(view.title + view.content.str()).second) continue;
       Place(view,
-            Html(R"(<a href="#{}">{}</a> · {}{})", step.anchor, step.title,
-                 name, part),
+            Html(R"(<a href="#{}">{}</a> · {})", step.anchor, step.title, name),
             open_);
     }
+    const std::string part =
+        viewed < whole.size()
+            ? absl::StrCat(", the first ", viewed, " of ", whole.size())
+            : "";
     if (const Html more = rest.ToHtml(); !more.empty()) {
       open_.notes.Add(
           "{}", Folded(absl::StrCat("More of ", step.title, " · ", name, part),
@@ -129,7 +159,7 @@ class Results {
 
 Html ResultsSection(const Page& page) {
   Results results(page);
-  for (const Step& step : page.steps()) {
+  for (const Step& step : WithRoundsJoined(page.steps())) {
     for (const auto& [name, made] : OutputsOf(step)) {
       results.Add(step, name, made);
     }

@@ -141,22 +141,78 @@ TEST(ResultsTest, LeavesAGapForAPointThatIsNotFinite) {
               HasSubstr(R"(d="M52 178h0M366 8h0")"));
 }
 
+TEST(ResultsTest, ADivergingLineDoesNotFlattenTheOthers) {
+  const std::string chart = Chart({{"calm", {{0, 1}, {1, 0}}},
+                                   {"wild", {{0, 0.5}, {0.5, 1e9}, {1, 1e20}}}},
+                                  "", "")
+                                .str();
+  EXPECT_THAT(chart, AllOf(HasSubstr(R"(d="M52 8h0L366 178")"),
+                           HasSubstr(R"(d="M52 93h0L209 8")"),
+                           HasSubstr("wild (diverges)")));
+  EXPECT_THAT(Chart({{"low", {{0, 1e-6}}}, {"high", {{0, 1}}}}, "", "").str(),
+              Not(HasSubstr("diverges")));
+}
+
+TEST(ResultsTest, ALossThatFallsFarHasALogScale) {
+  EXPECT_THAT(
+      Chart({{"", {{0, 1}, {1, 1e-2}, {2, 1e-4}}}}, "", "", Scale::kLogIfWide)
+          .str(),
+      AllOf(HasSubstr(R"(d="M52 8h0L209 93L366 178")"), HasSubstr(">0.001<")));
+}
+
+TEST(ResultsTest, DrawsEveryCurveOfASweepAndThoseOfAFailedTrial) {
+  RunData data;
+  for (int i = 0; i < 50; ++i) {
+    const std::string folder = absl::StrCat(testing::TempDir(), "trial", i);
+    tensorboard::Writer writer(folder + "/logs");
+    for (int tag = 0; tag < 10; ++tag) {
+      writer.Scalar(absl::StrCat("t", tag), 0, i);
+    }
+    runner::TaskRecord& task = data.tasks.emplace_back();
+    task.path = absl::StrCat("loop[", i, "]/fit");
+    task.log = folder + ".log";
+    task.state = i == 7 ? runner::State::kFailed : runner::State::kSucceeded;
+    if (i != 7) task.outputs.artifacts["logs"].items = {{folder + "/logs"}};
+  }
+  const std::string html = RenderReport(data);
+  int lines = 0;
+  for (size_t at = 0; (at = html.find("class=\"line", at)) != html.npos; ++at) {
+    ++lines;
+  }
+  EXPECT_EQ(lines, 500);
+}
+
+TEST(ResultsTest, TheRoundsOfARepeatShareAChart) {
+  RunData data;
+  for (const int round : {1, 2}) {
+    const std::string logs = absl::StrCat(testing::TempDir(), "round", round);
+    tensorboard::Writer(logs).Scalar("loss", round, 1);
+    runner::TaskRecord& task = data.tasks.emplace_back();
+    task.path = absl::StrCat("repeat/round-", round, "/fit-", round);
+    task.label = absl::StrCat("fit[round=", round, "]");
+    task.outputs.artifacts["logs"].items = {{logs}};
+  }
+  EXPECT_THAT(
+      RenderReport(data),
+      testing::ContainsRegex("round=1]</small> <small[^>]*>fit.round=2"));
+}
+
 TEST(ResultsTest, BoundsALongLoop) {
   const std::string logs = testing::TempDir() + "logs";
   {
     tensorboard::Writer writer(logs);
     for (int step = 0; step < 2000; ++step) {
-      for (const char* tag : {"a", "b", "c", "d", "e", "f", "val/Loss"}) {
-        writer.Scalar(tag, step, step % 7);
-      }
+      writer.Scalar("val/Loss", step, step % 7);
+    }
+    for (int tag = 10; tag < 50; ++tag) {
+      writer.Scalar(absl::StrCat("t", tag), 0, 1);
     }
   }
   const std::string curves = Report({logs, "system.Artifact"}, 1000);
   EXPECT_THAT(curves,
-              AllOf(HasSubstr("<b>val/Loss</b>"), Not(HasSubstr("<b>f</b>")),
-                    HasSubstr("8 of 20 runs and 6 of 7 tags"),
-                    HasSubstr("the first 20 of 1000")));
-  EXPECT_LT(curves.size(), 1'500'000);
+              AllOf(HasSubstr("<b>val/Loss</b>"), Not(HasSubstr("<b>t49</b>")),
+                    HasSubstr("200 of 1000 runs and 40 of 41 tags")));
+  EXPECT_LT(curves.size(), 2'500'000);
 
   const std::string pages =
       Report({File("big", std::string(3 << 20, 'x')), "system.HTML"}, 1000);

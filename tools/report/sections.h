@@ -10,6 +10,7 @@ namespace penstock::report {
 
 Html GraphSection(const Page& page);
 Html ResultsSection(const Page& page);
+Html TrialsSection(const Page& page);
 Html TimelineSection(const Page& page);
 Html MetricsSection(const Page& page);
 Html ArtifactsSection(const Page& page);

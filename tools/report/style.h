@@ -69,6 +69,7 @@ section, .alert { margin-bottom: 14px; padding: 13px 16px; min-width: 0; backgro
 
 .cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(380px, 100%), 1fr));
   grid-auto-flow: dense; gap: 16px 26px }
+.cards.large { grid-template-columns: repeat(auto-fill, minmax(min(500px, 100%), 1fr)) }
 figure { margin: 0; min-width: 0 }
 figure > div { margin-top: 6px; max-height: 480px; overflow: auto }
 @media (min-width: 900px) { .wide { grid-column: span 2 } }
@@ -92,10 +93,12 @@ figure > div:has(> iframe) { max-height: none }
   stroke-linejoin: round }
 .chart .grid { stroke: var(--line); stroke-width: 1 }
 .chart .dot { stroke-width: 6 }
-.legend { display: flex; flex-wrap: wrap; gap: 0 12px; justify-content: center }
-.legend small::before { content: "● "; color: var(--ink) }
-.c0 { --ink: #2a86d8 } .c1 { --ink: #e8710a } .c2 { --ink: #1a9456 } .c3 { --ink: #d6336c }
-.c4 { --ink: #8957e5 } .c5 { --ink: #12a5b5 } .c6 { --ink: #b39200 } .c7 { --ink: #8792a2 }
+.chart .thin { stroke-width: .9 }
+.chart .line:hover { stroke-width: 3.5 }
+.chart:has(.line:hover) .line:not(:hover) { opacity: .2 }
+.legend { display: flex; flex-wrap: wrap; gap: 0 12px; justify-content: center;
+  max-height: 88px; overflow: auto }
+.legend small::before, .swatch::before { content: "● "; color: var(--ink) }
 
 table { width: 100%; border-collapse: collapse; font-size: 13px }
 th, td { padding: 3px 14px 3px 0; text-align: left; vertical-align: baseline; font-weight: 400 }
@@ -104,6 +107,17 @@ tr + tr { border-top: 1px solid var(--line) }
 .pairs th { width: 9em; color: var(--soft) }
 .numbers { overflow-wrap: normal; font-variant-numeric: tabular-nums }
 .numbers tr > * + * { padding: 3px 0 3px 14px; text-align: right }
+#trials .scroll { max-height: 430px }
+.trials { overflow-wrap: normal; font-variant-numeric: tabular-nums; white-space: nowrap }
+.trials .head th { position: sticky; top: 0; background: var(--card) }
+.trials .score { text-align: right }
+.trials .head .score { color: var(--text) }
+.trials tbody tr:hover { background: var(--page) }
+.trials tbody tr { border-top: 1px solid var(--line) }
+.trials button { all: unset; cursor: pointer }
+.trials button:is(:hover, :focus-visible) { color: var(--link) }
+[aria-sort=ascending] button::after { content: " ▲" }
+[aria-sort=descending] button::after { content: " ▼" }
 .artifacts { table-layout: fixed }
 .artifacts > * > tr > :nth-child(4) { width: 40% }
 .nest { padding-right: 0 }

@@ -39,6 +39,7 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//compiler/diagnostics",
+        "//runtime/runner:store_header",
         "//sdk/base",
         "//sdk/base:digest",
         "//sdk/base:full_disk",

@@ -13,6 +13,7 @@
 #include "penstock/runtime/runner/caching/fingerprint.h"
 #include "penstock/runtime/runner/caching/witness.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
+#include "penstock/runtime/runner/store.h"
 #include "penstock/sdk/base/full_disk.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
@@ -70,7 +71,7 @@ class StoredCache final : public Cache {
       record.start_time = result->record.start_time;
       record.duration = result->record.duration;
     } else {
-      record.cache_note = "made by run " + result->maker;
+      record.cache_note = kMadeByRun + result->maker;
     }
     return true;
   }

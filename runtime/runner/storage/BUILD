@@ -45,6 +45,7 @@ penstock_cc_library(
         ":orphans",
         "//compiler/diagnostics",
         "//compiler/ir:boards",
+        "//runtime/runner/provenance:metrics",
         "//sdk/base",
         "//sdk/base:digest",
         "//sdk/base:full_disk",

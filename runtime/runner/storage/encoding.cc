@@ -130,6 +130,12 @@ Json ToJson(const RunInfo& run) {
   value["params"] = run.params;
   value["outputs"] = ToJson(run.outputs);
   value["working_directory"] = run.working_directory;
+  if (run.git) {
+    value["git"] = {{"commit", run.git->commit},
+                    {"has_changes", run.git->has_changes}};
+  }
+  if (run.inputs) value["inputs"] = ToJson(*run.inputs);
+  if (run.metrics) value["metrics"] = *run.metrics;
   return value;
 }
 
@@ -144,6 +150,10 @@ RunInfo RunFromJson(const Json& value) {
   if (value.contains("end_time"))
     run.end_time = TimeFromJson(value["end_time"]);
   value.at("params").get_to(run.params);
+  if (const auto git = value.find("git"); git != value.end())
+    run.git = GitState{git->at("commit"), git->at("has_changes")};
+  if (value.contains("inputs")) run.inputs = PortsFromJson(value["inputs"]);
+  if (value.contains("metrics")) run.metrics = value["metrics"].get<Metrics>();
   return run;
 }
 

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "penstock/runtime/runner/provenance/metrics.h"
 #include "penstock/runtime/runner/storage/layout.h"
 #include "penstock/runtime/runner/storage/orphans.h"
 #include "penstock/runtime/runner/storage/rows.h"
@@ -19,6 +20,8 @@ namespace penstock::runner::internal {
 namespace {
 
 constexpr size_t kMaxPending = 256;
+// More metrics than this would slow down every listing of runs.
+constexpr size_t kMaxKeptMetrics = 1000;
 constexpr off_t kReserveBytes = off_t{256} << 10;
 
 // A run can do without it, so a failure is no error.
@@ -103,6 +106,7 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Resume(Database& database,
 }
 
 void Journal::Record(const TaskRecord& task) {
+  if (metrics_.size() <= kMaxKeptMetrics) AddMetrics(task, metrics_);
   const auto earlier =
       std::ranges::find(pending_, task.path, &TaskRecord::path);
   (earlier == pending_.end() ? pending_.emplace_back() : *earlier) = task;
@@ -152,6 +156,7 @@ absl::Status Journal::End(const RunResult& result) {
   run_.message = result.message;
   run_.outputs = result.outputs;
   run_.end_time = absl::Now();
+  if (metrics_.size() <= kMaxKeptMetrics) run_.metrics = metrics_;
   status_.Update(Write([&] {
     PENSTOCK_RETURN_IF_ERROR(WritePending());
     return WriteRun();

@@ -59,6 +59,7 @@ class Journal {
   int64_t starts_ = 1;
   // It has the latest record of each task that has changed.
   std::vector<TaskRecord> pending_;
+  Metrics metrics_;
   absl::Status status_;
 };
 

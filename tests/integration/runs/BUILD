@@ -19,3 +19,14 @@ penstock_cc_test(
     data = ["//tools:penstock"],
     deps = ["//tests/integration/program"],
 )
+
+penstock_cc_test(
+    name = "history_test",
+    srcs = ["history_test.cc"],
+    data = ["//tools:penstock"],
+    deps = [
+        "//tests/integration/program",
+        "@abseil-cpp//absl/strings",
+        "@nlohmann_json//:json",
+    ],
+)

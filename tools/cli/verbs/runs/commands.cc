@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
 #include "nlohmann/json.hpp"
+#include "penstock/runtime/runner/provenance/completer.h"
 #include "penstock/sdk/base/output_file.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
@@ -18,6 +19,7 @@
 #include "penstock/tools/cli/terminal/table.h"
 #include "penstock/tools/cli/verbs/runs/follow.h"
 #include "penstock/tools/cli/verbs/runs/report_file.h"
+#include "penstock/tools/history/run_json.h"
 #include "penstock/tools/report/load.h"
 #include "penstock/tools/report/report.h"
 
@@ -111,12 +113,11 @@ absl::Status ListRuns(Store& store, const RunsFlags& flags) {
 }
 
 absl::Status ShowRun(Store& store, const RunsFlags& flags) {
-  PENSTOCK_ASSIGN_OR_RETURN(const RunInfo run, store.FindRun(flags.run));
+  PENSTOCK_ASSIGN_OR_RETURN(RunInfo run, store.FindRun(flags.run));
   PENSTOCK_ASSIGN_OR_RETURN(const auto tasks, ChosenTasks(store, run, flags));
   if (flags.json) {
-    std::vector<std::string> items(tasks.size());
-    std::ranges::transform(tasks, items.begin(), TaskJson);
-    std::cout << RunJson(run.id, {run.state, run.message, run.outputs}, items);
+    runner::RunCompleter(store).AddInputs(run);
+    std::cout << history::ShowJson(run, tasks);
     return absl::OkStatus();
   }
   Rows facts = {{"run:", run.id},
@@ -125,6 +126,7 @@ absl::Status ShowRun(Store& store, const RunsFlags& flags) {
                 {"message:", run.message},
                 {"started:", Started(run)},
                 {"time:", Took(run)},
+                {"commit:", run.git ? history::CommitText(*run.git) : ""},
                 {"folder:", run.folder}};
   std::erase_if(facts, [](const auto& row) { return row[1].empty(); });
   for (const auto& [name, value] : run.params) {

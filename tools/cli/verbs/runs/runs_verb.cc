@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "penstock/tools/cli/verbs/runs/commands.h"
+#include "penstock/tools/cli/verbs/runs/history_verbs.h"
 
 namespace penstock::cli {
 
@@ -34,7 +35,7 @@ Verb RunsVerb() {
   const Flag json = {"--json", "", "Print JSON", &flags->json};
   return {
       .name = "runs",
-      .help = "List, show, report on and delete local runs",
+      .help = "List, show, compare, report on and delete local runs",
       .verbs = {verb("list", "List runs, the newest first", ListRuns, {json}),
                 verb("show", "Show a run and its tasks", ShowRun,
                      {run, task, failed, json}),
@@ -51,6 +52,7 @@ Verb RunsVerb() {
                      {run,
                       {"-o,--output", "OUT", "By default, report-RUN.html",
                        &flags->output}}),
+                CompareVerb(), WhichVerb(),
                 verb("delete", "Delete runs and their files", DeleteRuns,
                      {{"RUN", "", run.help, &flags->runs, true}}),
                 verb("clean", "Delete the files that no run needs", CleanRuns,
