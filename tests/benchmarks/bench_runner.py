@@ -14,8 +14,13 @@ SHELL_TASKS = 1000
 FAN_TASKS = 200
 STUB_ITERATIONS = 100_000
 COMPARED_RUNS = 1000
+FOLDS = 5
 SMALL_FILES = 100_000
 IMPORTS = "import sys, numpy, sklearn.linear_model; open(sys.argv[2], 'w').write('1')"
+SCORES = """
+printf '{"artifacts": {"scores": {"artifacts": [{"metadata": %s}]} } }' >"$0" \\
+  "$(printf '{"loss": 0.%s, "accuracy": 0.9%s, "recall": 0.8%s}' $$ $$ $$)"
+"""
 READS = """
 import pathlib, sys
 size = sum(len(file.read_text()) for file in pathlib.Path(sys.argv[1]).iterdir())
@@ -181,34 +186,59 @@ def stub_loop(report: Report, program: Path) -> None:
     report.at_most("  peak memory", run.peak_mib, "MiB", 512)
 
 
-def compared_runs(report: Report, folder: Path, training: Path) -> None:
-    """Each run is the training example's sweep, with a trial and a goal of its own."""
+def trial_pipeline() -> dict[str, object]:
+    """IR that scores the struct `trial` on each fold. Each fold gives three metrics."""
+    inputs = {"parameters": {"trial": {"parameterType": "STRUCT"}}}
+    scores = {"artifacts": {"scores": {"artifactType": {"schemaTitle": "system.Metrics"}}}}
+    tasks = {
+        f"fold-{fold}": {
+            "taskInfo": {"name": f"fold-{fold}"},
+            "componentRef": {"name": "comp-fit"},
+            "inputs": {"parameters": {"trial": {"componentInputParameter": "trial"}}},
+        }
+        for fold in range(FOLDS)
+    }
+    command = ["sh", "-c", SCORES, "{{$.outputs.output_file}}"]
+    component = {"executorLabel": "fit", "inputDefinitions": inputs, "outputDefinitions": scores}
+    return {
+        "pipelineInfo": {"name": "trial"},
+        "schemaVersion": "2.1.0",
+        "root": {"inputDefinitions": inputs, "dag": {"tasks": tasks}},
+        "components": {"comp-fit": component},
+        "deploymentSpec": {
+            "executors": {"fit": {"container": {"image": "busybox", "command": command}}}
+        },
+    }
+
+
+def compared_runs(report: Report, folder: Path, penstock: Path) -> None:
+    pipeline = folder / "trial.json"
+    pipeline.write_text(json.dumps(trial_pipeline()))
     root = ["--root", folder / "compared"]
     for number in range(COMPARED_RUNS):
-        trials = [{"rate": 0.002, "optimizer": "momentum"}, {"rate": (1 + number % 10) / 1e4}]
-        given = [f"--param=trials={json.dumps(trials)}", f"--param=goal={1 + number}e-8"]
-        measure(training, "run", *root, *given)
-    compare = [training, "runs", "compare", *root, "--sort", "loss"]
+        trial = {"rate": (1 + number) / 1e4, "layers": number % 4, "optimizer": "sgd"}
+        given = ["--param", f"trial={json.dumps(trial)}"]
+        measure(penstock, "run", pipeline, "--on-host", *root, *given)
+    compare = [penstock, "runs", "compare", *root, "--sort", "fold-0.loss"]
     runs = [measure(*compare) for _ in range(REPEATS)]
     heading, *rows = runs[0].output.splitlines()
-    if len(rows) != COMPARED_RUNS or not {"trials[1].rate", "loss"} <= set(heading.split()):
+    if len(rows) != COMPARED_RUNS or "trial.rate" not in heading.split():
         sys.exit(f"the comparison has {len(rows)} rows under {heading}")
     seconds = min(run.seconds for run in runs)
-    report.at_most(f"runs compare of {COMPARED_RUNS:,} sweeps", seconds * 1000, "ms", 1000)
+    report.at_most(f"runs compare of {COMPARED_RUNS:,} runs", seconds * 1000, "ms", 1000)
 
 
 def main(folder: Path) -> None:
     penstock = build("//tools:penstock")
     fan = build("//tests/benchmarks:component_fan")
     loop = build("//tests/benchmarks:stub_loop")
-    training = build("//examples/training:training")
     report = Report()
     for with_outputs in (False, True):
         shell_tasks(report, folder, penstock, with_outputs)
     observed_steps(report, folder, penstock)
     component_fan(report, folder, fan)
     stub_loop(report, loop)
-    compared_runs(report, folder, training)
+    compared_runs(report, folder, penstock)
     report.exit()
 
 
