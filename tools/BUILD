@@ -37,6 +37,7 @@ penstock_cc_binary(
         "//sdk/base",
         "//tools/cli:verb",
         "//tools/cli/verbs/cluster:commands",
+        "//tools/cli/verbs/cluster:fetch",
         "//tools/cli/verbs/cluster:ship",
         "//tools/cli/verbs/cluster:submission",
         "@abseil-cpp//absl/status",

@@ -17,6 +17,7 @@ penstock_cc_library(
         "//runtime/runner/provenance",
         "//runtime/runner/scheduling",
         "//runtime/runner/storage",
+        "//runtime/runner/supplies",
         "//runtime/runner/workflow",
         "//sdk/base",
         "//sdk/base:task_files",
@@ -26,6 +27,7 @@ penstock_cc_library(
     deps = [
         ":records",
         ":store",
+        ":supply_options",
         "//compiler/diagnostics",
         "//compiler/ir:load",
         "//compiler/ir:text",
@@ -50,6 +52,12 @@ penstock_cc_library(
         "@abseil-cpp//absl/time",
         "@nlohmann_json//:json",
     ],
+)
+
+penstock_cc_library(
+    name = "supply_options",
+    hdrs = ["supply_options.h"],
+    visibility = ["//:__subpackages__"],
 )
 
 penstock_cc_library(

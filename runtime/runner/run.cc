@@ -25,6 +25,7 @@
 #include "penstock/runtime/runner/storage/journal.h"
 #include "penstock/runtime/runner/storage/results.h"
 #include "penstock/runtime/runner/store.h"
+#include "penstock/runtime/runner/supplies/supplies.h"
 #include "penstock/runtime/runner/workflow/arguments.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
 #include "penstock/sdk/base/status.h"
@@ -179,6 +180,7 @@ struct Run::Parts {
   std::unique_ptr<internal::Results> results;
   std::optional<internal::Digests> digests;
   internal::CodeVersions versions;
+  std::unique_ptr<internal::Supplies> supplies;
   std::unique_ptr<internal::Launcher> launcher;
   std::unique_ptr<internal::Cache> cache;
   std::optional<internal::ArgumentForecast> forecast;
@@ -215,10 +217,15 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   parts->context.gpu_count = capacity.gpu_count();
   const internal::PlacementRules rules{options.host_access, options.on_host,
                                        options.in_images};
+  PENSTOCK_ASSIGN_OR_RETURN(
+      parts->supplies,
+      internal::Supplies::Read(options.supplies, parts->workflow,
+                               parts->context, rules, options.only_variables));
   parts->digests.emplace(root, parts->DigestStorage());
   PENSTOCK_ASSIGN_OR_RETURN(
       parts->launcher, internal::NewProcessLauncher(
-                           {rules, options.engine, options.only_variables},
+                           {rules, options.engine, options.only_variables,
+                            parts->supplies->Masks()},
                            parts->context, *parts->digests, parts->versions));
   const internal::ReuseRules reuse{options.use_cache, options.observe,
                                    options.force, options.reuse,
@@ -230,6 +237,7 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
       internal::ParseArguments(parts->workflow.root(), run.params,
                                parts->context.working_directory, mistakes);
   reuse.Check(parts->workflow, mistakes);
+  parts->supplies->Check(arguments, mistakes);
   if (!options.dry_run) parts->launcher->Prepare(parts->workflow, mistakes);
   PENSTOCK_RETURN_IF_ERROR(internal::ToStatus(mistakes));
   // A dry run starts no command, and shows even one that is too long.
@@ -300,7 +308,11 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
           .idle_interval = kJournalInterval,
           .cache = parts->cache.get(),
           .forecast = parts->forecast ? &*parts->forecast : nullptr,
-          .fail_fast = options.fail_fast});
+          .fail_fast = options.fail_fast,
+          .needs_supplies = std::bind_front(&internal::Supplies::AreNeededBy,
+                                            parts->supplies.get()),
+          .supply = std::bind_front(&internal::Supplies::Provide,
+                                    parts->supplies.get())});
   parts->result = std::async(std::launch::async, &Parts::Execute, parts.get());
   return std::unique_ptr<Run>(new Run(std::move(parts)));
 }

@@ -24,6 +24,7 @@
 #include "penstock/compiler/ir/host_access.h"
 #include "penstock/compiler/ir/load.h"
 #include "penstock/runtime/runner/records.h"
+#include "penstock/runtime/runner/supply_options.h"
 
 namespace penstock::runner {
 
@@ -70,6 +71,7 @@ struct RunOptions {
   // The program that runs containers, or "none". By default $PENSTOCK_ENGINE,
   // or else the first of podman and docker that works.
   std::string engine;
+  SupplyOptions supplies;
   // Called by Start(), before any task, with a sentence for each setting of
   // the IR that has no effect on this machine.
   std::function<void(const std::string&)> on_ignored_setting;

@@ -249,9 +249,7 @@ def test_each_setting_without_effect_is_named(on_host):
     assert [task["state"] for task in result["tasks"]] == ["SUCCEEDED"] * 3
     assert result["notes"].replace(" has no effect locally", "").splitlines() == [
         "note: defaultPipelineRoot",
-        "note: creating or deleting a volume claim (tasks 'createpvc', 'deletepvc')",
         "note: kubernetes.nodeSelector (task 'sh')",
-        "note: kubernetes.pvcMount (task 'sh')",
         "note: a process's memory limit is not enforced locally (task 'sh')",
     ]
 

@@ -1,5 +1,5 @@
 // The `penstock-cluster` program, to which `cluster` and `submit` hand over.
-// The verb is its argv[0].
+// The verb is its argv[0]. It also downloads the remote inputs of local runs.
 
 #include <cstdlib>
 #include <functional>
@@ -16,6 +16,7 @@
 #include "penstock/sdk/base/status.h"
 #include "penstock/tools/cli/verb.h"
 #include "penstock/tools/cli/verbs/cluster/commands.h"
+#include "penstock/tools/cli/verbs/cluster/fetch.h"
 #include "penstock/tools/cli/verbs/cluster/flags.h"
 #include "penstock/tools/cli/verbs/cluster/ship.h"
 #include "penstock/tools/cli/verbs/cluster/start.h"
@@ -168,6 +169,8 @@ int ClusterMain(int argc, char** argv) {
 }  // namespace penstock::cli
 
 int main(int argc, char** argv) {
+  if (const auto status = penstock::cli::AnswerFetch({argv + 1, argv + argc}))
+    return *status;
   if (argc == 3 && std::string_view(argv[1]) == penstock::cli::kAskForVersion) {
     return penstock::cli::PrintServerVersion(argv[2]);
   }

@@ -56,7 +56,7 @@ int main(int argc, char** argv) {
       {.name = std::filesystem::path(argv[0]).filename(),
        .help =
            "A Kubeflow pipeline, written with Penstock. With no verb it runs.",
-       .verbs = {cli::RunVerb(source), check, cli::CompileVerb(source),
+       .verbs = {cli::RunVerb(source, cluster), check, cli::CompileVerb(source),
                  cli::GraphVerb(source), cli::RunsVerb(),
                  cli::SubmitVerb(source, cluster, image),
                  cli::ClusterVerb(source, cluster, image)},

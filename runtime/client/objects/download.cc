@@ -1,5 +1,6 @@
 #include "penstock/runtime/client/objects/download.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -20,16 +21,26 @@ absl::Status DownloadFile(ObjectStore& store, std::string_view uri,
 
 }  // namespace
 
-absl::Status Download(ObjectStore& store, std::string_view uri,
-                      const std::string& path) {
-  const absl::Status file = store.Stat(uri).status();
-  if (file.ok()) return DownloadFile(store, uri, path);
-  if (!absl::IsNotFound(file)) return file;
-
-  PENSTOCK_ASSIGN_OR_RETURN(const std::vector<Object> files, store.List(uri));
+absl::StatusOr<std::vector<Object>> ObjectsAt(ObjectStore& store,
+                                              std::string_view uri) {
+  const bool is_bucket = std::ranges::count(uri, '/') == 2;
+  if (!is_bucket && !uri.ends_with('/')) {
+    const absl::StatusOr<Object> file = store.Stat(uri);
+    if (file.ok()) return std::vector{*file};
+    if (!absl::IsNotFound(file.status())) return file.status();
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(std::vector<Object> files, store.List(uri));
   if (files.empty()) {
     return absl::NotFoundError(absl::StrCat(uri, ": there is no such object"));
   }
+  return files;
+}
+
+absl::Status Download(ObjectStore& store, std::string_view uri,
+                      const std::string& path) {
+  PENSTOCK_ASSIGN_OR_RETURN(const std::vector<Object> files,
+                            ObjectsAt(store, uri));
+  if (files.front().name.empty()) return DownloadFile(store, uri, path);
   for (const Object& object : files) {
     if (absl::StrContains("/" + object.name + "/", "/../") ||
         absl::StrContains(object.name, '\0')) {

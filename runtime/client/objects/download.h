@@ -5,11 +5,18 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "penstock/runtime/client/objects/object_store.h"
 
 namespace penstock::client {
+
+// Returns the object `uri`, which has no name, or else the objects under `uri`.
+// Gives kNotFound if the store has neither.
+absl::StatusOr<std::vector<Object>> ObjectsAt(ObjectStore& store,
+                                              std::string_view uri);
 
 // Writes the object `uri` as the file `path`, or else the objects under `uri`
 // into the folder `path`. Each file appears whole or not at all, and none

@@ -74,6 +74,13 @@ absl::Status AddInputs(const ReadyTask& task, const RunContext& run,
               Shortened(tree.newest, run.working_directory);
         }
         artifact.uri = NameInKey(artifact.uri, run);
+      } else if (const std::string copy =
+                     LocalPath(artifact, task.inputs.downloads);
+                 !copy.empty()) {
+        PENSTOCK_ASSIGN_OR_RETURN(fingerprint.files[copy],
+                                  DigestOfInput(copy, run, digests, give_up));
+        items.push_back(fingerprint.files[copy].content);
+        inputs.downloads[artifact.uri] = "/download";
       }
       items.push_back(
           Json::array({artifact.uri, artifact.type, artifact.metadata}));
@@ -141,6 +148,7 @@ absl::StatusOr<Fingerprint> TakeFingerprint(const ReadyTask& task,
   const Component& component = *task.task->component;
   Fingerprint fingerprint{.variables = std::move(provenance.variables)};
   auto& parts = fingerprint.parts;
+  parts = std::move(provenance.supplied);
   parts["its program"] = std::move(provenance.program);
   parts["its list of outputs"] = DigestOf(OutputDefinitions(component));
   // This stays the same when a project moves together with its root.

@@ -208,8 +208,33 @@ bool Driver::StartOne() {
   if (in_hand >= int64_t{options_.jobs} * (looks_ahead ? 3 : 1)) return false;
   std::optional<ReadyTask> task = scheduler_.Next();
   if (!task) return false;
-  Dispatch(*std::move(task));
+  Supply(*std::move(task));
   return true;
+}
+
+// Dispatches a task once it has its secrets, volumes and downloads.
+void Driver::Supply(ReadyTask task) {
+  if (!options_.needs_supplies || !options_.needs_supplies(task)) {
+    Dispatch(std::move(task));
+    return;
+  }
+  Job& job = jobs_[task.id];
+  job.in_exit_task = task.in_exit_task;
+  const auto shared = std::make_shared<ReadyTask>(std::move(task));
+  const auto supply = [this, &job, shared] {
+    absl::Status& lack = shared->inputs.lack;
+    if (!lack.ok()) return;
+    // This stays if the call ends with an exception.
+    lack = absl::ResourceExhaustedError("the runner is out of memory");
+    lack = options_.supply(*shared, job.launch);
+  };
+  const auto dispatch = [this, shared] { Dispatch(std::move(*shared)); };
+  if (context_.dry_run) {
+    supply();
+    dispatch();
+  } else {
+    InBackground(supply, dispatch);
+  }
 }
 
 // Finishes the task at once if it needs no process, and else lines it up.

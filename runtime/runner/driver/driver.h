@@ -52,6 +52,10 @@ class Driver {
     // Null for none. Must outlive the driver.
     const ArgumentForecast* forecast = nullptr;
     bool fail_fast = false;
+    // If the first is true of a task, the second is called on another thread
+    // before anything else is done with that task. Its error fails the task.
+    std::function<bool(const ReadyTask&)> needs_supplies;
+    std::function<absl::Status(ReadyTask&, Launch&)> supply;
   };
 
   // `workflow`, `context` and `launcher` must outlive it.
@@ -83,6 +87,7 @@ class Driver {
   RunResult Result() const;
   std::string NewFolder(const std::string& name);
   bool StartOne();
+  void Supply(ReadyTask task);
   void Dispatch(ReadyTask task);
   void Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs);
   absl::StatusOr<Ports> Import(const ReadyTask& task) const;

@@ -30,6 +30,7 @@ penstock_cc_library(
         "pinned_programs.cc",
         "placement.cc",
         "process_launcher.cc",
+        "process_mounts.cc",
         "process_task.cc",
         "python/install_script.cc",
         "python/installer.cc",
@@ -63,6 +64,7 @@ penstock_cc_library(
         "pinned_programs.h",
         "placement.h",
         "process_launcher.h",
+        "process_mounts.h",
         "process_task.h",
         "python/install_script.h",
         "python/installer.h",
@@ -73,6 +75,7 @@ penstock_cc_library(
         "python/virtual_environment.h",
         "starter.h",
         "stopper.h",
+        "supplied.h",
         "workers.h",
     ],
     implementation_deps = [

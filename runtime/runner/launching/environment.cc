@@ -122,7 +122,8 @@ VariableDigests::VariableDigests(const Variables& variables) {
 }
 
 Environment::Environment(const std::optional<std::vector<std::string>>& only,
-                         const std::string& working_directory) {
+                         const std::string& working_directory,
+                         const Variables& masks) {
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
     const size_t equals = text.find('=');
@@ -147,6 +148,9 @@ Environment::Environment(const std::optional<std::vector<std::string>>& only,
   }
   // Each task gets a list of its own in the place of this one.
   in_key_.erase(kVisibleDevices);
+  for (const auto& [name, mask] : masks) {
+    if (in_key_.contains(name)) in_key_[name] = mask;
+  }
   // Tasks inherit the umask too, which only this file tells without changing
   // it.
   const std::string status =

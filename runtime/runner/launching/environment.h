@@ -27,8 +27,11 @@ struct VariableDigests {
 class Environment {
  public:
   // If `only` is given, tasks inherit no variable that it does not name.
+  // For a variable in `masks`, that text counts in the key in place of its
+  // value.
   Environment(const std::optional<std::vector<std::string>>& only,
-              const std::string& working_directory);
+              const std::string& working_directory,
+              const Variables& masks = {});
 
   // Returns the variables of a task's process, with `own` on top, as
   // NAME=VALUE.

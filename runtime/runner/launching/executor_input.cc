@@ -19,12 +19,17 @@
 namespace penstock::runner::internal {
 namespace {
 
-Json ArtifactsJson(const std::string& name, const Artifacts& artifacts) {
+Json ArtifactsJson(const std::string& name, const Artifacts& artifacts,
+                   const Downloads& downloads = {}) {
   Json list = Json::array();
   for (const Artifact& artifact : artifacts.items) {
     Json& item = list.emplace_back();
     item["name"] = name;
     item["uri"] = artifact.uri;
+    if (const auto copy = downloads.find(artifact.uri);
+        copy != downloads.end() && copy->second.ok()) {
+      item["customPath"] = *copy->second;
+    }
     item["type"]["schemaTitle"] = artifact.type;
     item["type"]["schemaVersion"] = "0.0.1";
     item["metadata"] = artifact.metadata;
@@ -122,7 +127,8 @@ class Expander {
     if (found == ports.artifacts.end()) return NoValue(part);
     if (part.kind == ir::Placeholder::Kind::kInputArtifacts ||
         part.kind == ir::Placeholder::Kind::kOutputArtifacts) {
-      return ir::ParameterText(ArtifactsJson(part.name, found->second));
+      return ir::ParameterText(
+          ArtifactsJson(part.name, found->second, inputs_.downloads));
     }
     if (found->second.items.empty()) return NoValue(part);
     const Artifact& artifact = found->second.items.front();
@@ -141,6 +147,13 @@ class Expander {
     }
     if (part.kind == ir::Placeholder::Kind::kInputPath &&
         IsRemote(artifact.uri)) {
+      const auto copy = inputs_.downloads.find(artifact.uri);
+      if (copy != inputs_.downloads.end()) {
+        if (copy->second.ok()) return copy->second;
+        return absl::FailedPreconditionError(
+            absl::StrCat("cannot download input ", Quoted(part.name), ": ",
+                         copy->second.status().message()));
+      }
       return absl::FailedPreconditionError(
           absl::StrCat("it needs input ", Quoted(part.name),
                        " as a local file, but that is at ", artifact.uri,
@@ -156,7 +169,8 @@ class Expander {
       in["parameterValues"][name] = value;
     }
     for (const auto& [name, artifacts] : inputs_.ports.artifacts) {
-      in["artifacts"][name]["artifacts"] = ArtifactsJson(name, artifacts);
+      in["artifacts"][name]["artifacts"] =
+          ArtifactsJson(name, artifacts, inputs_.downloads);
     }
     Json& out = input["outputs"];
     for (const auto& [name, output] : launch_.component->output_parameters) {

@@ -106,7 +106,8 @@ InputCopies::~InputCopies() {
 absl::StatusOr<std::vector<std::string>> InputCopies::Make(
     const Launch& launch, const RunContext& run) {
   LeafInputs inputs{.ports = launch.record.inputs,
-                    .defaulted = launch.defaulted};
+                    .defaulted = launch.defaulted,
+                    .downloads = launch.supplied.downloads};
   const fs::path copies = FolderOf(launch);
   Copier copier(run.root, launch.stop);
   int count = 0;
@@ -114,15 +115,22 @@ absl::StatusOr<std::vector<std::string>> InputCopies::Make(
     PENSTOCK_RETURN_IF_ERROR(penstock::internal::ForceRemove(copies));
     for (auto& [name, artifacts] : inputs.ports.artifacts) {
       for (Artifact& artifact : artifacts.items) {
-        if (IsRemote(artifact.uri)) continue;
+        const std::string original =
+            LocalPath(artifact, launch.supplied.downloads);
+        if (original.empty()) continue;
         const fs::path folder = copies / std::to_string(++count);
         fs::create_directories(folder);
-        for (const fs::path& part : PartsOf(artifact.uri, run.root)) {
+        for (const fs::path& part : PartsOf(original, run.root)) {
           const fs::path path = folder / part.filename();
           copier.Copy(part, path);
           copies_.push_back({path, part, VersionsUnder(path)});
         }
-        artifact.uri = folder / NameOf(artifact.uri);
+        const std::string path = folder / NameOf(original);
+        if (IsRemote(artifact.uri)) {
+          inputs.downloads[artifact.uri] = path;
+        } else {
+          artifact.uri = path;
+        }
       }
     }
   } catch (const fs::filesystem_error& error) {

@@ -106,8 +106,8 @@ class KeeperProcess {
   }
 
   bool ReceiveWords(const KeeperOrder& order) {
-    const size_t pointers =
-        order.command_words + order.variables + order.clean_up_words + 3;
+    const size_t pointers = order.command_words + order.variables +
+                            order.clean_up_words + order.mount_words + 4;
     const size_t size = pointers * sizeof(char*) + order.text_bytes;
     char** next = static_cast<char**>(starter_.Reserve(size));
     if (next == nullptr) return false;
@@ -124,13 +124,15 @@ class KeeperProcess {
     command_ = take_list(order.command_words);
     variables_ = take_list(order.variables);
     clean_up_ = take_list(order.clean_up_words);
+    mounts_ = take_list(order.mount_words);
     return true;
   }
 
   // Returns 0, with the cause in the report, if the program cannot be started.
   pid_t Spawn(const char* program, char** command, int output, int errors) {
-    const Starter::Started started =
-        starter_.Start({program, command, variables_, output, errors});
+    const Starter::Started started = starter_.Start(
+        {program, command, variables_, output, errors,
+         command == command_ && *mounts_ != nullptr ? mounts_ : nullptr});
     report_.error = started.error;
     report_.inherited_kib = started.inherited_kib;
     return started.process;
@@ -250,6 +252,7 @@ class KeeperProcess {
   char** command_ = nullptr;
   char** variables_ = nullptr;
   char** clean_up_ = nullptr;
+  char** mounts_ = nullptr;
 
   // It is 0 while the keeper is idle.
   pid_t process_ = 0;

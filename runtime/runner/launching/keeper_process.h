@@ -17,7 +17,8 @@ struct KeeperOrder {
   enum class Kind : uint32_t {
     // It comes with the descriptors for standard output and standard error, and
     // perhaps one to hold. `text_bytes` follow: the program, the command, the
-    // variables and the clean-up command, each word with a NUL at its end.
+    // variables, the clean-up command and the steps for its mounts, each word
+    // with a NUL at its end.
     kStart,
     // An idle keeper ignores these two.
     kStop,
@@ -28,6 +29,7 @@ struct KeeperOrder {
   uint32_t command_words = 0;
   uint32_t variables = 0;
   uint32_t clean_up_words = 0;
+  uint64_t mount_words = 0;
   uint64_t text_bytes = 0;
   // A negative value means that there is no timeout.
   int64_t timeout_ms = -1;

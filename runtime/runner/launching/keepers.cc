@@ -57,8 +57,8 @@ absl::StatusOr<std::string> StartOrder(const ProcessSpec& spec) {
 
   std::string message(sizeof(KeeperOrder), '\0');
   message.append(program.c_str()) += '\0';
-  for (const auto* words :
-       {&spec.command, &spec.environment, &std::as_const(clean_up)}) {
+  for (const auto* words : {&spec.command, &spec.environment,
+                            &std::as_const(clean_up), &spec.mounts}) {
     for (const std::string& word : *words) {
       if (word.find('\0') != word.npos) {
         if (words != &spec.command)
@@ -73,6 +73,7 @@ absl::StatusOr<std::string> StartOrder(const ProcessSpec& spec) {
       .command_words = static_cast<uint32_t>(spec.command.size()),
       .variables = static_cast<uint32_t>(spec.environment.size()),
       .clean_up_words = static_cast<uint32_t>(clean_up.size()),
+      .mount_words = static_cast<uint32_t>(spec.mounts.size()),
       .text_bytes = message.size() - sizeof(KeeperOrder),
       .timeout_ms = spec.timeout > absl::Hours(1e6)
                         ? -1
@@ -89,8 +90,10 @@ absl::Status StatusOf(const KeeperReport& report, const ProcessSpec& spec) {
         "pass large values as artifacts");
   }
   if (report.error != 0) {
-    return absl::ErrnoToStatus(report.error,
-                               "cannot start " + spec.command.front());
+    return absl::ErrnoToStatus(
+        report.error,
+        absl::StrCat("cannot start ", spec.command.front(),
+                     spec.mounts.empty() ? "" : " with its mounts"));
   }
   if (report.timed_out != 0) {
     return absl::DeadlineExceededError("timed out after " +

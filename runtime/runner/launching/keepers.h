@@ -43,6 +43,8 @@ struct ProcessSpec {
   bool owns_descendants = false;
   // Unless this is null, what it and its descendants use is added here.
   Usage* usage = nullptr;
+  // What PlanMounts() gives.
+  std::vector<std::string> mounts;
 };
 
 // The status of a process that exits with `code`.

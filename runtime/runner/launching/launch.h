@@ -12,6 +12,7 @@
 
 #include "penstock/runtime/runner/launching/checkpoint_folder.h"
 #include "penstock/runtime/runner/launching/stopper.h"
+#include "penstock/runtime/runner/launching/supplied.h"
 #include "penstock/runtime/runner/records.h"
 #include "penstock/runtime/runner/scheduling/resources.h"
 #include "penstock/runtime/runner/workflow/templates.h"
@@ -45,6 +46,7 @@ struct Launch {
   mutable Usage usage;
   // Its own variables, which go on top of those that it inherits.
   std::map<std::string, std::string> environment;
+  Supplied supplied;
   // Where its outputs go. The launcher creates it if it needs it.
   std::string folder;
   // This is null unless it has a checkpoint.

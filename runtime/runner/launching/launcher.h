@@ -4,6 +4,7 @@
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_LAUNCHER_H_
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct Provenance {
   std::string program;
   // These are its own variables, and those that it inherits.
   std::shared_ptr<const VariableDigests> variables;
+  // This is Supplied::key_parts.
+  std::map<std::string, std::string> supplied;
 };
 
 struct Exit {

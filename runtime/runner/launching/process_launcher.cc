@@ -27,7 +27,7 @@
 namespace penstock::runner::internal {
 namespace {
 
-// No volume is made, but later tasks get a name for it, as on a cluster.
+// Creates or deletes a claim. Later tasks get its name, as on a cluster.
 absl::StatusOr<Ports> VolumeStepOutputs(const Launch& launch,
                                         const RunContext& run) {
   const auto input = [&](const std::string& name) {
@@ -43,6 +43,8 @@ absl::StatusOr<Ports> VolumeStepOutputs(const Launch& launch,
   } else if (!suffix.empty()) {
     return Invalid("a claim takes a name or a suffix, not both");
   }
+  if (launch.supplied.change_claim)
+    PENSTOCK_RETURN_IF_ERROR(launch.supplied.change_claim(claim));
   Ports outputs;
   for (const auto& [name, output] : launch.component->output_parameters) {
     outputs.parameters[name] = claim;
@@ -58,7 +60,8 @@ class ProcessLauncher final : public Launcher {
         run_(run),
         digests_(digests),
         wake_(wake),
-        environment_(options.only_variables, run.working_directory),
+        environment_(options.only_variables, run.working_directory,
+                     options.masks),
         keepers_(run.tasks_folder),
         containers_(std::move(options.engine), run, environment_, keepers_),
         processes_(run, environment_, keepers_, digests, versions) {}
@@ -96,7 +99,8 @@ class ProcessLauncher final : public Launcher {
     // A claim's name belongs to one run.
     Provenance provenance{
         "volume:" + run_.id,
-        std::make_shared<VariableDigests>(container.environment)};
+        std::make_shared<VariableDigests>(container.environment),
+        launch.supplied.key_parts};
     if (place.kind == Placement::Kind::kImage) {
       PENSTOCK_ASSIGN_OR_RETURN(provenance.program,
                                 containers_.ImageId(launch.image, launch.stop));
@@ -150,10 +154,12 @@ class ProcessLauncher final : public Launcher {
                               Place(*launch.component->container, rules_));
     if (place.kind == Placement::Kind::kVolumeStep) {
       PENSTOCK_RETURN_IF_ERROR(penstock::internal::ReplaceFile(
-          launch.record.log, "A local run has no volume claims.\n"));
+          launch.record.log, "In a local run, a volume claim is a folder.\n"));
+      footprint.obstacle = "it created or deleted a volume claim";
       return VolumeStepOutputs(launch, run_);
     }
     PENSTOCK_RETURN_IF_ERROR(PrepareFolder(launch));
+    if (launch.supplied.has_claim()) footprint.unobserved = kClaimIsUnobserved;
     if (launch.checkpoint == nullptr)
       return Run(launch, place, footprint, rest);
     PENSTOCK_RETURN_IF_ERROR(launch.checkpoint->Prepare(footprint));

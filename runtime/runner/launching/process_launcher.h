@@ -23,6 +23,8 @@ struct LauncherOptions {
   PlacementRules rules;
   std::string engine;
   std::optional<std::vector<std::string>> only_variables;
+  // See Environment.
+  Variables masks;
 };
 
 // The engine is looked for only once a task needs it. The last three arguments

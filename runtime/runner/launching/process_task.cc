@@ -2,15 +2,19 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <memory>
+#include <system_error>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "penstock/runtime/runner/launching/containers/outputs.h"
 #include "penstock/runtime/runner/launching/devices.h"
 #include "penstock/runtime/runner/launching/executor_contract.h"
 #include "penstock/runtime/runner/launching/input_copies.h"
+#include "penstock/runtime/runner/launching/process_mounts.h"
 #include "penstock/runtime/runner/observing/observer.h"
 #include "penstock/runtime/runner/storage/orphans.h"
 #include "penstock/runtime/runner/workflow/paths.h"
@@ -30,8 +34,16 @@ Observer::Task TaskToObserve(const Launch& launch, const RunContext& run) {
       .own = {launch.folder, launch.record.log, InputCopies::FolderOf(launch)}};
   for (const auto& [name, artifacts] : launch.record.inputs.artifacts) {
     for (const Artifact& artifact : artifacts.items) {
-      if (!IsRemote(artifact.uri)) task.inputs.push_back(artifact.uri);
+      std::string path = LocalPath(artifact, launch.supplied.downloads);
+      if (!path.empty()) task.inputs.push_back(std::move(path));
     }
+  }
+  task.has_mounts = !launch.supplied.mounts.empty();
+  // The files that this machine has at those paths are not what the task reads,
+  // and may be where a secret came from.
+  for (const auto& [target, mount] : launch.supplied.mounts) {
+    std::error_code ignored;
+    task.own.push_back(std::filesystem::weakly_canonical(target, ignored));
   }
   if (const CheckpointFolder* checkpoint = launch.checkpoint.get()) {
     task.checkpoint = checkpoint->path;
@@ -40,6 +52,23 @@ Observer::Task TaskToObserve(const Launch& launch, const RunContext& run) {
     };
   }
   return task;
+}
+
+// An output that a process moved to one of its mounts has another path here.
+absl::StatusOr<Ports> ReadOutputsPastMounts(const Launch& launch) {
+  PENSTOCK_ASSIGN_OR_RETURN(Ports outputs, ReadOutputs(launch));
+  const Mounts& mounts = launch.supplied.mounts;
+  for (auto& [name, artifacts] : outputs.artifacts) {
+    for (Artifact& artifact : artifacts.items) {
+      if (MountThatHolds(mounts, artifact.uri) == nullptr) continue;
+      Ports moved;
+      moved.artifacts[name].items = {artifact};
+      PENSTOCK_RETURN_IF_ERROR(
+          SettleMovedOutputs(mounts, launch.folder, moved));
+      artifact = moved.artifacts[name].items.front();
+    }
+  }
+  return outputs;
 }
 
 }  // namespace
@@ -58,7 +87,8 @@ ProcessTasks::ProcessTasks(const RunContext& run,
 absl::StatusOr<Provenance> ProcessTasks::Identify(Launch& launch,
                                                   const Placement& place) {
   Provenance provenance{.variables = environment_.Digests(
-                            launch.component->container->environment)};
+                            launch.component->container->environment),
+                        .supplied = launch.supplied.key_parts};
   if (place.kind == Placement::Kind::kProgram) {
     PENSTOCK_ASSIGN_OR_RETURN(const auto pinned, programs_.Find(place.program));
     provenance.program = absl::StrCat(
@@ -104,7 +134,7 @@ absl::StatusOr<Ports> ProcessTasks::Run(const Launch& launch,
             : RunCommand(launch, place, program, std::move(command), nullptr);
     if (manner == tried) {
       PENSTOCK_RETURN_IF_ERROR(status);
-      return ReadOutputs(launch);
+      return ReadOutputsPastMounts(launch);
     }
     PENSTOCK_RETURN_IF_ERROR(penstock::internal::ForceRemove(launch.folder));
     PENSTOCK_RETURN_IF_ERROR(PrepareFolder(launch));
@@ -138,7 +168,8 @@ absl::Status ProcessTasks::RunObserved(const Launch& launch,
       (hindrance == Hindrance::kRefusal && !manner.with_copies);
   const bool starts_again = has_remedy && launch.stop.requests() == 0 &&
                             !absl::IsDeadlineExceeded(exit) &&
-                            !observer->HasLeftTraces();
+                            !observer->HasLeftTraces() &&
+                            !launch.supplied.has_claim();
   const absl::Status status = observer->Verdict(exit);
   if (starts_again) {
     manner = {.observed = hindrance != Hindrance::kSignal, .with_copies = true};
@@ -163,7 +194,8 @@ absl::Status ProcessTasks::RunCommand(const Launch& launch,
                                       std::string program,
                                       std::vector<std::string> command,
                                       Observer* observer) {
-  Variables variables = launch.environment;
+  Variables variables = launch.supplied.variables;
+  variables.insert(launch.environment.begin(), launch.environment.end());
   const std::string tag =
       absl::StrCat(TagOfRun(run_.tasks_folder), launch.id, ".");
   variables[kTagVariable] = tag;
@@ -190,7 +222,10 @@ absl::Status ProcessTasks::RunCommand(const Launch& launch,
                     .log = launch.record.log,
                     .timeout = launch.component->container->timeout,
                     .owns_descendants = true,
-                    .usage = &launch.usage},
+                    .usage = &launch.usage,
+                    .mounts = PlanMounts(launch.supplied.mounts,
+                                         launch.supplied.private_folder,
+                                         run_.working_directory)},
                    launch.stop, observer);
   if (!input_file.empty()) std::remove(input_file.c_str());
   if (absl::IsDataLoss(status)) KillTagged(tag);

@@ -16,6 +16,8 @@
 #include <csignal>
 #include <new>
 
+#include "penstock/runtime/runner/launching/process_mounts.h"
+
 // The starter has no code but this section, and no constants, globals or
 // libraries. So a function that is marked in this way uses none of those.
 #define PENSTOCK_IN_STARTER                             \
@@ -68,6 +70,9 @@ __attribute__((always_inline)) inline long AsWord(const void* pointer) {
 
 [[noreturn]] PENSTOCK_IN_STARTER void BecomeProgram(StarterNotes* notes) {
   const Starter::Command& command = notes->command;
+  // Only a child of the keeper itself gets mounts, so it has that function.
+  if (command.mounts != nullptr) notes->error = EnterMounts(command.mounts);
+  while (notes->error != 0) BareCall(SYS_exit, 127);
   // With no terminal, a program that asks for a password fails at once.
   BareCall(SYS_setsid);
   BareCall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
@@ -140,7 +145,9 @@ Starter::Started Starter::Start(const Command& command) {
   notes_->process = notes_->error = 0;
   notes_->usage.ru_maxrss = 0;
   if (process_ == 0) Begin();
-  if (!Ask()) {
+  if (command.mounts != nullptr) {
+    CloneProgram(notes_, 0);
+  } else if (!Ask()) {
     End();
     // Without a starter, only the peak of a small task is lost.
     if (notes_->process == 0) CloneProgram(notes_, 0);

@@ -31,6 +31,8 @@ class Starter {
     // The descriptors for its standard output and standard error.
     int output = -1;
     int errors = -1;
+    // Null, or the steps for EnterMounts().
+    char** mounts = nullptr;
   };
 
   struct Started {

@@ -57,6 +57,7 @@ Observer::Observer(const Task& task, Digests& digests, CodeVersions& versions,
       ledger_(digests, versions, std::move(give_up), task.working_directory,
               resolver_.SetZone(task.root, Zone::kOutside, Last::kFollow)),
       on_checkpoint_(task.on_checkpoint),
+      is_mounting_(task.has_mounts),
       temporary_folders_{task.temporary_folder, "/tmp", "/var/tmp",
                          "/dev/shm"} {
   const auto add = [&](const std::string& path, Zone zone, Last last) {
@@ -106,6 +107,8 @@ void Observer::Serve(int listener) {
 }
 
 int Observer::Handle(const SystemCall& kind, HeldCall& call) {
+  if (is_mounting_ && kind.deed != Deed::kRun) return 0;
+  is_mounting_ = false;
   const uint64_t flags =
       kind.flags == SystemCall::kNone ? 0 : call.argument(kind.flags);
   // Where a call has no flags, a mode or a size follows its path.

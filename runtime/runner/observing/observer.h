@@ -39,6 +39,9 @@ class Observer {
     // there, `on_checkpoint` gets what Ledger::TakeNews() gives.
     std::string checkpoint;
     std::function<void(Footprint)> on_checkpoint;
+    // Whether Penstock mounts folders for it before its program starts. What it
+    // does in those is not seen.
+    bool has_mounts = false;
   };
 
   // `digests` and `versions` must outlive it.
@@ -110,6 +113,8 @@ class Observer {
   // This path has no link in it.
   std::string checkpoint_;
   const std::function<void(Footprint)> on_checkpoint_;
+  // Whether the calls are still those that make its mounts.
+  bool is_mounting_;
   std::set<std::string> temporary_folders_;
   // The folders above the task's own files, its inputs and its working
   // directory. That they exist says nothing.

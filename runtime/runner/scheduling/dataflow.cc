@@ -228,12 +228,23 @@ absl::Status EnterDag(const Component& dag, Bindings& inputs) {
   return absl::OkStatus();
 }
 
+std::string LocalPath(const Artifact& artifact, const Downloads& downloads) {
+  if (!IsRemote(artifact.uri)) return artifact.uri;
+  const auto copy = downloads.find(artifact.uri);
+  return copy == downloads.end() ? "" : copy->second.value_or("");
+}
+
 absl::StatusOr<LeafInputs> EnterLeaf(const Component& leaf,
                                      const Bindings& inputs) {
   LeafInputs result;
   auto& [parameters, artifacts] = result.ports;
   for (const auto& [name, value] : inputs.parameters) {
     if (IsAbsent(value)) continue;
+    if (name.starts_with(kNeedInputPrefix)) {
+      if (value->known && value->parameter.is_string())
+        result.need_names[name] = value->parameter.get<std::string>();
+      continue;
+    }
     if (!value->known) result.unknown.insert(name);
     parameters[name] =
         value->parameter.is_null()

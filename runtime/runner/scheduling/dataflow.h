@@ -4,6 +4,7 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_SCHEDULING_DATAFLOW_H_
 #define PENSTOCK_RUNTIME_RUNNER_SCHEDULING_DATAFLOW_H_
 
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -49,6 +50,12 @@ absl::StatusOr<PayloadPtr> LoopItems(const Iterator& iterator,
 // Adds a DAG's defaults and checks its literals. Values stay as they are.
 absl::Status EnterDag(const Component& dag, Bindings& inputs);
 
+// By a remote input's URI: the path of its copy, or why there is none.
+using Downloads = std::map<std::string, absl::StatusOr<std::string>>;
+
+// Returns the path of an input on this machine, or "" if it is only remote.
+std::string LocalPath(const Artifact& artifact, const Downloads& downloads);
+
 struct LeafInputs {
   // In a dry run, an unknown parameter holds its placeholder, and an unknown
   // artifact has no URI.
@@ -58,6 +65,9 @@ struct LeafInputs {
   std::set<std::string> unknown;
   // Says which required input has no value, if one has none.
   absl::Status lack;
+  // The known names of its secrets, config maps and claims, by Need::input.
+  std::map<std::string, std::string> need_names;
+  Downloads downloads;
 };
 
 // Adds defaults, converts to the declared types, and fails on what is missing.

@@ -1,5 +1,6 @@
 #include "penstock/runtime/runner/storage/garbage.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <fstream>
 #include <system_error>
@@ -50,10 +51,20 @@ void Garbage::AddRun(const fs::path& folder, bool deleted) {
     if (name.starts_with(ir::kBoardFolder))
       files_.emplace(absl::StrCat(id, "/", name), at->path());
   }
-  for (const char* name :
-       {kIrFile, kLockFile, kWorkspaceFolder, kCheckpointsFolder}) {
+  for (const char* name : {kIrFile, kLockFile, kWorkspaceFolder,
+                           kCheckpointsFolder, kClaimsFolder}) {
     if (fs::exists(fs::symlink_status(folder / name, error)))
       files_.emplace(absl::StrCat(id, "/", name), folder / name);
+  }
+}
+
+void Garbage::AddDownloads(const fs::path& root) {
+  std::error_code error;
+  for (fs::directory_iterator at(root / kDownloadsFolder, error), end;
+       at != end; at.increment(error)) {
+    const std::string name = at->path().filename();
+    if (IsDownloadName(name))
+      files_.emplace(absl::StrCat(kDownloadsFolder, "/", name), at->path());
   }
 }
 
@@ -119,6 +130,13 @@ void Garbage::SpareJson(const nlohmann::json& value) {
 }
 
 bool Garbage::SpareText(std::string_view text) {
+  constexpr std::string_view kDownloads = "/downloads/";
+  for (size_t at = text.find(kDownloads); at != text.npos;
+       at = text.find(kDownloads, at + 1)) {
+    const size_t end = text.find('/', at + kDownloads.size());
+    files_.erase(std::string(
+        text.substr(at + 1, std::min(end - at - 1, kOverlapBytes))));
+  }
   constexpr std::string_view kRuns = "runs/";
   bool names_a_run = false;
   for (size_t at = text.find(kRuns); at != text.npos;

@@ -23,6 +23,9 @@ class Garbage {
   // Adds the files of a run's tasks, and for a deleted run also its own.
   void AddRun(const std::filesystem::path& folder, bool deleted);
 
+  // Adds the copies of remote inputs. ByRun() has them under kDownloadsFolder.
+  void AddDownloads(const std::filesystem::path& root);
+
   // These spare the files that a record names.
   void Spare(const TaskRecord& task);
   void Spare(const RunInfo& run);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -29,7 +30,9 @@ constexpr char kIgnoreHeading[] = "# Penstock's run store.\n";
 std::string IgnorePatterns(const std::string& prefix) {
   return absl::StrCat(kIgnoreHeading, prefix, "/", kDatabaseFile, "*\n", prefix,
                       "/", kRunsFolder, "/", kRunIdPattern, "/\n", prefix, "/",
-                      kEnvironmentsFolder, "/", kEnvironmentPattern, "\n");
+                      kEnvironmentsFolder, "/", kEnvironmentPattern, "\n",
+                      prefix, "/", kDownloadsFolder, "/", kEnvironmentPattern,
+                      "\n");
 }
 
 // Adds the patterns to the list that a repository keeps for one clone's files.
@@ -57,6 +60,13 @@ void ExcludeInRepository(const std::string& root) {
 
 bool IsRunId(std::string_view name) {
   return fnmatch(kRunIdPattern, std::string(name).c_str(), FNM_PATHNAME) == 0;
+}
+
+bool IsDownloadName(std::string_view name) {
+  constexpr size_t kDigits = 32;
+  return std::min(name.find_first_not_of("0123456789abcdef"), name.size()) ==
+             kDigits &&
+         (name.size() == kDigits || name.substr(kDigits) == ".part");
 }
 
 absl::Status CreateRoot(const std::string& root) {

@@ -17,8 +17,15 @@ namespace penstock::runner::internal {
 inline constexpr char kDatabaseFile[] = "penstock.db";
 inline constexpr char kRunsFolder[] = "runs";
 inline constexpr char kEnvironmentsFolder[] = "python";
+inline constexpr char kDownloadsFolder[] = "downloads";
 
-// The names of the Python environments start with a digest.
+// The folder of a run that has the volume claims that its tasks created.
+inline constexpr char kClaimsFolder[] = "claims";
+
+// Whether a name in kDownloadsFolder is that of a download, whole or not.
+bool IsDownloadName(std::string_view name);
+
+// The names of Python environments and of downloads start with a digest.
 inline constexpr char kEnvironmentPattern[] =
     "[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]????????*";
 

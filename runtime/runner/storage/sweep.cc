@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/status/statusor.h"
 #include "penstock/runtime/runner/storage/garbage.h"
 #include "penstock/runtime/runner/storage/layout.h"
@@ -65,8 +66,10 @@ absl::Status SpareRecorded(Database& database, Garbage& garbage) {
 // unlocked have all their records by then. A run that reuses a result later
 // takes one that the query of the records has seen.
 absl::StatusOr<Garbage> FindGarbage(Database& database, const RunFates& runs,
-                                    const SweepOptions& options) {
+                                    const SweepOptions& options,
+                                    bool with_downloads) {
   Garbage garbage;
+  if (with_downloads) garbage.AddDownloads(database.root());
   std::vector<fs::path> kept_folders;
   for (const auto& [id, deleted] : runs) {
     const fs::path folder = database.RunFolder(id);
@@ -103,6 +106,18 @@ absl::Status RemoveTree(const fs::path& path, const SweepOptions& options,
                         uint64_t& bytes) {
   bytes += BytesUnder(path);
   return options.dry_run ? absl::OkStatus() : ForceRemove(path);
+}
+
+// If this is interrupted, no run takes what is left for a whole download.
+absl::Status RemoveDownload(const fs::path& path, const SweepOptions& options,
+                            uint64_t& bytes) {
+  bytes += BytesUnder(path);
+  if (options.dry_run) return absl::OkStatus();
+  const fs::path part = fs::path(path).replace_extension(".part");
+  PENSTOCK_RETURN_IF_ERROR(ForceRemove(part));
+  if (std::rename(path.c_str(), part.c_str()) != 0 && errno != ENOENT)
+    return absl::ErrnoToStatus(errno, "cannot remove " + path.string());
+  return ForceRemove(part);
 }
 
 // A task that outlived its run could write the files anew.
@@ -157,11 +172,26 @@ absl::Status Sweep(Database& database, const SweepOptions& options,
         if (IsRunId(row.Bytes(0)))
           runs.emplace(row.Bytes(0), row.Integer(1) != 0);
       }));
-  PENSTOCK_ASSIGN_OR_RETURN(const Garbage garbage,
-                            FindGarbage(database, runs, options));
+  // A run that uses any download holds a shared lock on their folder.
+  const int downloads =
+      open((fs::path(database.root()) / kDownloadsFolder).c_str(),
+           O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  const absl::Cleanup unlock = [downloads] {
+    if (downloads >= 0) close(downloads);
+  };
+  const bool with_downloads = options.everywhere && downloads >= 0 &&
+                              flock(downloads, LOCK_EX | LOCK_NB) == 0;
+  PENSTOCK_ASSIGN_OR_RETURN(
+      const Garbage garbage,
+      FindGarbage(database, runs, options, with_downloads));
 
   absl::Status status;
   for (const auto& [id, paths] : garbage.ByRun()) {
+    if (id == kDownloadsFolder) {
+      for (const fs::path& path : paths)
+        status.Update(RemoveDownload(path, options, bytes));
+      continue;
+    }
     const absl::Status ended =
         options.dry_run ? absl::OkStatus()
                         : EndWriters(database.RunFolder(id), runs.at(id));

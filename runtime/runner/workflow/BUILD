@@ -15,6 +15,7 @@ penstock_cc_library(
     srcs = [
         "arguments.cc",
         "cluster_parts.cc",
+        "needs.cc",
         "templates.cc",
         "titles.cc",
         "values.cc",
@@ -24,6 +25,7 @@ penstock_cc_library(
         "arguments.h",
         "cluster_parts.h",
         "context.h",
+        "needs.h",
         "paths.h",
         "templates.h",
         "titles.h",
@@ -32,10 +34,11 @@ penstock_cc_library(
     ],
     implementation_deps = [
         "//compiler/diagnostics",
-        "//compiler/ir:boards",
         "//compiler/ir:checkpoints",
         "//compiler/ir:input_types",
+        "//compiler/ir/proto",
         "@abseil-cpp//absl/strings:str_format",
+        "@protobuf",
         "@re2",
     ],
     deps = [

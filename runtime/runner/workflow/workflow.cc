@@ -4,11 +4,9 @@
 #include <memory>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "penstock/compiler/ir/boards.h"
 #include "penstock/compiler/ir/checkpoints.h"
 #include "penstock/compiler/ir/document.h"
 #include "penstock/compiler/ir/host_access.h"
@@ -197,22 +195,17 @@ std::set<std::string> IgnoredSettings(const pb::PipelineConfig& config) {
   });
 }
 
-// Whether the only secret is the login that a TensorBoard adds for a cluster.
-// The user did not ask for it, and so is not told that it has no effect.
-bool IsOnlyBoardLogin(const Json& secrets, const Component& component) {
-  return component.container && secrets.size() == 1 &&
-         absl::StrContains(secrets.dump(), ir::kStoreKeyVariable) &&
-         std::ranges::any_of(
-             component.container->environment, [](const auto& variable) {
-               return variable.first.starts_with(ir::kBoardRunPrefix);
-             });
-}
-
-// Of all that a platform can set for an executor, only the timeout counts here.
+// Of all that a platform can set for an executor, only the timeout and the
+// needs count here.
 absl::Status ReadPlatform(const std::string& platform, const Json& settings,
                           Component& component) {
   for (const auto& [key, value] : settings.items()) {
-    if (key == "secretAsEnv" && IsOnlyBoardLogin(value, component)) continue;
+    if (platform == ir::kKubernetesPlatform && component.container &&
+        IsNeedSetting(key)) {
+      PENSTOCK_RETURN_IF_ERROR(
+          ReadNeeds(key, value, component.container->needs));
+      continue;
+    }
     if (platform != ir::kKubernetesPlatform || !component.container ||
         (key != "activeDeadlineSeconds" && key != "active_deadline_seconds")) {
       component.ignored_settings.insert(absl::StrCat(platform, ".", key));
@@ -470,6 +463,7 @@ class WorkflowBuilder {
       for (Task& task : dag.tasks) {
         DropClusterInputs(task);
         ShowContainer(task);
+        PENSTOCK_RETURN_IF_ERROR(AddNeedInputs(dag, task));
       }
     }
     PENSTOCK_RETURN_IF_ERROR(ReadFullTypes());
@@ -555,9 +549,6 @@ class WorkflowBuilder {
                      " is a custom job, which only Vertex AI can start");
     }
     component.ignored_settings = IgnoredSettings(executor);
-    if (component.container && component.container->volume_step) {
-      component.ignored_settings.insert("creating or deleting a volume claim");
-    }
     for (const auto& [name, platform] : document_.platform.platforms()) {
       const auto& executors = platform.deployment_spec().executors();
       const auto found = executors.find(label);

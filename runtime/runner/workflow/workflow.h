@@ -19,6 +19,7 @@
 #include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/placeholder.h"
 #include "penstock/runtime/runner/labels.h"
+#include "penstock/runtime/runner/workflow/needs.h"
 #include "penstock/runtime/runner/workflow/values.h"
 
 namespace penstock {
@@ -135,6 +136,7 @@ struct Container {
   // For each attempt.
   absl::Duration timeout = absl::InfiniteDuration();
   std::optional<VolumeStep> volume_step;
+  std::vector<Need> needs;
   // Whether the command is told where to write an ExecutorOutput.
   bool sees_output_file = false;
 };

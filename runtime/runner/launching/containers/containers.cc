@@ -60,6 +60,8 @@ absl::StatusOr<ContainerSpec> ContainerFor(const Launch& launch,
       .replaces_entrypoint = launch.component->container->replaces_entrypoint,
       .command = launch.record.command,
       .environment = launch.environment};
+  for (const auto& [name, value] : launch.supplied.variables)
+    spec.environment[name] = value;
   if (launch.image.empty()) return Invalid("its image is empty");
   if (spec.replaces_entrypoint && spec.command.empty()) {
     return Invalid("its command is empty");
@@ -154,7 +156,8 @@ struct Containers::State {
     for (const auto& [target, mount] : mounts) {
       // These do not last, so no link may lead to them.
       if (mount.kind == Mount::Kind::kCopy ||
-          mount.kind == Mount::Kind::kCheckpoint)
+          mount.kind == Mount::Kind::kCheckpoint ||
+          mount.kind == Mount::Kind::kClaim)
         continue;
       for (const std::string& path : {target, mount.source}) {
         // A mount within the workspace would hide a link at its place.
@@ -307,9 +310,12 @@ absl::StatusOr<Ports> Containers::Run(const Launch& launch,
   PENSTOCK_RETURN_IF_ERROR(penstock::internal::ReplaceFile(
       scratch + kMarksFile, absl::StrJoin(marks, "\n")));
   const std::string counters = scratch + "/counters";
+  // The values of secrets must not pass through the root.
+  const std::string& apart = launch.supplied.private_folder;
   PENSTOCK_ASSIGN_OR_RETURN(
       ProcessSpec process,
-      state_->engine->ProcessFor(container, scratch, counters));
+      state_->engine->ProcessFor(container, apart.empty() ? scratch : apart,
+                                 counters));
 
   absl::Status status =
       state_->RunToEnd(launch, container, std::move(process), is_gone);

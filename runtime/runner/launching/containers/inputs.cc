@@ -52,6 +52,8 @@ class InputMounter {
       mounts_[checkpoint->path] = {RealPathOrEmpty(checkpoint->path),
                                    Mount::Kind::kCheckpoint};
     }
+    mounts_.insert(launch_.supplied.mounts.begin(),
+                   launch_.supplied.mounts.end());
     const std::set<std::string> paths = InputPaths();
     for (const std::string& path : paths) {
       const std::string tasks =
@@ -94,8 +96,7 @@ class InputMounter {
     };
     for (const auto& [name, artifacts] : launch_.record.inputs.artifacts) {
       for (const Artifact& artifact : artifacts.items) {
-        if (IsRemote(artifact.uri)) continue;
-        add(artifact.uri);
+        add(LocalPath(artifact, launch_.supplied.downloads));
         // The neighbours of a user's own file are none of the task's business.
         if (TaskFolderOf(artifact.uri, run_.root).empty()) continue;
         for (const std::string& beside : NamesBeside(artifact.uri)) {

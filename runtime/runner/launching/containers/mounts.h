@@ -21,6 +21,7 @@ struct Mount {
     kWorkspace,
     kOwnFolder,
     kCheckpoint,
+    kClaim,
   };
 
   bool is_writable() const { return kind >= Kind::kWorkspace; }

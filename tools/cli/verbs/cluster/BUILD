@@ -65,6 +65,21 @@ penstock_cc_library(
 
 # What penstock-cluster links.
 penstock_cc_library(
+    name = "fetch",
+    srcs = ["fetch.cc"],
+    hdrs = ["fetch.h"],
+    copts = UNOPTIMIZED,
+    implementation_deps = [
+        "//runtime/client/objects",
+        "//runtime/runner/supplies:fetch_protocol",
+        "//sdk/base",
+        "//sdk/base:sha256",
+        "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
+    ],
+)
+
+penstock_cc_library(
     name = "commands",
     srcs = [
         "commands.cc",

@@ -169,6 +169,8 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
     progress.Say("note: " + line);
   };
   options.on_oversized = options.on_unobserved;
+  options.supplies = flags.supplies.Options();
+  options.supplies.on_note = options.on_unobserved;
   options.on_board = [&](const std::string& folder) {
     progress.Say("To watch: " + ShellText({"tensorboard", "--logdir", folder}));
   };

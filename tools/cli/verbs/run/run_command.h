@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "penstock/tools/cli/inputs/input_flags.h"
+#include "penstock/tools/cli/verbs/run/supply_flags.h"
 
 namespace penstock::ir {
 struct Document;
@@ -38,6 +39,7 @@ struct RunFlags {
   bool on_host = false;
   bool in_images = false;
   std::string engine;
+  SupplyFlags supplies;
   bool json = false;
 };
 

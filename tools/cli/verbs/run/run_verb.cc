@@ -11,7 +11,7 @@
 
 namespace penstock::cli {
 
-Verb RunVerb(const PipelineSource& source) {
+Verb RunVerb(const PipelineSource& source, const std::string& downloader) {
   struct Flags : RunFlags {
     std::string host_access;
     CompileOptions options;
@@ -62,6 +62,8 @@ Verb RunVerb(const PipelineSource& source) {
         "The local programs and permissions that `compile` wrote for the IR",
         &flags->host_access},
        {"--json", "", "Print the result as one JSON object", &flags->json}});
+  flags->supplies.downloader = downloader;
+  flags->supplies.AddTo(verb.flags);
   verb.run = [source, flags] {
     // Notes are about clusters, so a local run leaves them to `check`.
     const std::optional<CompiledPipeline> pipeline =

@@ -3,12 +3,15 @@
 #ifndef PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_VERB_H_
 #define PENSTOCK_TOOLS_CLI_VERBS_RUN_RUN_VERB_H_
 
+#include <string>
+
 #include "penstock/tools/cli/pipeline_source.h"
 #include "penstock/tools/cli/verb.h"
 
 namespace penstock::cli {
 
-Verb RunVerb(const PipelineSource& source);
+// `downloader` is the program `penstock-cluster`, named as for PathBeside().
+Verb RunVerb(const PipelineSource& source, const std::string& downloader);
 
 }  // namespace penstock::cli
 
