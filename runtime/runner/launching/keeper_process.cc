@@ -44,17 +44,20 @@ int OpenListOfChildren() {
   return open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
 }
 
+int OpenSignalOfEndedChild() {
+  sigset_t child_ended;
+  sigemptyset(&child_ended);
+  sigaddset(&child_ended, SIGCHLD);
+  return signalfd(-1, &child_ended, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
 class KeeperProcess {
  public:
   KeeperProcess(int socket, pid_t runner)
       : socket_(socket),
         runner_(static_cast<int>(syscall(SYS_pidfd_open, runner, 0))),
-        children_(OpenListOfChildren()) {
-    sigset_t child_ended;
-    sigemptyset(&child_ended);
-    sigaddset(&child_ended, SIGCHLD);
-    signals_ = signalfd(-1, &child_ended, SFD_CLOEXEC | SFD_NONBLOCK);
-  }
+        children_(OpenListOfChildren()),
+        signals_(OpenSignalOfEndedChild()) {}
 
   [[noreturn]] void Serve() {
     while (true) {
@@ -242,12 +245,12 @@ class KeeperProcess {
   const int socket_;
   const int runner_;
   const int children_;
-  int signals_ = -1;
+  const int signals_;
   // The locked folder of the run's tasks.
   int held_ = -1;
 
   // The words of the latest order are in the starter's memory.
-  Starter starter_;
+  Starter starter_{signals_};
   const char* program_ = nullptr;
   char** command_ = nullptr;
   char** variables_ = nullptr;

@@ -197,6 +197,11 @@ void Starter::Begin() {
 // Returns false if there is no starter, or it dies.
 bool Starter::Ask() {
   if (notes_->ended < 0 || eventfd_write(notes_->asked, 1) != 0) return false;
+  // A brief program ends within this time, and then this process wakes once for
+  // both the answer and the end.
+  constexpr int kBriefMs = 20;
+  pollfd child_ended = {child_ended_, POLLIN};
+  poll(&child_ended, 1, kBriefMs);
   pollfd events[] = {{notes_->answered, POLLIN}, {notes_->ended, POLLIN}};
   TEMP_FAILURE_RETRY(poll(events, 2, -1));
   eventfd_t count = 0;

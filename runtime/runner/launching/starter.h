@@ -43,6 +43,9 @@ class Starter {
     int64_t inherited_kib = 0;
   };
 
+  // `child_ended` is a descriptor that becomes readable when a child ends.
+  explicit Starter(int child_ended) : child_ended_(child_ended) {}
+
   // Returns memory for the words of commands, or null if there is none.
   void* Reserve(size_t size);
 
@@ -60,6 +63,7 @@ class Starter {
   void Begin();
   bool Ask();
 
+  const int child_ended_;
   // This is the start of the memory that the two processes share.
   StarterNotes* notes_ = nullptr;
   size_t size_ = 0;
