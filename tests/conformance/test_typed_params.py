@@ -57,3 +57,17 @@ def test_the_server_gets_the_defaults_of_fields(submit, kfp_server):
 def test_the_python_sdk_sees_a_plain_list(file):
     component = kfp.components.load_component_from_file(str(file))
     assert component.component_spec.inputs["trials"].type == "List"
+
+
+def test_a_file_and_a_field_reach_the_server(penstock, kfp_server, file, tmp_path):
+    (tmp_path / "sweep.yaml").write_text("trials:\n- {rate: 1e-3, optimizer: sgd}\n")
+    given = ["--params", "sweep.yaml", "--param", "trials[0].layers=5"]
+    for flags in [[], SCHEDULE]:
+        result = penstock("submit", file, "--host", kfp_server.url, *given, *flags)
+        assert result.returncode == 0, result.stderr
+    python = kfp.Client(host=kfp_server.url)
+    (run,), (schedule,) = python.list_runs().runs, python.list_recurring_runs().recurring_runs
+    for started in [run, schedule]:
+        assert started.runtime_config.parameters == {
+            "trials": [{"rate": 0.001, "layers": 5, "optimizer": "sgd"}]
+        }
