@@ -39,7 +39,7 @@ Html ByMetric(const Page& page, const Step& step, const Metrics& metrics) {
   const bool single = step.tasks.size() == 1;
   Html table(
       R"(<div class="scroll"><table class="numbers"><tr class="head"><th><a href="#{}">{}</a>{})",
-      step.anchor, step.title,
+      step.anchor, single ? step.tasks.front()->label : step.title,
       single ? Html("<th>value") : Html("<th>least<th>mean<th>greatest"));
   size_t rows = 0;
   for (const auto& [name, series] : metrics) {
