@@ -181,8 +181,7 @@ def test_a_pod_that_is_starting_has_no_log_yet(cluster, server, run_id):
 
 def test_prints_logs_as_a_local_run_does(cluster, succeeded):
     assert cluster("logs", succeeded).stdout == (
-        "==> train[1] (SUCCEEDED) <==\nepoch 1\nepoch 2\n"
-        "==> train-2 (SUCCEEDED) <==\nlast\n"
+        "==> train[1] (SUCCEEDED) <==\nepoch 1\nepoch 2\n==> train-2 (SUCCEEDED) <==\nlast\n"
     )
     whole = cluster("logs", succeeded, "-t", "train-2", "--whole-pod")
     assert whole.stdout == launcher_log("last\n")
