@@ -20,6 +20,8 @@ std::string_view StateName(State state) {
       return "FAILED";
     case State::kCanceled:
       return "CANCELED";
+    case State::kStopped:
+      return "STOPPED";
     case State::kSkipped:
       return "SKIPPED";
     case State::kPlanned:

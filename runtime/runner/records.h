@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,7 @@ enum class State {
   kPlanned,      // A dry run reached it.
   kInterrupted,  // Only in a Store: the run's process died before it ended.
   kDamaged,      // Only in a Store: the record cannot be read.
+  kStopped,  // Only of a run: it left out tasks, as RunOptions::until asked.
 };
 
 // Such as "SUCCEEDED".
@@ -93,6 +95,11 @@ struct TaskRecord {
   Usage usage;
   // The GPUs of its latest attempt, as CUDA names them.
   std::vector<std::string> gpus;
+  // The parameters among its inputs that have their default, since it was
+  // passed none.
+  std::set<std::string> defaulted;
+  // The names of the secrets, config maps and claims that its settings ask for.
+  std::map<std::string, std::string> need_names;
 };
 
 // Whether `wanted`, which a user typed, names the task. See labels.h.
@@ -101,7 +108,7 @@ inline bool Selects(std::string_view wanted, const TaskRecord& task) {
 }
 
 struct RunResult {
-  // kSucceeded, kFailed or kCanceled.
+  // kSucceeded, kFailed, kCanceled or kStopped.
   State state = State::kSucceeded;
   // Unless it succeeded: the first task that failed, and why.
   std::string message;

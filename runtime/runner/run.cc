@@ -21,6 +21,7 @@
 #include "penstock/runtime/runner/provenance/git.h"
 #include "penstock/runtime/runner/provenance/inputs.h"
 #include "penstock/runtime/runner/scheduling/argument_forecast.h"
+#include "penstock/runtime/runner/scheduling/goal.h"
 #include "penstock/runtime/runner/storage/database.h"
 #include "penstock/runtime/runner/storage/journal.h"
 #include "penstock/runtime/runner/storage/results.h"
@@ -238,6 +239,7 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
                                parts->context.working_directory, mistakes);
   reuse.Check(parts->workflow, mistakes);
   parts->supplies->Check(arguments, mistakes);
+  internal::CheckGoal(options.until, parts->workflow, mistakes);
   if (!options.dry_run) parts->launcher->Prepare(parts->workflow, mistakes);
   PENSTOCK_RETURN_IF_ERROR(internal::ToStatus(mistakes));
   // A dry run starts no command, and shows even one that is too long.
@@ -263,6 +265,11 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
   PENSTOCK_RETURN_IF_ERROR(parts->OpenStore(root, run));
   if (!options.dry_run) {
     PENSTOCK_RETURN_IF_ERROR(ir::WriteDocument(document, parts->ir_file));
+    // Only a replay reads this, and it can be told the programs instead.
+    ir::WriteHostAccess(
+        internal::AccessInUse(parts->workflow, rules, run.working_directory),
+        fs::path(parts->context.folder) / internal::kHostAccessFile)
+        .IgnoreError();
   }
   if (!options.dry_run && parts->context.is_resumed()) {
     PENSTOCK_RETURN_IF_ERROR(parts->launcher->RemoveLeftovers());
@@ -312,7 +319,8 @@ absl::StatusOr<std::unique_ptr<Run>> Run::Start(const ir::Document& document,
           .needs_supplies = std::bind_front(&internal::Supplies::AreNeededBy,
                                             parts->supplies.get()),
           .supply = std::bind_front(&internal::Supplies::Provide,
-                                    parts->supplies.get())});
+                                    parts->supplies.get()),
+          .until = options.until});
   parts->result = std::async(std::launch::async, &Parts::Execute, parts.get());
   return std::unique_ptr<Run>(new Run(std::move(parts)));
 }

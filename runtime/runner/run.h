@@ -63,6 +63,9 @@ struct RunOptions {
   std::optional<std::vector<std::string>> only_variables;
   // Whether the first failure stops all tasks but exit tasks.
   bool fail_fast = false;
+  // If set, only this task or group runs, with the tasks that it needs. If that
+  // leaves some out, the run ends as kStopped, and can be resumed.
+  std::string until;
   ir::HostAccess host_access;
   // Lets every command run on this machine, not only those of `host_access`.
   bool on_host = false;

@@ -31,7 +31,7 @@ int main(int argc, char** argv) {
        .help = "Penstock: Kubeflow Pipelines in C++.",
        .verbs = {cli::GenerateVerb(), cli::CheckVerb(), cli::CompileVerb(file),
                  cli::GraphVerb(file), cli::RunVerb(file, cluster),
-                 cli::RunsVerb(), cli::SubmitVerb(file, cluster),
+                 cli::RunsVerb(cluster), cli::SubmitVerb(file, cluster),
                  cli::ClusterVerb(file, cluster), cli::EventsVerb(), transform,
                  cli::InspectVerb(), validate, cli::InitVerb()}},
       argc, argv);

@@ -57,7 +57,7 @@ int main(int argc, char** argv) {
        .help =
            "A Kubeflow pipeline, written with Penstock. With no verb it runs.",
        .verbs = {cli::RunVerb(source, cluster), check, cli::CompileVerb(source),
-                 cli::GraphVerb(source), cli::RunsVerb(),
+                 cli::GraphVerb(source), cli::RunsVerb(cluster, &source),
                  cli::SubmitVerb(source, cluster, image),
                  cli::ClusterVerb(source, cluster, image)},
        .default_verb = "run"},

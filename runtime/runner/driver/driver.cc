@@ -55,8 +55,9 @@ Driver::Driver(const Workflow& workflow, const RunContext& context,
     : context_(context),
       launcher_(launcher),
       options_(std::move(options)),
-      scheduler_(workflow, context, std::move(arguments),
-                 [this](const TaskRecord& record) { Report(record); }),
+      scheduler_(
+          workflow, context, std::move(arguments),
+          [this](const TaskRecord& record) { Report(record); }, options_.until),
       queue_(options_.capacity, options_.jobs) {
   scheduler_.UseForecast(options_.forecast);
 }
@@ -298,7 +299,8 @@ void Driver::Dispatch(ReadyTask task) {
 void Driver::Proceed(Job& job, ReadyTask task, absl::StatusOr<Ports> outputs) {
   Launch& launch = job.launch;
   TaskRecord& record = launch.record;
-  launch.defaulted = std::move(task.inputs.defaulted);
+  record.need_names = std::move(task.inputs.need_names);
+  record.defaulted = std::move(task.inputs.defaulted);
   record.inputs = std::move(task.inputs.ports);
   if (launch.checkpoint != nullptr) launch.checkpoint->PassIn(record.inputs);
   for (const std::string& name : task.inputs.unknown) {

@@ -56,6 +56,7 @@ class Driver {
     // before anything else is done with that task. Its error fails the task.
     std::function<bool(const ReadyTask&)> needs_supplies;
     std::function<absl::Status(ReadyTask&, Launch&)> supply;
+    std::string until;
   };
 
   // `workflow`, `context` and `launcher` must outlive it.

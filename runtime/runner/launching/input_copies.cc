@@ -106,7 +106,7 @@ InputCopies::~InputCopies() {
 absl::StatusOr<std::vector<std::string>> InputCopies::Make(
     const Launch& launch, const RunContext& run) {
   LeafInputs inputs{.ports = launch.record.inputs,
-                    .defaulted = launch.defaulted,
+                    .defaulted = launch.record.defaulted,
                     .downloads = launch.supplied.downloads};
   const fs::path copies = FolderOf(launch);
   Copier copier(run.root, launch.stop);

@@ -3,13 +3,14 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_LAUNCH_H_
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_LAUNCH_H_
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "penstock/runtime/runner/launching/checkpoint_folder.h"
 #include "penstock/runtime/runner/launching/stopper.h"
 #include "penstock/runtime/runner/launching/supplied.h"
@@ -19,6 +20,8 @@
 #include "penstock/runtime/runner/workflow/workflow.h"
 
 namespace penstock::runner::internal {
+
+struct ProcessSpec;
 
 // A task with every placeholder filled in.
 struct Launch {
@@ -31,8 +34,6 @@ struct Launch {
   const Component* component = nullptr;
   // Its command, inputs and log, and the number of this attempt.
   TaskRecord record;
-  // The parameters among those inputs that have their default.
-  std::set<std::string> defaulted;
   // The file that its first word names on this machine, once that is known.
   std::string program_file;
   std::string image;
@@ -57,6 +58,9 @@ struct Launch {
   bool may_be_reused = false;
   // Whether a failed attempt may be followed by another.
   bool may_be_retried = false;
+  // If this is set, it starts the task's process in place of a keeper, and with
+  // the user's terminal in place of a log.
+  std::function<absl::Status(const ProcessSpec&)> run_in_foreground;
   // Whatever works on the task gives up when this is requested.
   mutable Stopper stop;
 };

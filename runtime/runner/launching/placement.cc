@@ -115,6 +115,24 @@ absl::StatusOr<Placement> Place(const Container& container,
   return Placement{Placement::Kind::kHost};
 }
 
+ir::HostAccess AccessInUse(const Workflow& workflow,
+                           const PlacementRules& rules,
+                           const std::string& working_directory) {
+  ir::HostAccess access;
+  for (const Component& component : workflow.components) {
+    if (!component.container) continue;
+    const Container& container = *component.container;
+    const Placement place = Place(container, rules).value_or(Placement());
+    if (place.kind == Placement::Kind::kProgram) {
+      access.programs[*ProgramName(container)] =
+          AbsolutePath(place.program, working_directory);
+    } else if (place.kind == Placement::Kind::kHost) {
+      access.on_host.insert(container.executor_label);
+    }
+  }
+  return access;
+}
+
 void CheckPlacements(const Workflow& workflow, const PlacementRules& rules,
                      absl::FunctionRef<absl::Status()> find_engine,
                      Mistakes& mistakes) {

@@ -34,6 +34,12 @@ struct Placement {
 absl::StatusOr<Placement> Place(const Container& container,
                                 const PlacementRules& rules);
 
+// Returns what lets each task of `workflow` run where `rules` put it. Its paths
+// are absolute.
+ir::HostAccess AccessInUse(const Workflow& workflow,
+                           const PlacementRules& rules,
+                           const std::string& working_directory);
+
 // Adds a mistake for each reason that some task cannot run. `find_engine` is
 // called only if a task needs one.
 void CheckPlacements(const Workflow& workflow, const PlacementRules& rules,

@@ -215,18 +215,19 @@ absl::Status ProcessTasks::RunCommand(const Launch& launch,
     if (!command.empty() && command.front() == launch.record.command.front())
       program = launch.program_file;
   }
+  const ProcessSpec process{.command = std::move(command),
+                            .program = program,
+                            .environment = environment_.ForTask(variables),
+                            .log = launch.record.log,
+                            .timeout = launch.component->container->timeout,
+                            .owns_descendants = true,
+                            .usage = &launch.usage,
+                            .mounts = PlanMounts(launch.supplied.mounts,
+                                                 launch.supplied.private_folder,
+                                                 run_.working_directory)};
   const absl::Status status =
-      keepers_.Run({.command = std::move(command),
-                    .program = program,
-                    .environment = environment_.ForTask(variables),
-                    .log = launch.record.log,
-                    .timeout = launch.component->container->timeout,
-                    .owns_descendants = true,
-                    .usage = &launch.usage,
-                    .mounts = PlanMounts(launch.supplied.mounts,
-                                         launch.supplied.private_folder,
-                                         run_.working_directory)},
-                   launch.stop, observer);
+      launch.run_in_foreground ? launch.run_in_foreground(process)
+                               : keepers_.Run(process, launch.stop, observer);
   if (!input_file.empty()) std::remove(input_file.c_str());
   if (absl::IsDataLoss(status)) KillTagged(tag);
   return status;

@@ -13,6 +13,7 @@ penstock_cc_library(
         "argument_forecast.cc",
         "connectors.cc",
         "dataflow.cc",
+        "goal.cc",
         "item_labels.cc",
         "resource_queue.cc",
         "resources.cc",
@@ -22,6 +23,7 @@ penstock_cc_library(
         "argument_forecast.h",
         "connectors.h",
         "dataflow.h",
+        "goal.h",
         "item_labels.h",
         "resource_queue.h",
         "resources.h",
@@ -33,7 +35,6 @@ penstock_cc_library(
         "//compiler/ir:connectors",
         "//compiler/ir:text",
         "//sdk/base",
-        "@abseil-cpp//absl/strings",
     ],
     deps = [
         "//runtime/runner:records",
@@ -41,6 +42,7 @@ penstock_cc_library(
         "@abseil-cpp//absl/functional:function_ref",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
+        "@abseil-cpp//absl/strings",
     ],
 )
 

@@ -8,10 +8,27 @@
 #include <string>
 #include <unordered_set>
 
+#include "absl/strings/str_cat.h"
+#include "penstock/runtime/runner/labels.h"
 #include "penstock/runtime/runner/workflow/values.h"
 #include "penstock/runtime/runner/workflow/workflow.h"
 
 namespace penstock::runner::internal {
+
+// The two halves of a label, while it is put together from the outside in.
+struct LabelParts {
+  void Add(const Task& task) {
+    if (task.role == GroupRole::kRound) AddItem(RoundItem(task.name));
+    if (task.role != GroupRole::kUsers || task.is_hidden) return;
+    absl::StrAppend(&names, names.empty() ? "" : "/", task.title);
+  }
+  void AddItem(const std::string& item) {
+    absl::StrAppend(&items, items.empty() || item.empty() ? "" : ",", item);
+  }
+
+  std::string names;
+  std::string items;
+};
 
 class ItemLabels {
  public:

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/compiler/ir/connectors.h"
 #include "penstock/runtime/runner/scheduling/connectors.h"
+#include "penstock/runtime/runner/scheduling/goal.h"
 #include "penstock/runtime/runner/scheduling/item_labels.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/status.h"
@@ -35,21 +36,6 @@ void Merge(const Outcome& member, Outcome& group) {
   group.state = member.state;
   group.failure = member.failure;
 }
-
-// The two halves of a label, while it is put together from the outside in.
-struct LabelParts {
-  void Add(const Task& task) {
-    if (task.role == GroupRole::kRound) AddItem(RoundItem(task.name));
-    if (task.role != GroupRole::kUsers || task.is_hidden) return;
-    absl::StrAppend(&names, names.empty() ? "" : "/", task.title);
-  }
-  void AddItem(const std::string& item) {
-    absl::StrAppend(&items, items.empty() || item.empty() ? "" : ",", item);
-  }
-
-  std::string names;
-  std::string items;
-};
 
 template <typename T>
 T Pop(std::deque<T>& queue) {
@@ -131,6 +117,7 @@ struct Scheduler::Frame {
   bool in_exit_task = false;
   bool has_upstream = false;
   bool in_doubt = false;
+  Portion portion = Portion::kAll;
   Bindings inputs;
   Outcome outcome;
   // The tasks, or the open iterations, that have not ended.
@@ -141,6 +128,8 @@ struct Scheduler::Frame {
   std::vector<bool> has_ended;
   std::vector<Outcome> tasks;
   std::vector<size_t> waiting;
+  // This is empty unless only a part of the DAG is needed.
+  std::vector<Portion> portions;
 
   // Of a loop.
   PayloadPtr items;
@@ -155,10 +144,15 @@ struct Scheduler::Frame {
 
 Scheduler::Scheduler(const Workflow& workflow, const RunContext& context,
                      Bindings arguments,
-                     std::function<void(const TaskRecord&)> report)
-    : context_(context), root_(workflow.root()), report_(std::move(report)) {
+                     std::function<void(const TaskRecord&)> report,
+                     std::string goal)
+    : context_(context),
+      root_(workflow.root()),
+      report_(std::move(report)),
+      goal_(std::move(goal)) {
   Frame& root = NewFrame(nullptr, 0, nullptr);
   root.inputs = std::move(arguments);
+  if (!goal_.empty()) root.portion = Portion::kPart;
   if (absl::Status status = Enter(root); !status.ok()) {
     result_ = {State::kFailed, std::string(status.message())};
   }
@@ -219,6 +213,8 @@ Scheduler::Frame& Scheduler::NewFrame(Frame* parent, size_t slot,
   frame.retry = task->retry ? &*task->retry : parent->retry;
   frame.in_exit_task = parent->in_exit_task || task->is_exit_task;
   frame.in_doubt = parent->in_doubt;
+  frame.portion =
+      parent->portions.empty() ? parent->portion : parent->portions[slot];
   frame.has_upstream = parent->has_upstream || !task->upstream.empty();
   // A hidden group has begun only once a task of the user's has.
   frame.outcome.started = !task->is_hidden;
@@ -236,8 +232,10 @@ void Scheduler::Admit(Frame& dag, size_t slot) {
   // skipped.
   const bool hides_blocked_tasks =
       obstacle && task.component->is_dag() && !task.runs_after_failure;
-  if ((!task.is_hidden || hides_blocked_tasks) &&
-      IsCanceled(frame.in_exit_task)) {
+  if (frame.portion == Portion::kNone) {
+    LeaveOut(frame);
+  } else if ((!task.is_hidden || hides_blocked_tasks) &&
+             IsCanceled(frame.in_exit_task)) {
     Omit(frame, CanceledOutcome(/*started=*/false), "the run was canceled");
   } else if (obstacle) {
     Omit(frame, *obstacle,
@@ -309,6 +307,9 @@ absl::Status Scheduler::Enter(Frame& frame) {
   }
   PENSTOCK_RETURN_IF_ERROR(EnterDag(*frame.component, frame.inputs));
   const std::vector<Task>& tasks = frame.component->tasks;
+  if (frame.portion == Portion::kPart)
+    frame.portions =
+        PortionsFor(goal_, *frame.component, frame.Path(), frame.Parts());
   frame.unfinished = tasks.size();
   frame.has_ended.resize(tasks.size());
   frame.tasks.resize(tasks.size());
@@ -416,6 +417,12 @@ std::optional<ReadyTask> Scheduler::Prepare(Frame& leaf) {
     Omit(leaf, CanceledOutcome(/*started=*/false), "the run was canceled");
     return std::nullopt;
   }
+  if (!goal_.empty() && Selects(goal_, leaf.Path(), leaf.Label())) {
+    has_reached_goal_ = true;
+  } else if (leaf.portion == Portion::kPart) {
+    LeaveOut(leaf);
+    return std::nullopt;
+  }
   absl::StatusOr<LeafInputs> inputs = EnterLeaf(*leaf.component, leaf.inputs);
   if (!inputs.ok()) {
     Fail(leaf, inputs.status());
@@ -483,6 +490,24 @@ void Scheduler::Omit(Frame& frame, Outcome outcome, const std::string& reason) {
   End(frame, std::move(outcome));
 }
 
+void Scheduler::LeaveOut(Frame& frame) {
+  has_left_out_ = true;
+  Omit(frame, {.state = State::kSkipped, .started = false},
+       absl::StrCat("it is not needed for ", Quoted(goal_)));
+}
+
+// The result of a run in which nothing failed, but tasks were left out.
+RunResult Scheduler::ResultAtGoal() const {
+  // A dry run does not know the items of every loop.
+  if (has_reached_goal_ || context_.dry_run) {
+    return {State::kStopped, absl::StrCat("tasks that ", Quoted(goal_),
+                                          " does not need were left out")};
+  }
+  return {State::kFailed,
+          absl::StrCat("the run did not reach ", Quoted(goal_),
+                       ": it was skipped, or no iteration has that name")};
+}
+
 void Scheduler::End(Frame& frame, Outcome outcome) {
   outcome.undecided = frame.outcome.undecided;
   frame.outcome = std::move(outcome);
@@ -499,6 +524,10 @@ void Scheduler::Close(Frame& frame) {
     result_ = {canceled ? State::kCanceled : outcome.state,
                outcome.failure ? *outcome.failure : "",
                ToPorts(root_, outcome.outputs)};
+    if (has_left_out_ && result_->state == State::kSucceeded)
+      result_ = ResultAtGoal();
+    // A loop may have collected only some of its results.
+    if (has_left_out_) result_->outputs = {};
     return;
   }
   Frame& parent = *frame.parent;

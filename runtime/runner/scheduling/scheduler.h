@@ -52,8 +52,10 @@ class Scheduler {
  public:
   // `workflow` and `context` must outlive it. `report` hears of the tasks that
   // Next() never gives: those that are skipped, canceled or cannot start.
+  // With a `goal`, it skips the tasks which that does not need. See goal.h.
   Scheduler(const Workflow& workflow, const RunContext& context,
-            Bindings arguments, std::function<void(const TaskRecord&)> report);
+            Bindings arguments, std::function<void(const TaskRecord&)> report,
+            std::string goal = "");
   ~Scheduler();
 
   // Makes a loop fail as it opens if `forecast`, which must outlive the
@@ -90,12 +92,17 @@ class Scheduler {
   std::optional<ReadyTask> Prepare(Frame& leaf);
   void Fail(Frame& frame, const absl::Status& status);
   void Omit(Frame& frame, Outcome outcome, const std::string& reason);
+  void LeaveOut(Frame& frame);
+  RunResult ResultAtGoal() const;
   void End(Frame& frame, Outcome outcome);
   void Close(Frame& frame);
 
   const RunContext& context_;
   const Component& root_;
   std::function<void(const TaskRecord&)> report_;
+  const std::string goal_;
+  bool has_reached_goal_ = false;
+  bool has_left_out_ = false;
   const ArgumentForecast* forecast_ = nullptr;
   Canceled canceled_ = Canceled::kNothing;
   TaskId next_id_ = 0;

@@ -1,6 +1,7 @@
 #include "penstock/runtime/runner/storage/encoding.h"
 
 #include <cstdint>
+#include <set>
 #include <utility>
 
 namespace penstock::runner::internal {
@@ -94,6 +95,8 @@ Json ToJson(const TaskRecord& task) {
   if (const auto bytes = task.usage.peak_memory_bytes)
     value["peak_memory"] = *bytes;
   if (!task.gpus.empty()) value["gpus"] = task.gpus;
+  if (!task.defaulted.empty()) value["defaulted"] = task.defaulted;
+  if (!task.need_names.empty()) value["need_names"] = task.need_names;
   return value;
 }
 
@@ -116,14 +119,20 @@ TaskRecord TaskFromJson(const Json& value) {
           .failure_is_allowed = value.value("failure_is_allowed", false),
           .is_added = value.value("is_added", false),
           .usage = UsageFromJson(value),
-          .gpus = value.value("gpus", std::vector<std::string>())};
+          .gpus = value.value("gpus", std::vector<std::string>()),
+          .defaulted = value.value("defaulted", std::set<std::string>()),
+          .need_names =
+              value.value("need_names", std::map<std::string, std::string>())};
 }
 
 Json ToJson(const RunInfo& run) {
   Json value;
   value["id"] = run.id;
   value["pipeline"] = run.pipeline;
-  value["state"] = StateName(run.state);
+  // A reader that knows no such state takes a stopped run for a canceled one.
+  const bool is_stopped = run.state == State::kStopped;
+  value["state"] = StateName(is_stopped ? State::kCanceled : run.state);
+  if (is_stopped) value["stopped"] = true;
   value["message"] = run.message;
   value["start_time"] = absl::ToUnixMicros(run.start_time);
   if (run.end_time) value["end_time"] = absl::ToUnixMicros(*run.end_time);
@@ -147,6 +156,7 @@ RunInfo RunFromJson(const Json& value) {
               .start_time = TimeFromJson(value.at("start_time")),
               .outputs = PortsFromJson(value.at("outputs")),
               .working_directory = value.at("working_directory")};
+  if (value.value("stopped", false)) run.state = State::kStopped;
   if (value.contains("end_time"))
     run.end_time = TimeFromJson(value["end_time"]);
   value.at("params").get_to(run.params);

@@ -51,8 +51,9 @@ void Garbage::AddRun(const fs::path& folder, bool deleted) {
     if (name.starts_with(ir::kBoardFolder))
       files_.emplace(absl::StrCat(id, "/", name), at->path());
   }
-  for (const char* name : {kIrFile, kLockFile, kWorkspaceFolder,
-                           kCheckpointsFolder, kClaimsFolder}) {
+  for (const char* name :
+       {kIrFile, kHostAccessFile, kLockFile, kWorkspaceFolder,
+        kCheckpointsFolder, kClaimsFolder}) {
     if (fs::exists(fs::symlink_status(folder / name, error)))
       files_.emplace(absl::StrCat(id, "/", name), folder / name);
   }

@@ -14,6 +14,7 @@ namespace penstock::runner::internal {
 // Names in a run's folder.
 inline constexpr char kLockFile[] = "lock";
 inline constexpr char kIrFile[] = "pipeline.yaml";
+inline constexpr char kHostAccessFile[] = "host_access.json";
 inline constexpr char kTasksFolder[] = "tasks";
 inline constexpr char kCheckpointsFolder[] = "checkpoints";
 inline constexpr char kWorkspaceFolder[] = "workspace";

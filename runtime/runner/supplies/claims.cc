@@ -10,6 +10,13 @@
 
 namespace penstock::runner::internal {
 
+std::string ClaimFolderName(const std::string& name) {
+  std::string file = SafeFileName(name);
+  if (file != name)
+    absl::StrAppend(&file, "~", penstock::internal::ShortDigest(name));
+  return file;
+}
+
 CreatedClaims::~CreatedClaims() {
   for (const auto& [name, claim] : claims_) {
     if (claim.is_deleted)
@@ -18,10 +25,7 @@ CreatedClaims::~CreatedClaims() {
 }
 
 absl::Status CreatedClaims::Create(const std::string& name) {
-  std::string file = SafeFileName(name);
-  if (file != name)
-    absl::StrAppend(&file, "~", penstock::internal::ShortDigest(name));
-  const std::string path = absl::StrCat(folder_, "/", file);
+  const std::string path = absl::StrCat(folder_, "/", ClaimFolderName(name));
   const std::lock_guard lock(mutex_);
   std::error_code error;
   std::filesystem::create_directories(path, error);

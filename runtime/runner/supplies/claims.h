@@ -13,6 +13,9 @@
 
 namespace penstock::runner::internal {
 
+// Returns the name of the folder that keeps a created claim.
+std::string ClaimFolderName(const std::string& name);
+
 // Thread-safe.
 class CreatedClaims {
  public:

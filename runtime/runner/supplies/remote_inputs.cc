@@ -101,7 +101,8 @@ RemoteInputs::RemoteInputs(std::string program, std::string endpoint,
     : program_(std::move(program)),
       endpoint_(std::move(endpoint)),
       run_(run),
-      folder_(JoinPath(run.root, kDownloadsFolder)) {}
+      folder_(JoinPath(run.scratch_root.empty() ? run.root : run.scratch_root,
+                       kDownloadsFolder)) {}
 
 RemoteInputs::~RemoteInputs() {
   if (lock_ >= 0) UnlockFolder(lock_);

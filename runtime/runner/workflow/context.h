@@ -27,6 +27,9 @@ struct RunContext {
   int starts = 1;
   // How many GPUs its tasks share.
   size_t gpu_count = 0;
+  // If this is set, nothing may be added to `root`, and what runs share, such
+  // as Python environments, is made here instead.
+  std::string scratch_root;
 };
 
 }  // namespace penstock::runner::internal

@@ -24,6 +24,19 @@ penstock_pipeline(
 )
 
 penstock_cc_test(
+    name = "one_step_test",
+    srcs = ["one_step_test.cc"],
+    data = [
+        ":cuts",
+        "//tools:penstock",
+    ],
+    deps = [
+        "//tests/integration/program",
+        "@nlohmann_json//:json",
+    ],
+)
+
+penstock_cc_test(
     name = "by_hand_test",
     srcs = ["by_hand_test.cc"],
     data = [":cut_program"],

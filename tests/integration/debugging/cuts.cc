@@ -17,7 +17,9 @@ void Cuts(penstock::Pipeline& p) {
   p.ParallelFor(sizes, [&](auto size) {
     auto inner = p.Add(Cut{.text = first.text(), .keep_bytes = size})
                      .DisplayName("inner");
-    p.Add(Cut{.text = inner.text(), .loud = true}).DisplayName("shout");
+    p.Add(
+         Cut{.text = inner.text(), .style = Style{.suffix = "?"}, .loud = true})
+        .DisplayName("shout");
   });
   p.Output("size", first.size());
 }

@@ -8,11 +8,13 @@ penstock_cc_library(
     name = "terminal",
     srcs = [
         "display.cc",
+        "foreground.cc",
         "print_log.cc",
         "table.cc",
     ],
     hdrs = [
         "display.h",
+        "foreground.h",
         "print_log.h",
         "table.h",
     ],
@@ -27,6 +29,7 @@ penstock_cc_library(
         "//runtime/runner:records",
         "//sdk/base:printable",
         "@abseil-cpp//absl/status",
+        "@abseil-cpp//absl/status:statusor",
         "@abseil-cpp//absl/time",
     ],
 )

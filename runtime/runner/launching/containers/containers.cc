@@ -62,6 +62,7 @@ absl::StatusOr<ContainerSpec> ContainerFor(const Launch& launch,
       .environment = launch.environment};
   for (const auto& [name, value] : launch.supplied.variables)
     spec.environment[name] = value;
+  spec.is_in_foreground = launch.run_in_foreground != nullptr;
   if (launch.image.empty()) return Invalid("its image is empty");
   if (spec.replaces_entrypoint && spec.command.empty()) {
     return Invalid("its command is empty");
@@ -118,7 +119,9 @@ struct Containers::State {
                         ProcessSpec process, bool& is_gone) const {
     process.log = launch.record.log;
     process.timeout = launch.component->container->timeout;
-    const absl::Status status = keepers.Run(process, launch.stop);
+    const absl::Status status = launch.run_in_foreground
+                                    ? launch.run_in_foreground(process)
+                                    : keepers.Run(process, launch.stop);
     // The end of the engine's client is not the end of the container.
     const absl::Status removal =
         status.ok() ? status : engine->Remove(container.name);

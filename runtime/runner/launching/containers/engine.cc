@@ -68,6 +68,18 @@ _status=$?
 exit 0
 )sh";
 
+// This takes the same arguments. The engine is given a terminal only if both
+// its input and its output are one, since it would otherwise alter or merge
+// streams.
+constexpr char kForegroundScript[] = R"sh(
+_engine=$1 _variables=$4 _terminal=
+shift 5
+[ -t 0 ] && [ -t 1 ] && _terminal=--tty
+exec 3<"$_variables"
+command -p rm -f -- "$_variables"
+exec "$_engine" run --rm --interactive $_terminal --env-file=/dev/fd/3 "$@"
+)sh";
+
 // An engine that was killed in the middle of its work may need a second try.
 // Docker's daemon goes on creating a container after its client has died, so
 // there a container that is not found is looked for again.
@@ -281,10 +293,12 @@ absl::StatusOr<ProcessSpec> ContainerEngine::ProcessFor(
     const ContainerSpec& container, const std::string& scratch,
     const std::string& counters) const {
   const std::string file = scratch + "/variables";
-  ProcessSpec process{.command = {"/bin/sh", "-c", kLifeScript, "sh", program_,
-                                  is_podman_ ? "podman" : "docker",
-                                  container.name, file, counters},
-                      .clean_up = RemoveCommand(container.name)};
+  ProcessSpec process{
+      .command = {"/bin/sh", "-c",
+                  container.is_in_foreground ? kForegroundScript : kLifeScript,
+                  "sh", program_, is_podman_ ? "podman" : "docker",
+                  container.name, file, counters},
+      .clean_up = RemoveCommand(container.name)};
   // No value goes on the command line, which every user can read. Those that a
   // file cannot hold go through the engine's own environment.
   std::string lines;

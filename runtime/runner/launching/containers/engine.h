@@ -30,6 +30,8 @@ struct ContainerSpec {
   std::optional<double> memory_bytes;
   // These are NVIDIA devices, by number or by UUID.
   std::vector<std::string> gpus;
+  // Whether it gets the standard input, and the terminal if there is one.
+  bool is_in_foreground = false;
 };
 
 // Immutable. Its methods block.

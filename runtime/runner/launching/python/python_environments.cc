@@ -125,10 +125,10 @@ struct PythonEnvironments::State {
                                       const std::string& log, Stopper& stop) {
     PENSTOCK_ASSIGN_OR_RETURN(const std::string digest,
                               DigestOfFiles(sources.files));
-    std::string folder =
-        absl::StrCat(run.root, "/python/",
-                     EnvironmentName(python, script,
-                                     ByName(environment.ForTool(own)), digest));
+    std::string folder = absl::StrCat(
+        run.scratch_root.empty() ? run.root : run.scratch_root, "/python/",
+        EnvironmentName(python, script, ByName(environment.ForTool(own)),
+                        digest));
     const auto fill = [&]() -> absl::Status {
       const Installer installer = InstallerFor(folder, own, log, stop);
       PENSTOCK_RETURN_IF_ERROR(LayOutEnvironment(python, folder));

@@ -110,6 +110,8 @@ void Progress::Finish(const std::string& title,
   Write(absl::StrCat(title, " ", Word(result.state), " after ",
                      DurationText(absl::Now() - start_time_), ": ",
                      ended_.empty() ? "no tasks" : Counts(), "\n"));
+  if (result.state == State::kStopped)
+    Write(absl::StrCat("note: ", result.message, "\n"));
   if (result.state == State::kFailed) {
     Write(absl::StrCat("error: ", result.message, "\n"));
     for (const auto& [start, log] : failed_logs_) {

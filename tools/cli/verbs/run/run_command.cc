@@ -147,6 +147,7 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
                              .observe = !flags.no_observe,
                              .unobserved = flags.unobserved,
                              .fail_fast = flags.fail_fast,
+                             .until = flags.until,
                              .host_access = host_access,
                              .on_host = flags.on_host,
                              .in_images = flags.in_images,
@@ -228,7 +229,9 @@ int RunCommand(const ir::Document& document, const ir::HostAccess& host_access,
     return kFailure;
   }
 
-  return result.state == runner::State::kSucceeded ? 0 : kFailure;
+  const bool did_as_asked = result.state == runner::State::kSucceeded ||
+                            result.state == runner::State::kStopped;
+  return did_as_asked ? 0 : kFailure;
 }
 
 }  // namespace penstock::cli

@@ -35,6 +35,7 @@ struct RunFlags {
       only_env;  // Each has names, with commas between them.
   std::string resume;
   bool fail_fast = false;
+  std::string until;
   bool dry_run = false;
   bool on_host = false;
   bool in_images = false;

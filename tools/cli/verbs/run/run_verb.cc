@@ -45,6 +45,8 @@ Verb RunVerb(const PipelineSource& source, const std::string& downloader) {
         "Pass only these of your variables on to tasks", &flags->only_env},
        {"--resume", "RUN",
         "Carry on a run: its id, the start of that, or `last`", &flags->resume},
+       {"--until", "TASK", "Run only this task or group and what it needs",
+        &flags->until},
        {"--fail-fast", "", "Stop all but exit tasks at the first failure",
         &flags->fail_fast},
        {"--dry-run", "", "Show what would run and why, and start nothing",

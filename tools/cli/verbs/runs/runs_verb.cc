@@ -7,10 +7,12 @@
 
 #include "penstock/tools/cli/verbs/runs/commands.h"
 #include "penstock/tools/cli/verbs/runs/history_verbs.h"
+#include "penstock/tools/cli/verbs/runs/replay_verb.h"
 
 namespace penstock::cli {
 
-Verb RunsVerb() {
+Verb RunsVerb(const std::string& downloader,
+              const PipelineSource* own_pipeline) {
   const auto flags = std::make_shared<RunsFlags>();
   const auto verb =
       [&](std::string name, std::string help,
@@ -53,6 +55,7 @@ Verb RunsVerb() {
                       {"-o,--output", "OUT", "By default, report-RUN.html",
                        &flags->output}}),
                 CompareVerb(), WhichVerb(),
+                ReplayVerb(downloader, own_pipeline),
                 verb("delete", "Delete runs and their files", DeleteRuns,
                      {{"RUN", "", run.help, &flags->runs, true}}),
                 verb("clean", "Delete the files that no run needs", CleanRuns,

@@ -3,11 +3,19 @@
 #ifndef PENSTOCK_TOOLS_CLI_VERBS_RUNS_RUNS_VERB_H_
 #define PENSTOCK_TOOLS_CLI_VERBS_RUNS_RUNS_VERB_H_
 
+#include <string>
+
 #include "penstock/tools/cli/verb.h"
 
 namespace penstock::cli {
 
-Verb RunsVerb();
+struct PipelineSource;
+
+// `downloader` is as for RunVerb().
+// `own` is the pipeline of this program, if it has one. It must outlive the
+// verb.
+Verb RunsVerb(const std::string& downloader,
+              const PipelineSource* own = nullptr);
 
 }  // namespace penstock::cli
 
