@@ -22,12 +22,15 @@ class Workers {
   void Post(std::function<void()> work);
 
  private:
-  void Work();
+  void Work(std::condition_variable* wake);
 
   std::mutex mutex_;
-  std::condition_variable posted_;
   std::deque<std::function<void()>> queue_;
-  size_t idle_ = 0;
+  // Each thread waits on one of these.
+  std::deque<std::condition_variable> wakes_;
+  // What wakes each idle thread. The last to become idle is woken first, since
+  // its stack and its free memory are still in the processor's cache.
+  std::vector<std::condition_variable*> idle_;
   bool closing_ = false;
   std::vector<std::thread> threads_;
 };

@@ -1,5 +1,8 @@
 #include "penstock/runtime/runner/storage/connection.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstring>
 
@@ -16,6 +19,18 @@ namespace {
 constexpr int kBusyMilliseconds = 60'000;
 constexpr int kOpenFlags =
     SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+
+constexpr int64_t kCommitsBetweenWrites = 128;
+
+// Lets the disk take the log while tasks run, so that closing the store has
+// little left to wait for. SQLite holds no lock on this file, so it is safe to
+// close it. A failure here is met again, and reported, when SQLite syncs it.
+void StartWriting(const std::string& log) {
+  const int file = open(log.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return;
+  sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+  close(file);
+}
 
 // SQLite would take a null pointer for NULL, and not for an empty value.
 const char* NotNull(std::string_view bytes) {
@@ -165,6 +180,7 @@ absl::Status Connection::Transact(absl::FunctionRef<absl::Status()> body) {
       });
   if (status.ok()) status = body();
   if (status.ok()) status = Execute("COMMIT");
+  if (++commits_ % kCommitsBetweenWrites == 0) StartWriting(file_ + "-wal");
   if (!status.ok()) {
     // After some errors SQLite has rolled back already, and this fails.
     Execute("ROLLBACK").IgnoreError();

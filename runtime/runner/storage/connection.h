@@ -89,6 +89,7 @@ class Connection {
   std::map<std::string, sqlite3_stmt*, std::less<>> statements_;
   int64_t data_version_ = 0;
   int64_t epoch_ = 0;
+  int64_t commits_ = 0;
 };
 
 }  // namespace penstock::runner::internal

@@ -136,6 +136,8 @@ absl::Status ShowRun(Store& store, const RunsFlags& flags) {
   std::cout << "\n";
   Rows rows = {{"STATE", "TIME", "CPU", "MEMORY", "TASK", "NOTE"}};
   for (const TaskRecord& task : tasks) {
+    if (task.is_added && task.state != State::kFailed && flags.task.empty())
+      continue;
     rows.push_back({std::string(StateName(task.state)),
                     task.attempts > 0 ? DurationText(task.duration) : "",
                     CpuTimeText(task), PeakMemoryText(task), task.label,
