@@ -14,6 +14,7 @@ penstock_cc_binary(
     deps = [
         "//tools/cli:file_source",
         "//tools/cli:optimized_templates",
+        "//tools/cli:verb",
         "//tools/cli/verbs/check",
         "//tools/cli/verbs/cluster:verbs",
         "//tools/cli/verbs/compile",

@@ -18,10 +18,12 @@ exports_files(
 penstock_cc_library(
     name = "verb",
     srcs = [
+        "completion.cc",
         "printable_output.cc",
         "verb.cc",
     ],
     hdrs = [
+        "completion.h",
         "printable_output.h",
         "verb.h",
     ],

@@ -1,5 +1,6 @@
 // The `penstock` program.
 
+#include "penstock/tools/cli/completion.h"
 #include "penstock/tools/cli/file_source.h"
 #include "penstock/tools/cli/verbs/check/check_verb.h"
 #include "penstock/tools/cli/verbs/cluster/cluster_verbs.h"
@@ -33,6 +34,7 @@ int main(int argc, char** argv) {
                  cli::GraphVerb(file), cli::RunVerb(file, cluster),
                  cli::RunsVerb(cluster), cli::SubmitVerb(file, cluster),
                  cli::ClusterVerb(file, cluster), cli::EventsVerb(), transform,
-                 cli::InspectVerb(), validate, cli::InitVerb()}},
+                 cli::InspectVerb(), validate, cli::InitVerb(),
+                 cli::CompletionVerb()}},
       argc, argv);
 }

@@ -11,6 +11,7 @@
 #include <map>
 #include <new>
 #include <optional>
+#include <span>
 #include <string>
 #include <system_error>
 #include <variant>
@@ -20,6 +21,7 @@
 #include "absl/strings/str_cat.h"
 #include "penstock/sdk/base/quoting.h"
 #include "penstock/sdk/base/version.h"
+#include "penstock/tools/cli/completion.h"
 #include "penstock/tools/cli/printable_output.h"
 
 namespace penstock::cli {
@@ -163,6 +165,8 @@ int RunProgram(const Verb& program, int argc, const char* const* argv) {
   AddVerb(program, app);
 
   std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && words[0] == kCompleteWord)
+    return PrintCompletions(program, std::span(words).subspan(1));
   const Verb* verb = FindVerb(program, words);
   if (verb == nullptr) return kExitBadUsage;
   if (!verb->program.empty()) return HandOver(verb->program, argv + 1);
