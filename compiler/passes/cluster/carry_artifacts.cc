@@ -43,19 +43,9 @@ class ArtifactCarrier {
     return plan_.channels[id].type.kind == Type::Kind::kArtifactList;
   }
 
-  // Follows a channel into the groups that only pass it out.
-  const PlanStep& Origin(ChannelId id) {
-    while (true) {
-      const PlanStep& step = plan_.steps[plan_.channels[id].step];
-      if (!step.is_group() || step.kind == Node::Kind::kLoop ||
-          step.kind == Node::Kind::kChoice) {
-        return step;
-      }
-      id = ExportOf(plan_, id).channels[0];
-    }
+  bool IsMerged(ChannelId id) {
+    return OriginOf(plan_, id).kind == Node::Kind::kChoice;
   }
-
-  bool IsMerged(ChannelId id) { return Origin(id).kind == Node::Kind::kChoice; }
 
   // Returns the parameter that describes a list, beside the list's producer.
   // Branches describe their lists before those are merged.
@@ -113,7 +103,7 @@ class ArtifactCarrier {
       const Type type = plan_.channels[channel].type;
       bool cannot_collect = false;
       if (group.kind == Node::Kind::kLoop) {
-        const PlanStep& origin = Origin(channel);
+        const PlanStep& origin = OriginOf(plan_, channel);
         cannot_collect =
             !origin.is_container() && origin.kind != Node::Kind::kLoop;
       }

@@ -173,6 +173,17 @@ Export& ExportOf(PipelinePlan& plan, ChannelId channel) {
                             &Export::key);
 }
 
+const PlanStep& OriginOf(PipelinePlan& plan, ChannelId id) {
+  while (true) {
+    const PlanStep& step = plan.steps[plan.channels[id].step];
+    if (!step.is_group() || step.kind == Node::Kind::kLoop ||
+        step.kind == Node::Kind::kChoice) {
+      return step;
+    }
+    id = ExportOf(plan, id).channels[0];
+  }
+}
+
 void Rewire(PipelinePlan& plan) { Rewiring(plan).Run(); }
 
 IdVector<ChannelId, bool> FindLookedUp(PipelinePlan& plan, bool through_loops) {

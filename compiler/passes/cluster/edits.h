@@ -50,6 +50,10 @@ ChannelId AddExport(PipelinePlan& plan, ScopeId group, const Type& type,
 // Returns what a group exports as its output `channel`.
 Export& ExportOf(PipelinePlan& plan, ChannelId channel);
 
+// Returns the step that makes the output `id`, seen through the groups that
+// only pass it out. That may be a loop or an If.
+const PlanStep& OriginOf(PipelinePlan& plan, ChannelId id);
+
 // Makes each new group export what is read from outside it, joins dependencies
 // to siblings, and routes the channels again.
 void Rewire(PipelinePlan& plan);

@@ -39,25 +39,13 @@ class IterationDropper {
       // A backend flattens only what it finds to be a loop inside a loop.
       const bool must_flatten =
           output.flattens && !output.type.is_artifact() &&
-          OriginOf(output.channels[0]).kind != Node::Kind::kLoop;
+          OriginOf(plan_, output.channels[0]).kind != Node::Kind::kLoop;
       if (needs_.empty() && !must_flatten) continue;
       Redirect(plan_, result, [&](ChannelId all) { return Pick(all); });
     }
   }
 
  private:
-  // Follows a channel into the groups that only pass it out.
-  const PlanStep& OriginOf(ChannelId id) {
-    while (true) {
-      const PlanStep& step = plan_.steps[plan_.channels[id].step];
-      if (!step.is_group() || step.kind == Node::Kind::kLoop ||
-          step.kind == Node::Kind::kChoice) {
-        return step;
-      }
-      id = ExportOf(plan_, id).channels[0];
-    }
-  }
-
   // Returns the list that tells for each iteration whether it is kept.
   ChannelId Kept() {
     if (!kept_) {
@@ -102,7 +90,7 @@ class IterationDropper {
       item = Connect(plan_, {ir::Connector::kDescribe, descriptions},
                      {.channel = item}, id_, loop_.site);
     } else if (type.kind == Type::Kind::kList &&
-               !OriginOf(item).is_container()) {
+               !OriginOf(plan_, item).is_container()) {
       item = Connect(plan_, {ir::Connector::kPassValue, type},
                      {.channel = item}, id_, loop_.site);
     }

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "penstock/compiler/ir/connectors.h"
 #include "penstock/compiler/ir/values.h"
+#include "penstock/sdk/base/utf8.h"
 
 namespace penstock::runner::internal {
 namespace {
@@ -41,7 +42,9 @@ std::string ShortText(const Json& value) {
   if (text.size() > kLongestValue) {
     size_t start = text.size() - kLongestValue;
     // No cut may fall inside a character of UTF-8.
-    while (start < text.size() && (text[start] & 0xC0) == 0x80) ++start;
+    while (start < text.size() &&
+           penstock::internal::IsContinuationByte(text[start]))
+      ++start;
     text.replace(0, start, "...");
   }
   const bool is_plain = !text.empty() && std::ranges::none_of(text, [](char c) {
