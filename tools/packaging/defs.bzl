@@ -1,4 +1,4 @@
-"""The rule that gathers what tools/release packs."""
+"""The rule that gathers what tools/packaging/stage and tools/release install."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
 

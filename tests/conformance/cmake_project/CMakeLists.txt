@@ -1,4 +1,4 @@
-# A user's project, for test_install.py, which puts the sources of `penstock init` beside it.
+# A user's project, for test_cmake.py, which puts the sources of `penstock init` beside it.
 cmake_minimum_required(VERSION 3.22)
 project(words CXX)
 find_package(Penstock 0.1 REQUIRED)
