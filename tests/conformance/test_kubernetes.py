@@ -314,6 +314,6 @@ def test_each_policy_of_a_retry_is_the_same(ours, theirs):
 
 def test_all_that_the_package_offers_is_compared_and_in_the_docs():
     here = Path(__file__)
-    manual = (here.parents[2] / "docs/kubernetes.md").read_text()
+    manual = (here.parents[2] / "docs/reference/pipelines.md").read_text()
     assert set(kubernetes.__all__) <= set(re.findall(r"kubernetes\.(\w+)\(", here.read_text()))
     assert set(kubernetes.__all__) <= set(re.findall(r"`(\w+)`", manual))

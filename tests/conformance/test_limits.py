@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md that a program reaches, just past its value and under a memory cap.
+"""Each limit of docs/reference/limits.md that a program reaches, just past it, under a memory cap.
 
 //tests/integration/limits has those that only C++ reaches.
 """
