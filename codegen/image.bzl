@@ -1,5 +1,7 @@
 """The rule for images of C++ components. See docs/component-images.md."""
 
+load("@penstock_settings//:cc.bzl", "CcInfo")
+
 visibility("private")
 
 # Marks the library of a component whose one `data` is its program.

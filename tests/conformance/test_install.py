@@ -1,35 +1,37 @@
-"""Penstock in other people's projects, outside the checkout, built by Bazel.
+"""Penstock's sources in other people's Bazel projects, as a module and in a WORKSPACE.
 
-Those marked `cold` build Penstock again as a dependency, from the checkout's last commit.
+The projects take the checkout's last commit from its Git URL.
 """
 
 import json
 import os
 import shutil
-import subprocess
 import tarfile
 from pathlib import Path
 
 import pytest
+from projects import CHECKOUT, loaded, output
 
 pytestmark = pytest.mark.install
 
-CHECKOUT = Path(__file__).resolve().parents[2]
-# What a machine with no conda environment has.
-BARE = {"PATH": "/usr/bin:/bin", "PENSTOCK_ENGINE": "none"}
-
-
-def output(*command, **options):
-    words = [str(word) for word in command]
-    result = subprocess.run(words, capture_output=True, text=True, timeout=3000, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout.strip()
-
-
-def loaded(program):
-    """The paths of the shared libraries that a program loads."""
-    lines = output("ldd", program, env=BARE).splitlines()
-    return [line.split("=>")[1].split("(")[0].strip() for line in lines if "=>" in line]
+OWN_TOOLCHAIN = """
+load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
+cc_library(name = "a", srcs = ["a.cc"])
+filegroup(name = "none")
+cc_toolchain_config(
+    name = "config",
+    tool_paths = {tool: "/own/" + tool for tool in "ar cpp gcc ld nm objdump strip".split(" ")},
+    **{key: "own" for key in ["abi_libc_version", "abi_version", "compiler", "cpu",
+        "host_system_name", "target_libc", "target_system_name", "toolchain_identifier"]})
+cc_toolchain(
+    name = "own",
+    toolchain_config = ":config",
+    **{kind + "_files": ":none" for kind in "all compiler dwp linker objcopy strip".split(" ")})
+toolchain(
+    name = "toolchain",
+    toolchain = ":own",
+    toolchain_type = "@bazel_tools//tools/cpp:toolchain_type")
+"""
 
 
 def test_init_pins_the_head_of_a_relative_path(penstock, tmp_path):
@@ -47,10 +49,11 @@ def test_init_pins_the_head_of_a_relative_path(penstock, tmp_path):
     assert penstock("init", "project", "--from", odd.name).returncode == 0
 
     declared = {}
-    rules = {"load": print, "penstock_repositories": print, "git_repository": declared.update}
-    exec((tmp_path / "project/WORKSPACE").read_text(), rules)
+    rules = dict.fromkeys(["bazel_dep", "use_extension", "use_repo"], lambda *_, **__: None)
+    rules["git_override"] = declared.update
+    exec((tmp_path / "project/MODULE.bazel").read_text(), rules)
     commit = output("git", "rev-parse", "HEAD", cwd=odd)
-    assert declared == {"name": "penstock", "commit": commit, "remote": str(odd)}
+    assert declared == {"module_name": "penstock", "commit": commit, "remote": str(odd)}
     cache = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     assert output(tmp_path / "project/tools/bazel", "info", env=cache) == "started with info"
 
@@ -61,6 +64,9 @@ def test_init_pins_the_head_of_a_relative_path(penstock, tmp_path):
         (["--from", CHECKOUT], "BUILD exists, and init replaces nothing"),
         (["--from", CHECKOUT, "--commit", "main"], "40 digits"),
         (["--from", "a\nb"], "needs a Git URL"),
+        (["--commit", "0" * 40], "--commit needs --from"),
+        (["--cmake", "--from", CHECKOUT], "--from is for Bazel"),
+        ([], "not from the conda package"),
     ],
 )
 def test_init_refuses_and_writes_nothing(penstock, tmp_path, flags, cause):
@@ -78,11 +84,74 @@ def project(penstock, tmp_path):
     output("tools/bazel", "clean", "--expunge", cwd=folder)
 
 
-@pytest.mark.cold
+def append(file, text):
+    file.write_text(file.read_text() + text)
+
+
+def add_own_module(project, name, files):
+    """Gives the project a module that has these files, as it would have one from a registry."""
+    for path, content in (files | {"MODULE.bazel": f'module(name = "{name}")'}).items():
+        (project / name / path).parent.mkdir(parents=True, exist_ok=True)
+        (project / name / path).write_text(content)
+    module = project / "MODULE.bazel"
+    module.write_text(module.read_text().replace(f'"{name}", ', "", 1))
+    override = f'local_path_override(module_name = "{name}", path = "{name}")'
+    append(module, f'bazel_dep(\n  name = "{name}",\n)\n{override}\n')
+
+
+def use_workspace(project, before="", attributes=""):
+    """Makes the project one of the WORKSPACE kind, as the manual describes it."""
+    (project / "MODULE.bazel").unlink()
+    bazelrc = project / ".bazelrc"
+    bazelrc.write_text(bazelrc.read_text().replace("--config=offline", "--noenable_bzlmod"))
+    (project / "WORKSPACE").write_text(f"""{before}
+load("@bazel_tools//tools/build_defs/repo:git.bzl", "git_repository")
+git_repository(
+    name = "penstock",
+    commit = "{output("git", "rev-parse", "HEAD", cwd=CHECKOUT)}",
+    remote = "{CHECKOUT.as_uri()}",
+    {attributes}
+)
+load("@penstock//third_party:repositories.bzl", "penstock_repositories")
+penstock_repositories()
+""")
+
+
 def test_a_new_project_builds_runs_and_passes_its_test(project):
+    assert not list(project.glob("WORKSPACE*"))
     run = output("tools/bazel", "run", "//:pipeline", "--", "run", "--json", cwd=project)
     assert json.loads(run)["outputs"] == {"words": 4}
     assert "1 test passes" in output("tools/bazel", "test", "//...", cwd=project)
+
+
+def test_a_workspace_has_every_rule_and_library(project):
+    use_workspace(project)
+    needed = output("tools/bazel", "cquery", "deps(//:image + //:pipeline_test)", cwd=project)
+    assert "@penstock//runtime/runner:runner" in needed
+
+
+def test_a_module_keeps_its_own_libraries_and_toolchain(project, run):
+    library = 'cc_library(name = "{}", visibility = ["//visibility:public"])\n'
+    add_own_module(project, "abseil-cpp", {"absl/status/BUILD": library.format("status")})
+    found = "labels(actual, labels(_abseil, //:count_words_quick_start))"
+    assert output("tools/bazel", "query", found, cwd=project) == "@abseil-cpp//absl/status:status"
+
+    found = "labels(actual, labels(deps, @penstock//compiler/ir/proto))"
+    refusal = run(project / "tools/bazel", "query", found, cwd=project)
+    assert (refusal.returncode > 0, 'Add a bazel_dep on "protobuf"' in refusal.stderr) == (
+        True,
+        True,
+    )
+    add_own_module(project, "protobuf", {"BUILD": library.format("protobuf")})
+    assert output("tools/bazel", "query", found, cwd=project) == "@protobuf//:protobuf"
+
+    (project / "own").mkdir()
+    (project / "own/a.cc").touch()
+    (project / "own/BUILD").write_text(OWN_TOOLCHAIN)
+    assert "bin/clang-22" in output("tools/bazel", "aquery", "//own:a", cwd=project)
+    append(project / "MODULE.bazel", 'register_toolchains("//own:toolchain")\n')
+    commands = output("tools/bazel", "aquery", "//own:a", cwd=project)
+    assert ("/own/gcc" in commands, "bin/clang-22" in commands) == (True, False)
 
 
 def debian_sources(folder):
@@ -117,11 +186,10 @@ cc_library(name = "re2", srcs = glob(["lib/*/libre2.a"]), hdrs = glob(["include/
 @pytest.mark.cold
 def test_a_workspace_keeps_its_own_rules_and_abseil(project, built, tmp_path):
     own = debian_sources(tmp_path / "debian")
-    workspace = (project / "WORKSPACE").read_text()
-    mapping = 'name = "penstock",\n    repo_mapping = {"@abseil-cpp": "@com_google_absl"},'
-    (project / "WORKSPACE").write_text(
-        "".join(f'local_repository(name = "{name}", path = "{own[name]}")\n' for name in own)
-        + workspace.replace('name = "penstock",', mapping)
+    use_workspace(
+        project,
+        "".join(f'local_repository(name = "{name}", path = "{own[name]}")\n' for name in own),
+        'repo_mapping = {"@abseil-cpp": "@com_google_absl"},',
     )
     shutil.copy(Path(__file__).with_name("cmake_project") / "service.cc", project)
     (project / "BUILD").write_text("""

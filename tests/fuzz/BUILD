@@ -1,3 +1,4 @@
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_binary")
 
 penstock_cc_binary(

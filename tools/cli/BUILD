@@ -1,6 +1,7 @@
 # The mains of the programs, and what their verbs share.
 
 load("//third_party:cc.bzl", "UNOPTIMIZED", "penstock_cc_library")
+load(":runfiles.bzl", "fixed_runfile")
 
 package(default_visibility = ["//tools:__subpackages__"])
 
@@ -102,11 +103,17 @@ penstock_cc_library(
 )
 
 # penstock_pipeline links this, in any workspace.
+fixed_runfile(
+    name = "cluster_program",
+    src = "//tools:penstock-cluster",
+    path = "penstock/tools/penstock-cluster",
+)
+
 penstock_cc_library(
     name = "pipeline_main",
     srcs = ["pipeline_main.cc"],
     copts = UNOPTIMIZED,
-    data = ["//tools:penstock-cluster"],
+    data = [":cluster_program"],
     implementation_deps = [
         ":optimized_templates",
         "//compiler",
@@ -118,7 +125,6 @@ penstock_cc_library(
         "//tools/cli/verbs/run",
         "//tools/cli/verbs/runs",
     ],
-    local_defines = ["PENSTOCK_REPOSITORY=\\\"%s\\\"" % (repository_name().lstrip("@") or "penstock")],
     visibility = ["//visibility:public"],
 )
 

@@ -50,8 +50,8 @@ int main(int argc, char** argv) {
                                         ? 0
                                         : cli::kExitFailure;
                            }};
-  const std::string cluster = penstock::internal::RunfilesFolder() /
-                              PENSTOCK_REPOSITORY / "tools/penstock-cluster";
+  const std::string cluster =
+      penstock::internal::RunfilesFolder() / "penstock/tools/penstock-cluster";
   return cli::RunProgram(
       {.name = std::filesystem::path(argv[0]).filename(),
        .help =

@@ -4,6 +4,7 @@ As Bazel actions, runs of clang-tidy are parallel and are served by the disk cac
 """
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "use_cpp_toolchain")
+load("@penstock_settings//:cc.bzl", "CcInfo", "cc_common")
 load("//third_party:sources.bzl", "JoinedInfo")
 load("//third_party/precompiled:defs.bzl", "PrecompiledInfo", "USE_PRECOMPILED")
 load("//third_party/toolchain:command.bzl", "compile_command")
@@ -89,7 +90,6 @@ clang_tidy = aspect(
     implementation = _clang_tidy_impl,
     attr_aspects = ["deps", "implementation_deps"],
     attrs = {
-        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_clang_tidy": attr.label(default = "@clang-tools//:clang-tidy", allow_single_file = True),
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
     },
@@ -116,7 +116,6 @@ def _compile_commands_impl(target, ctx):
 
 compile_commands = aspect(
     implementation = _compile_commands_impl,
-    attrs = {"_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain")},
     fragments = ["cpp"],
     toolchains = use_cpp_toolchain(),
 )

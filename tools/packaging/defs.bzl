@@ -1,6 +1,7 @@
 """The rule that gathers what tools/packaging/stage and tools/release install."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@penstock_settings//:cc.bzl", "CcInfo", "cc_common")
 
 visibility("private")
 
@@ -52,7 +53,6 @@ archive_library = rule(
     """,
     attrs = {
         "deps": attr.label_list(providers = [CcInfo]),
-        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
     },
     toolchains = use_cpp_toolchain(),
 )

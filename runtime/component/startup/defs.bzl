@@ -11,6 +11,7 @@ safe for any library at all, so every other program is linked in the ordinary wa
 """
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@penstock_settings//:cc.bzl", "CcInfo", "cc_common")
 load("//third_party/toolchain:command.bzl", "compile_command")
 
 visibility(["//codegen"])
@@ -34,7 +35,6 @@ def _packaged_libraries(abseil):
 
 _ATTRIBUTES = {
     "_abseil": attr.label(default = "@abseil-cpp//absl/status"),
-    "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
 }
 
 def _abseil_stubs_impl(ctx):
@@ -76,6 +76,10 @@ static_libstdcxx = rule(
     toolchains = use_cpp_toolchain(),
 )
 
+def _is_installed(input):
+    """Whether this is one of Penstock's own libraries in another project, where it may be prebuilt."""
+    return input.owner.repo_name and input.owner.repo_name == Label(":BUILD").repo_name
+
 def _can_start_quickly(ctx):
     if find_cpp_toolchain(ctx).toolchain_id != "penstock" or not _packaged_libraries(ctx.attr._abseil):
         return False
@@ -83,8 +87,8 @@ def _can_start_quickly(ctx):
     # Flags from the command line can bring a library too, such as a sanitizer's.
     flags = _link_flags(ctx.attr.body) + ctx.fragments.cpp.linkopts
     allowed = _link_flags(ctx.attr._abseil) + _HARMLESS_FLAGS
-    libraries = [library for input in _linker_inputs(ctx.attr.body) for library in input.libraries]
-    all_are_built_here = all([library.objects or library.pic_objects for library in libraries])
+    inputs = [input for input in _linker_inputs(ctx.attr.body) if not _is_installed(input)]
+    all_are_built_here = all([library.objects or library.pic_objects for input in inputs for library in input.libraries])
     return all_are_built_here and all([flag in allowed for flag in flags])
 
 def _quick_start_impl(ctx):

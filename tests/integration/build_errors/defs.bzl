@@ -1,6 +1,8 @@
 """Tests of programs that must not build."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@penstock_settings//:cc.bzl", "CcInfo", "cc_common")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//third_party:cc.bzl", "WARNINGS")
 load("//third_party/toolchain:command.bzl", "compile_command")
 
@@ -37,7 +39,6 @@ _messages = rule(
         "compiler": attr.string(values = ["clang", "gcc"]),
         "deps": attr.label_list(providers = [CcInfo]),
         "src": attr.label(allow_single_file = [".cc"]),
-        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_gcc": attr.label(default = "@gcc//:x86_64-conda-linux-gnu-g++", allow_single_file = True),
     },
     fragments = ["cpp"],
@@ -57,7 +58,7 @@ def build_errors_test(name, src, deps):
     for compiler in ["clang", "gcc"]:
         messages = "%s_%s_messages" % (name, compiler)
         _messages(name = messages, compiler = compiler, src = src, deps = deps, testonly = True)
-        native.sh_test(
+        sh_test(
             name = "%s_%s_test" % (name, compiler),
             size = "small",
             srcs = [Label(":check.sh")],

@@ -36,7 +36,7 @@ genrule(
 done >$@""",
 )
 
-# The rest builds and tests the project's sources in place, as project/BUILD.in does.
+# The rest builds and tests the project's sources in place, as project/bazel/BUILD.in does.
 cc_library(
     name = "as_top_folder",
     includes = ["."],

@@ -1,4 +1,4 @@
-// The `init` verb, which starts a user's own Bazel project.
+// The `init` verb, which starts a user's own project.
 
 #ifndef PENSTOCK_TOOLS_CLI_VERBS_INIT_INIT_VERB_H_
 #define PENSTOCK_TOOLS_CLI_VERBS_INIT_INIT_VERB_H_
