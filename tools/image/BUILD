@@ -4,15 +4,21 @@ penstock_cc_library(
     name = "image",
     srcs = [
         "base.cc",
+        "environment.cc",
         "libraries.cc",
+        "machine_image.cc",
         "oci.cc",
+        "records.cc",
         "system.cc",
         "tar.cc",
     ],
     hdrs = [
         "base.h",
+        "environment.h",
         "libraries.h",
+        "machine_image.h",
         "oci.h",
+        "records.h",
         "system.h",
         "tar.h",
     ],
@@ -23,6 +29,7 @@ penstock_cc_library(
         "//sdk/base",
         "//sdk/base:sha256",
         "//sdk/base:subprocess",
+        "//sdk/graph:definition",
         "@abseil-cpp//absl/cleanup",
         "@abseil-cpp//absl/strings",
         "@libarchive//libarchive",
@@ -81,9 +88,20 @@ penstock_cc_binary(
         ":layout",
         "//sdk",
         "//sdk/base",
-        "//sdk/graph:definition",
         "@abseil-cpp//absl/status",
         "@abseil-cpp//absl/status:statusor",
+    ],
+)
+
+# CMake's penstock_image runs this.
+penstock_cc_binary(
+    name = "cmake_main",
+    srcs = ["cmake_main.cc"],
+    copts = UNOPTIMIZED,
+    deps = [
+        ":image",
+        "@abseil-cpp//absl/status",
+        "@openssl//:crypto",
     ],
 )
 

@@ -24,14 +24,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr char kOwnLibraries[] = "penstock/lib";
 constexpr char kOwnCertificates[] = "penstock/ca-certificates.crt";
 // Red Hat's systems keep the CA certificates here.
 constexpr char kOtherCertificates[] = "etc/pki/tls/certs/ca-bundle.crt";
-// Where our glibc looks for the encodings of iconv.
-constexpr char kEncodings[] = "usr/lib64/gconv";
-// A glibc defines this if it is as new as the sysroot of environment.yml.
-constexpr char kGlibcVersion[] = "GLIBC_2.34";
 
 // Returns the folders above `path`, the innermost first.
 std::vector<std::string> FoldersAbove(const fs::path& path) {
@@ -46,10 +41,11 @@ std::vector<std::string> FoldersAbove(const fs::path& path) {
 // Adds up the layers of a base, the lowest first.
 class Surveyor {
  public:
-  explicit Surveyor(const Environment& environment) {
+  explicit Surveyor(const Environment& environment)
+      : glibc_version_(environment.glibc.version) {
     Tree wanted = SystemFiles(environment);
     wanted[kOtherCertificates];
-    wanted[kEncodings];
+    wanted[environment.glibc.encodings_in_image];
     for (const auto& [path, entry] : wanted) {
       watched_.insert(path);
       for (const std::string& folder : FoldersAbove(path)) {
@@ -123,10 +119,11 @@ class Surveyor {
           std::min<la_int64_t>(archive_entry_size(entry), 1 << 26), '\0');
       archive_read_data(tar, bytes.data(), bytes.size());
       const bool is_64_bit = bytes.starts_with("\177ELF\2");
-      glibcs_[path] = is_64_bit && absl::StrContains(bytes, kGlibcVersion);
+      glibcs_[path] = is_64_bit && absl::StrContains(bytes, glibc_version_);
     }
   }
 
+  std::string glibc_version_;
   std::set<std::string> watched_;
   // Whether each glibc, by its path, is recent.
   std::map<std::string, bool> glibcs_;
@@ -154,6 +151,19 @@ std::string CertificatesOn(const Survey& base) {
   return IsTaken(base, kCertificates) ? kOwnCertificates : kCertificates;
 }
 
+// Returns what patchelf prints.
+absl::StatusOr<std::string> Patchelf(const Environment& environment,
+                                     std::vector<std::string> words,
+                                     const std::string& file) {
+  words.insert(words.begin(), environment.patchelf);
+  words.push_back(file);
+  char* const no_variables[] = {nullptr};
+  PENSTOCK_ASSIGN_OR_RETURN(const internal::Captured result,
+                            internal::Capture(words, no_variables));
+  if (!result.succeeded) return internal::Invalid(file, ": ", result.output);
+  return result.output;
+}
+
 }  // namespace
 
 absl::StatusOr<Survey> SurveyBase(const StoredImage& base,
@@ -178,8 +188,7 @@ Tree TreeOnBase(const Survey& base, const Environment& environment,
   }
   wanted[certificates] = bundle;
   if (!base.has_recent_glibc) {
-    wanted[kOwnLibraries] = {kCopy, environment.sysroot() + "/lib64"};
-    wanted[kEncodings] = {kCopy, environment.sysroot() + "/" + kEncodings};
+    wanted.merge(GlibcTree(environment.glibc, kOwnLibraries));
   }
   for (const std::string& name : libraries) {
     wanted[absl::StrCat(kOwnLibraries, "/", name)] = {
@@ -208,20 +217,30 @@ absl::Status AdaptToBase(const Survey& base, const Environment& environment,
   // Unlike LD_LIBRARY_PATH, an RPATH does not reach the programs that this one
   // starts. Unlike a RUNPATH, it also serves this one's libraries.
   const std::string folder = absl::StrCat("/", kOwnLibraries);
-  std::vector<std::string> words = {environment.prefix + "/bin/patchelf",
-                                    "--force-rpath", "--set-rpath", folder};
+  std::vector<std::string> words = {"--force-rpath", "--set-rpath", folder};
   if (!base.has_recent_glibc) {
-    words.insert(words.end(),
-                 {"--set-interpreter", folder + "/ld-linux-x86-64.so.2"});
+    words.insert(words.end(), {"--set-interpreter", folder + "/" + kLoader});
   }
-  words.insert(words.end(), {"--output", copy, program});
-  char* const no_variables[] = {nullptr};
-  PENSTOCK_ASSIGN_OR_RETURN(const internal::Captured result,
-                            internal::Capture(words, no_variables));
-  if (!result.succeeded) return internal::Invalid(program, ": ", result.output);
+  words.insert(words.end(), {"--output", copy});
+  PENSTOCK_RETURN_IF_ERROR(Patchelf(environment, words, program).status());
   std::error_code error;
   fs::permissions(copy, fs::perms::owner_exec, fs::perm_options::add, error);
   return absl::ErrnoToStatus(error.value(), copy);
+}
+
+absl::StatusOr<std::string> WithoutSearchPath(const Environment& environment,
+                                              const std::string& library,
+                                              const std::string& copy) {
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string folders,
+                            Patchelf(environment, {"--print-rpath"}, library));
+  // An image has all libraries in one folder, so "beside me" stays right.
+  if (folders == "\n" || folders == "$ORIGIN\n" || folders == "$ORIGIN/.\n") {
+    return library;
+  }
+  PENSTOCK_RETURN_IF_ERROR(
+      Patchelf(environment, {"--remove-rpath", "--output", copy}, library)
+          .status());
+  return copy;
 }
 
 }  // namespace penstock::image

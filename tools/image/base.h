@@ -15,11 +15,13 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "penstock/tools/image/environment.h"
 #include "penstock/tools/image/layout.h"
-#include "penstock/tools/image/libraries.h"
 #include "penstock/tools/image/tar.h"
 
 namespace penstock::image {
+
+inline constexpr char kOwnLibraries[] = "penstock/lib";
 
 // What the layers of a base add up to, as far as it matters to ours.
 struct Survey {
@@ -40,6 +42,13 @@ Tree TreeOnBase(const Survey& base, const Environment& environment,
 // Writes a copy of `program` that finds its libraries in such an image.
 absl::Status AdaptToBase(const Survey& base, const Environment& environment,
                          const std::string& program, const std::string& copy);
+
+// Returns `library` if it leaves the search for libraries to its program. If it
+// names folders of its own, this writes a `copy` that does not, and returns
+// that.
+absl::StatusOr<std::string> WithoutSearchPath(const Environment& environment,
+                                              const std::string& library,
+                                              const std::string& copy);
 
 }  // namespace penstock::image
 

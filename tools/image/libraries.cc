@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <filesystem>
 #include <limits>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -43,23 +45,25 @@ absl::StatusOr<std::string> LoadedLater(const std::string& program) {
 }
 
 // Asks the dynamic loader which libraries a program needs. The loader maps them
-// and runs none of their code.
-absl::StatusOr<std::string> AskLoader(const std::string& loader,
-                                      const std::string& folders,
-                                      const std::string& program) {
+// and runs none of their code. `command` is the loader and its options.
+absl::StatusOr<std::string> AskLoader(std::vector<std::string> command,
+                                      const std::string& program,
+                                      std::string_view way_out) {
   PENSTOCK_ASSIGN_OR_RETURN(const std::string later, LoadedLater(program));
+  command.insert(command.end(), {"--preload", later, "--list", program});
   char* const no_variables[] = {nullptr};
-  PENSTOCK_ASSIGN_OR_RETURN(
-      const penstock::internal::Captured listing,
-      penstock::internal::Capture(
-          {loader, "--inhibit-cache", "--library-path", folders, "--preload",
-           later, "--list", program},
-          no_variables));
+  PENSTOCK_ASSIGN_OR_RETURN(const penstock::internal::Captured listing,
+                            penstock::internal::Capture(command, no_variables));
   if (listing.succeeded) return listing.output;
   return absl::NotFoundError(
       absl::StrCat(program, " would not start in its image (",
-                   absl::StripAsciiWhitespace(listing.output), ")", kWayOut));
+                   absl::StripAsciiWhitespace(listing.output), ")", way_out));
 }
+
+// A line of the loader's answer, with a library's name and its path. One that
+// is asked for by its path has no name.
+constexpr char kListedLibrary[] =
+    R"(\t(?:(\S+) => )?(.*/.*) \(0x[0-9a-f]+\)\n)";
 
 }  // namespace
 
@@ -72,15 +76,15 @@ absl::StatusOr<std::set<std::string>> LibrariesOf(
     absl::StrAppend(&folders, ":", fs::path(file).parent_path().string());
   }
   absl::StrAppend(&folders, ":", environment.libraries());
-  PENSTOCK_ASSIGN_OR_RETURN(
-      const std::string listing,
-      AskLoader(glibc + "/ld-linux-x86-64.so.2", folders, program));
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string listing,
+                            AskLoader({glibc + "/" + kLoader, "--inhibit-cache",
+                                       "--library-path", folders},
+                                      program, kWayOut));
 
-  // A library that is asked for by its path has no "NAME => ".
-  const RE2 line(R"(\t(?:\S+ => )?(.*/.*) \(0x[0-9a-f]+\)\n)");
+  const RE2 line(kListedLibrary, RE2::Latin1);
   std::set<std::string> names;
   std::string_view rest = listing;
-  for (std::string path; RE2::FindAndConsume(&rest, line, &path);) {
+  for (std::string path; RE2::FindAndConsume(&rest, line, nullptr, &path);) {
     const fs::path name = fs::path(path).filename();
     const auto is_it = [&](const fs::path& file) {
       std::error_code error;
@@ -94,6 +98,30 @@ absl::StatusOr<std::set<std::string>> LibrariesOf(
     names.insert(name);
   }
   return names;
+}
+
+absl::StatusOr<std::map<std::string, std::string>> LibrariesOnThisMachine(
+    const std::string& program) {
+  std::vector<std::string> command = {absl::StrCat("/lib64/", kLoader)};
+  if (const char* folders = std::getenv("LD_LIBRARY_PATH")) {
+    command.insert(command.end(), {"--library-path", folders});
+  }
+  PENSTOCK_ASSIGN_OR_RETURN(const std::string listing,
+                            AskLoader(command, program, ""));
+  const RE2 line(kListedLibrary, RE2::Latin1);
+  std::map<std::string, std::string> files;
+  std::string_view rest = listing;
+  for (std::string name, path;
+       RE2::FindAndConsume(&rest, line, &name, &path);) {
+    if (fs::path(path).filename() == kLoader) continue;
+    if (name.empty()) {
+      return penstock::internal::Invalid(
+          program, " asks for ", path,
+          " by its path; give that library a SONAME, or link it with -l");
+    }
+    files[name] = path;
+  }
+  return files;
 }
 
 }  // namespace penstock::image

@@ -3,24 +3,15 @@
 #ifndef PENSTOCK_TOOLS_IMAGE_LIBRARIES_H_
 #define PENSTOCK_TOOLS_IMAGE_LIBRARIES_H_
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "penstock/tools/image/environment.h"
 
 namespace penstock::image {
-
-// The parts of the conda environment that go into images.
-struct Environment {
-  std::string prefix;
-
-  std::string libraries() const { return prefix + "/lib"; }
-  // The glibc that programs are linked against.
-  std::string sysroot() const {
-    return prefix + "/x86_64-conda-linux-gnu/sysroot";
-  }
-};
 
 // The names of those in `environment.libraries()`, as the image's own loader
 // finds them. Fails on one that is not there, in glibc, or among the files of
@@ -28,6 +19,12 @@ struct Environment {
 absl::StatusOr<std::set<std::string>> LibrariesOf(
     const std::string& program, const Environment& environment,
     const std::vector<std::string>& shipped);
+
+// Returns the files that `program` loads on this machine, glibc's among them,
+// by the names that it asks for. Fails on a library that is asked for by its
+// path, since an image would not have it there.
+absl::StatusOr<std::map<std::string, std::string>> LibrariesOnThisMachine(
+    const std::string& program);
 
 }  // namespace penstock::image
 

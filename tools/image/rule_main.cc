@@ -1,7 +1,6 @@
 // The actions of penstock_image. The arguments are the name of one and the JSON
 // file that //codegen:image.bzl writes for it.
 
-#include <cstdint>
 #include <iostream>
 #include <map>
 #include <optional>
@@ -13,28 +12,17 @@
 #include "absl/status/statusor.h"
 #include "penstock/sdk/base/files.h"
 #include "penstock/sdk/base/status.h"
-#include "penstock/sdk/graph/json_text.h"
 #include "penstock/sdk/json.h"
 #include "penstock/tools/image/base.h"
 #include "penstock/tools/image/layout.h"
 #include "penstock/tools/image/libraries.h"
 #include "penstock/tools/image/oci.h"
+#include "penstock/tools/image/records.h"
 #include "penstock/tools/image/system.h"
 #include "penstock/tools/image/tar.h"
 
 namespace penstock::image {
 namespace {
-
-absl::StatusOr<Dict> ReadObject(const std::string& path) {
-  PENSTOCK_ASSIGN_OR_RETURN(const std::string text, internal::ReadFile(path));
-  const std::optional<Json> json = internal::ParseJson(text);
-  if (json && json->kind() == Json::Kind::kDict) return json->dict();
-  return absl::InvalidArgumentError(path + ": not a JSON object");
-}
-
-absl::Status WriteObject(const std::string& path, const Dict& fields) {
-  return internal::ReplaceFile(path, Json(fields).ToString());
-}
 
 std::vector<std::string> Strings(const Json& list) {
   std::vector<std::string> strings;
@@ -68,31 +56,14 @@ absl::Status WriteSurvey(const Dict& request) {
   PENSTOCK_ASSIGN_OR_RETURN(const StoredImage base,
                             ReadImage(request.at("base").string()));
   PENSTOCK_ASSIGN_OR_RETURN(const Survey survey, SurveyBase(base, environment));
-  Dict entries;
-  for (const auto& [path, entry] : survey.entries) {
-    entries[path] = List{int64_t{entry.mode}, entry.user, entry.group};
-  }
-  return WriteObject(
-      request.at("out").string(),
-      {{"has_recent_glibc", survey.has_recent_glibc}, {"entries", entries}});
-}
-
-absl::StatusOr<Survey> SurveyOf(const Dict& request) {
-  PENSTOCK_ASSIGN_OR_RETURN(const Dict fields,
-                            ReadObject(request.at("survey").string()));
-  Survey survey = {.has_recent_glibc = fields.at("has_recent_glibc").boolean()};
-  for (const auto& [path, entry] : fields.at("entries").dict()) {
-    const List& numbers = entry.list();
-    survey.entries[path] = {static_cast<uint32_t>(numbers[0].integer()),
-                            numbers[1].integer(), numbers[2].integer()};
-  }
-  return survey;
+  return SaveSurvey(survey, request.at("out").string());
 }
 
 absl::Status AdaptProgram(const Dict& request) {
   PENSTOCK_ASSIGN_OR_RETURN(const Environment environment,
                             EnvironmentOf(request));
-  PENSTOCK_ASSIGN_OR_RETURN(const Survey survey, SurveyOf(request));
+  PENSTOCK_ASSIGN_OR_RETURN(const Survey survey,
+                            LoadSurvey(request.at("survey").string()));
   return AdaptToBase(survey, environment, request.at("program").string(),
                      request.at("out").string());
 }
@@ -100,10 +71,7 @@ absl::Status AdaptProgram(const Dict& request) {
 absl::Status Pack(const Tree& tree, const Dict& request) {
   PENSTOCK_ASSIGN_OR_RETURN(const Layer layer,
                             WriteLayer(tree, request.at("layer").string()));
-  return WriteObject(request.at("digests").string(),
-                     {{"digest", layer.blob.digest},
-                      {"size", layer.blob.size},
-                      {"diff_id", layer.diff_id}});
+  return SaveDigests(layer, request.at("digests").string());
 }
 
 absl::Status PackLibraries(const Dict& request) {
@@ -115,7 +83,8 @@ absl::Status PackLibraries(const Dict& request) {
   if (!request.contains("survey")) {
     return Pack(SystemTree(environment, names), request);
   }
-  PENSTOCK_ASSIGN_OR_RETURN(const Survey survey, SurveyOf(request));
+  PENSTOCK_ASSIGN_OR_RETURN(const Survey survey,
+                            LoadSurvey(request.at("survey").string()));
   return Pack(TreeOnBase(survey, environment, names), request);
 }
 
@@ -130,12 +99,10 @@ absl::Status PackFiles(const Dict& request) {
 absl::Status Assemble(const Dict& request) {
   std::vector<Layer> layers;
   for (const Json& files : request.at("layers").list()) {
-    PENSTOCK_ASSIGN_OR_RETURN(const Dict digests,
-                              ReadObject(files.dict().at("digests").string()));
-    layers.push_back(
-        {.path = files.dict().at("layer").string(),
-         .blob = {digests.at("digest").string(), digests.at("size").integer()},
-         .diff_id = digests.at("diff_id").string()});
+    PENSTOCK_ASSIGN_OR_RETURN(const Layer layer,
+                              LoadLayer(files.dict().at("layer").string(),
+                                        files.dict().at("digests").string()));
+    layers.push_back(layer);
   }
   std::optional<StoredImage> base;
   if (request.contains("base")) {

@@ -9,15 +9,14 @@ Tree SystemFiles(const Environment& environment) {
   using enum Entry::Kind;
   const std::string& prefix = environment.prefix;
   const std::string certificates = std::string("/") + kCertificates;
-  return {
-      {"usr/lib/locale/C.utf8",
-       {kCopy, environment.sysroot() + "/usr/lib64/locale/C.utf8"}},
+  const std::string openssl = environment.openssl_folder.substr(1);
+  Tree tree = {
       {"usr/share/zoneinfo", {kCopy, prefix + "/share/zoneinfo"}},
 
       {kCertificates, {kCopy, prefix + "/ssl/cacert.pem"}},
       // These two paths are compiled into libcurl and OpenSSL.
-      {prefix.substr(1) + "/ssl/cacert.pem", {kLink, certificates}},
-      {prefix.substr(1) + "/ssl/cert.pem", {kLink, certificates}},
+      {openssl + "/cacert.pem", {kLink, certificates}},
+      {openssl + "/cert.pem", {kLink, certificates}},
 
       {"etc/nsswitch.conf",
        {kText, "passwd: files\ngroup: files\nhosts: files dns\n"}},
@@ -32,6 +31,23 @@ Tree SystemFiles(const Environment& environment) {
       {"minio", {kSharedFolder}},
       {"s3", {kSharedFolder}},
   };
+  if (!environment.glibc.locale.empty()) {
+    tree["usr/lib/locale/C.utf8"] = {kCopy, environment.glibc.locale};
+  }
+  return tree;
+}
+
+Tree GlibcTree(const Glibc& glibc, const std::string& folder) {
+  using enum Entry::Kind;
+  Tree tree;
+  if (glibc.files.empty()) tree[folder] = {kCopy, glibc.folder};
+  for (const std::string& name : glibc.files) {
+    tree[folder + "/" + name] = {kCopy, glibc.folder + "/" + name};
+  }
+  if (!glibc.encodings.empty()) {
+    tree[glibc.encodings_in_image] = {kCopy, glibc.encodings};
+  }
+  return tree;
 }
 
 Tree SystemTree(const Environment& environment,
@@ -39,11 +55,8 @@ Tree SystemTree(const Environment& environment,
   using enum Entry::Kind;
   const std::string folder = kSystemLibraries;
   Tree tree = SystemFiles(environment);
-  // The image gets all of glibc, since that loads some of its parts only when
-  // they are called for.
   tree["lib64"] = {kLink, folder};
-  tree[folder] = {kCopy, environment.sysroot() + "/lib64"};
-  tree[folder + "/gconv"] = {kCopy, environment.sysroot() + "/usr/lib64/gconv"};
+  tree.merge(GlibcTree(environment.glibc, folder));
   for (const std::string& name : libraries) {
     tree[folder + "/" + name] = {kCopy, environment.libraries() + "/" + name};
   }

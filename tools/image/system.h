@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "penstock/tools/image/libraries.h"
+#include "penstock/tools/image/environment.h"
 #include "penstock/tools/image/tar.h"
 
 namespace penstock::image {
@@ -18,6 +18,10 @@ inline constexpr char kCertificates[] = "etc/ssl/certs/ca-certificates.crt";
 
 // Returns the files, other than libraries, that programs expect to find.
 Tree SystemFiles(const Environment& environment);
+
+// Returns all of glibc, which loads some of its parts only when they are called
+// for. Its libraries go in `folder`.
+Tree GlibcTree(const Glibc& glibc, const std::string& folder);
 
 // Returns the layer of an image that has no base: those files, glibc, and
 // `libraries`, which are names of files in `environment.libraries()`.
