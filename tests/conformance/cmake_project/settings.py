@@ -1,0 +1,1 @@
+IMAGE = "python:3.11"
