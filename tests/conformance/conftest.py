@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -54,6 +55,18 @@ def built():
         return (CHECKOUT / "bazel-bin").resolve() / package / (name or Path(package).name)
 
     return build
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """The release archive, unpacked and then moved to a path with a space."""
+    folder = tmp_path_factory.mktemp("release")
+    archive = subprocess.check_output([CHECKOUT / "tools/release", folder], text=True).strip()
+    subprocess.run(["tar", "-xf", archive], cwd=folder, check=True)
+    os.remove(archive)
+    (unpacked,) = folder.iterdir()
+    yield unpacked.rename(folder / "moved here")
+    shutil.rmtree(folder)
 
 
 @pytest.fixture

@@ -37,17 +37,6 @@ def loaded(program):
 
 
 @pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    archive = Path(output(CHECKOUT / "tools/release", folder))
-    output("tar", "-xf", archive, cwd=folder)
-    archive.unlink()
-    (unpacked,) = folder.iterdir()
-    yield unpacked.rename(folder / "moved here")
-    shutil.rmtree(folder)
-
-
-@pytest.fixture(scope="module")
 def environment():
     return Path(output(CHECKOUT / "tools/environment"))
 

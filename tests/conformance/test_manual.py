@@ -41,6 +41,11 @@ def manual(cmark):
 
 
 @pytest.fixture(scope="module")
+def installed_manual(release, cmark):
+    return Manual(release / "share/doc/penstock", cmark)
+
+
+@pytest.fixture(scope="module")
 def targets():
     packages = " + ".join(f"//{folder}/..." for folder in QUOTED)
     rules = query(f'kind("cc_(binary|library|test) rule", {packages})', "xml")
@@ -80,6 +85,20 @@ def test_pages_that_sources_mention_exist(manual):
     # The pages of this file's own tests are made up.
     sources = set(files()) - set(manual.pages) - {Path(__file__).resolve()}
     expect_none(stale_mentions(CHECKOUT, sorted(sources)))
+
+
+@pytest.mark.install
+def test_links_resolve_in_the_archive(manual, installed_manual):
+    names = [[page.name for page in copy.pages.values()] for copy in (manual, installed_manual)]
+    assert names[0] == names[1]
+    expect_none(installed_manual.broken_links())
+
+
+@pytest.mark.install
+def test_named_headers_exist_in_the_archive(installed_manual, release):
+    include = release / "include"
+    headers = {str(file.relative_to(include)) for file in include.rglob("*.h")}
+    expect_none(installed_manual.missing_headers(headers))
 
 
 # The rest shows on small manuals that each check finds its fault, and only that.
