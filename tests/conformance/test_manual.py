@@ -98,6 +98,9 @@ def test_links_resolve_in_the_archive(manual, installed_manual):
 def test_named_headers_exist_in_the_archive(installed_manual, release):
     include = release / "include"
     headers = {str(file.relative_to(include)) for file in include.rglob("*.h")}
+    # The header of such a component holds its program's path, so the user's build generates it.
+    for spec in release.glob("share/penstock/components/analysis/*.yaml"):
+        headers.add(f"penstock/components/analysis/{spec.stem}.h")
     expect_none(installed_manual.missing_headers(headers))
 
 
