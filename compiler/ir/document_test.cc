@@ -1,11 +1,16 @@
 // Tests the reader and the writer, which check each other, and values.
 
+#include <fstream>
+#include <iterator>
 #include <random>
+#include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
+#include "penstock/compiler/ir/internal/maps.h"
 #include "penstock/compiler/ir/reader.h"
 #include "penstock/compiler/ir/values.h"
 #include "penstock/compiler/ir/writer.h"
@@ -83,6 +88,39 @@ TEST(DocumentTest, WritesWhatItRead) {
   const std::string file = std::string(kPipeline) + "---\n" + kPlatform;
   EXPECT_EQ(Rewrite(file), file);
   EXPECT_EQ(Rewrite(std::string(kPlatform) + "---\n" + kPipeline), file);
+}
+
+TEST(DocumentTest, SortsTheKeysOfALargeMapAsText) {
+  std::mt19937 random(1);
+  std::set<std::string> sorted;
+  google::protobuf::Map<std::string, int> map;
+  for (int i = 0; i < 2000; ++i) {
+    // Keys agree in their first 0 to 79 bytes, and some differ only by a NUL.
+    std::string key(random() % 80, 'k');
+    for (int n = random() % 4; n > 0; --n)
+      key += std::string("\0a\xFF", 3)[random() % 3];
+    sorted.insert(key);
+    map[key] = i;
+  }
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : internal::SortedEntries(map)) {
+    EXPECT_EQ(value, &map.at(keys.emplace_back(key)));
+  }
+  EXPECT_EQ(keys, std::vector(sorted.begin(), sorted.end()));
+}
+
+TEST(DocumentTest, WritesAFileOfManyPiecesWhole) {
+  Document document;
+  for (int i = 0; i < 1000; ++i) {
+    (*document.spec.mutable_components())[std::to_string(i)].set_executor_label(
+        std::string(500, 'e'));
+  }
+  const std::string path = testing::TempDir() + "large.yaml";
+  ASSERT_TRUE(WriteDocument(document, path).ok());
+  std::ifstream file(path);
+  const std::string text(std::istreambuf_iterator<char>(file), {});
+  Diagnostics diagnostics;
+  EXPECT_TRUE(ParseDocument(text, path, diagnostics) == document);
 }
 
 TEST(ReaderTest, TakesSnakeCaseAndTheRestWrapper) {

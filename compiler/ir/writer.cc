@@ -1,7 +1,9 @@
 #include "penstock/compiler/ir/writer.h"
 
 #include <cmath>
+#include <functional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -9,12 +11,15 @@
 #include "penstock/compiler/ir/internal/spelling.h"
 #include "penstock/compiler/ir/internal/walk.h"
 #include "penstock/sdk/base/output_file.h"
+#include "penstock/sdk/base/status.h"
 
 namespace penstock::ir {
 namespace {
 
 // YAML looks at most 1,024 characters ahead for the colon after a key.
 constexpr size_t kMaxSimpleKeyBytes = 1000;
+// A piece of this size is still in the processor's cache when it is written.
+constexpr size_t kPieceBytes = 128 << 10;
 
 class Emitter : public internal::Visitor {
  public:
@@ -29,7 +34,18 @@ class Emitter : public internal::Visitor {
 
 class YamlEmitter final : public Emitter {
  public:
-  explicit YamlEmitter(std::string& out) : out_(out) {}
+  // `take` gets the text piece by piece.
+  explicit YamlEmitter(std::function<void(std::string_view)> take)
+      : take_(std::move(take)) {}
+
+  void Emit(const Document& document) && {
+    internal::WalkPipeline(document, *this);
+    if (!document.platform.platforms().empty()) {
+      out_ += "---\n";
+      internal::WalkPlatform(document, *this);
+    }
+    take_(out_);
+  }
 
   void Open(Collection collection) override {
     if (open_.empty()) return open_.push_back({collection, 0});
@@ -44,7 +60,12 @@ class YamlEmitter final : public Emitter {
     }
     open_.push_back({collection, indent});
   }
-  void Close() override { open_.pop_back(); }
+  void Close() override {
+    open_.pop_back();
+    if (out_.size() < kPieceBytes) return;
+    take_(out_);
+    out_.clear();
+  }
 
   void Key(std::string_view key) override {
     StartLine();
@@ -88,7 +109,8 @@ class YamlEmitter final : public Emitter {
     out_ += ' ';
   }
 
-  std::string& out_;
+  const std::function<void(std::string_view)> take_;
+  std::string out_;
   std::vector<Level> open_;
   // Whether the dash of a list item has started the current line.
   bool line_started_ = false;
@@ -136,16 +158,22 @@ class JsonEmitter final : public Emitter {
   bool first_ = true;
 };
 
+absl::Status WriteYaml(const Document& document, const std::string& path) {
+  return penstock::internal::WriteOutputInPieces(
+      path, [&](const penstock::internal::AppendFunction& append) {
+        absl::Status status;
+        YamlEmitter([&](std::string_view piece) {
+          if (status.ok()) status = append(piece);
+        }).Emit(document);
+        return penstock::internal::At(path, status);
+      });
+}
+
 }  // namespace
 
 std::string ToYaml(const Document& document) {
   std::string text;
-  YamlEmitter emitter(text);
-  internal::WalkPipeline(document, emitter);
-  if (!document.platform.platforms().empty()) {
-    text += "---\n";
-    internal::WalkPlatform(document, emitter);
-  }
+  YamlEmitter([&](std::string_view piece) { text += piece; }).Emit(document);
   return text;
 }
 
@@ -167,7 +195,7 @@ absl::Status WriteDocument(const Document& document, const std::string& path) {
   if (absl::EndsWithIgnoreCase(path, ".yaml") ||
       absl::EndsWithIgnoreCase(path, ".yml") ||
       (!is_json && penstock::internal::IsStream(path))) {
-    return penstock::internal::WriteOutput(path, ToYaml(document));
+    return WriteYaml(document, path);
   }
   if (!is_json) {
     return absl::InvalidArgumentError(

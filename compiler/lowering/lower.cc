@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -220,9 +221,17 @@ class Lowering {
       }
     }
     ml_pipelines::DagSpec& dag = *component.mutable_dag();
+    // All entries are added before any is filled. They then lie side by side,
+    // and a large map is grown, walked and sorted from the processor's cache.
+    std::vector<std::pair<StepId, PipelineTaskSpec*>> tasks;
+    tasks.reserve(group.children.size());
     for (const StepId child : group.children) {
+      tasks.emplace_back(child,
+                         &(*dag.mutable_tasks())[plan_.steps[child].name]);
+    }
+    for (const auto& [child, task] : tasks) {
       const PlanStep& step = plan_.steps[child];
-      WriteTask(child, (*dag.mutable_tasks())[step.name]);
+      WriteTask(child, *task);
       if (step.asks_for_reuse() &&
           !step.FindSetting(Setting::Kind::kCacheKey)) {
         host_access_.reuse.insert(ir::TaskKey(name, step.name));

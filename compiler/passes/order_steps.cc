@@ -13,12 +13,13 @@ namespace {
 // one another, so the dependency joins the two ancestors that are siblings: a
 // task that waits for a task inside a loop waits for the whole loop.
 void AddWait(PipelinePlan& plan, StepId id, const Wait& wait) {
-  const std::string problem =
-      absl::StrCat(plan.Describe(id), " cannot wait for ",
-                   id == wait.node ? "itself" : plan.Describe(wait.node));
+  const auto problem = [&] {
+    return absl::StrCat(plan.Describe(id), " cannot wait for ",
+                        id == wait.node ? "itself" : plan.Describe(wait.node));
+  };
   if (plan.Contains(id, wait.node) || plan.Contains(wait.node, id)) {
     plan.Error(wait.site,
-               problem + (id == wait.node ? "" : ": one holds the other"));
+               problem() + (id == wait.node ? "" : ": one holds the other"));
     return;
   }
   StepId earlier = wait.node;
@@ -27,8 +28,8 @@ void AddWait(PipelinePlan& plan, StepId id, const Wait& wait) {
     const PlanStep& group = plan.steps[earlier];
     if (group.kind != Node::Kind::kBranch && group.kind != Node::Kind::kGuarded)
       continue;
-    plan.Error(wait.site,
-               absl::StrCat(problem, " from outside ", plan.Describe(earlier)))
+    plan.Error(wait.site, absl::StrCat(problem(), " from outside ",
+                                       plan.Describe(earlier)))
         .AddNote(plan.Locate(plan.steps[wait.node].site),
                  Quoted(plan.steps[wait.node].name) + " is added here")
         .AddNote(plan.Locate(group.site),

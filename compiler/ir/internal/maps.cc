@@ -1,5 +1,8 @@
 #include "penstock/compiler/ir/internal/maps.h"
 
+#include <cstdint>
+#include <span>
+
 #include "penstock/compiler/ir/proto/pipeline_spec.pb.h"
 
 namespace penstock::ir::internal {
@@ -53,7 +56,53 @@ const Accessor* FindAccessor(const FieldDescriptor& field) {
   return found == std::end(kAccessors) ? nullptr : found;
 }
 
+struct RankedKey {
+  uint64_t rank;
+  size_t position;
+};
+
+// Reads the 8 bytes at `offset` as a number that sorts as they do.
+uint64_t RankAt(std::string_view key, size_t offset) {
+  uint64_t rank = 0;
+  for (size_t i = offset; i < offset + sizeof rank; ++i) {
+    rank = rank << 8 | (i < key.size() ? static_cast<uint8_t>(key[i]) : 0);
+  }
+  return rank;
+}
+
+// Sorts keys that agree up to `offset` by their next 8 bytes, and then each run
+// of ties by the bytes after those. So a key is read once for 8 of its bytes,
+// and not once for each comparison.
+void SortFrom(size_t offset, std::span<RankedKey> ranked,
+              const std::vector<std::string_view>& keys) {
+  constexpr size_t kMaxRankedBytes = 64;
+  if (offset == kMaxRankedBytes) {
+    std::ranges::sort(ranked, {},
+                      [&](RankedKey key) { return keys[key.position]; });
+    return;
+  }
+  for (RankedKey& key : ranked) key.rank = RankAt(keys[key.position], offset);
+  if (!std::ranges::is_sorted(ranked, {}, &RankedKey::rank)) {
+    std::ranges::sort(ranked, {}, &RankedKey::rank);
+  }
+  while (!ranked.empty()) {
+    size_t ties = 1;
+    while (ties < ranked.size() && ranked[ties].rank == ranked[0].rank) ++ties;
+    if (ties > 1) SortFrom(offset + sizeof(uint64_t), ranked.first(ties), keys);
+    ranked = ranked.subspan(ties);
+  }
+}
+
 }  // namespace
+
+std::vector<size_t> SortedOrder(const std::vector<std::string_view>& keys) {
+  std::vector<RankedKey> ranked(keys.size());
+  for (size_t i = 0; i < keys.size(); ++i) ranked[i].position = i;
+  SortFrom(0, ranked, keys);
+  std::vector<size_t> order(keys.size());
+  std::ranges::transform(ranked, order.begin(), &RankedKey::position);
+  return order;
+}
 
 Entries<Message> SortedEntries(const Message& message,
                                const FieldDescriptor& field) {
@@ -71,7 +120,7 @@ Entries<Message> SortedEntries(const Message& message,
                                entry, field.message_type()->map_value()));
     }
   }
-  std::sort(entries.begin(), entries.end());
+  SortByKey(entries);
   return entries;
 }
 

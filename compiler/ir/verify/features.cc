@@ -65,11 +65,12 @@ class FeatureFinder {
     }
     VisitComponent(document_.spec.root(), {"root"});
     while (!pending_.empty()) {
-      const PendingTask task = std::move(pending_.back());
+      const PendingTask task = pending_.back();
       pending_.pop_back();
       tasks_.resize(task.depth);
-      tasks_.push_back(task.path.back());
-      VisitTask(*task.spec, task.path);
+      tasks_.push_back(task.name);
+      VisitTask(*task.spec,
+                Joined(paths_[task.owner], {"dag", "tasks", task.name}));
     }
     return std::move(uses_);
   }
@@ -77,7 +78,9 @@ class FeatureFinder {
  private:
   struct PendingTask {
     const PipelineTaskSpec* spec;
-    Keys path;
+    std::string_view name;
+    // The position in `paths_` of the component that holds it.
+    size_t owner;
     size_t depth;
   };
 
@@ -149,10 +152,10 @@ class FeatureFinder {
       VisitExecutor(component.executor_label());
     const auto tasks = internal::SortedEntries(component.dag().tasks());
     for (auto task = tasks.rbegin(); task != tasks.rend(); ++task) {
-      pending_.push_back({task->second,
-                          Joined(path, {"dag", "tasks", task->first}),
-                          tasks_.size()});
+      pending_.push_back(
+          {task->second, task->first, paths_.size(), tasks_.size()});
     }
+    paths_.push_back(path);
   }
 
   void VisitExecutor(const std::string& label) {
@@ -191,6 +194,8 @@ class FeatureFinder {
   const std::optional<KfpVersion> version_;
   const ml_pipelines::SinglePlatformSpec* const kubernetes_;
   std::vector<PendingTask> pending_;
+  // The path of each component that has been visited.
+  std::vector<Keys> paths_;
   // The keys that lead to the task that is being visited.
   Keys tasks_;
   absl::flat_hash_set<std::string_view> seen_;

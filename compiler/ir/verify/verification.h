@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "penstock/compiler/ir/document.h"
+#include "penstock/compiler/ir/internal/maps.h"
 #include "penstock/compiler/ir/placeholder.h"
 #include "penstock/compiler/ir/verify/reporter.h"
 
@@ -56,6 +57,10 @@ struct Component {
   std::vector<Port> required;
   // Inputs that it reads but does not declare, so its tasks must pass them.
   References undeclared;
+  // The tasks of its DAG, sorted by name.
+  Entries<Task> tasks;
+  // The component of each of those tasks, or null if it is unknown.
+  std::vector<Component*> callees;
 
   Path path() const {
     return is_root ? Path() / "root" : Path() / "components" / name;

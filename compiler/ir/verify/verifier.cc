@@ -52,13 +52,17 @@ void IndexComponents(Verification& verification) {
   }
   verification.components.push_back({.spec = &spec.root(), .is_root = true});
 
-  for (const Component& component : verification.components) {
-    for (const auto& [name, task] : component.spec->dag().tasks()) {
-      if (task.iterator_case() == Task::ITERATOR_NOT_SET) continue;
+  for (Component& component : verification.components) {
+    component.tasks = SortedEntries(component.spec->dag().tasks());
+    component.callees.reserve(component.tasks.size());
+    for (const auto& [name, task] : component.tasks) {
+      component.callees.push_back(
+          verification.FindComponent(task->component_ref().name()));
+      if (task->iterator_case() == Task::ITERATOR_NOT_SET) continue;
       verification.loop_items.insert(
-          task.has_parameter_iterator()
-              ? task.parameter_iterator().item_input()
-              : task.artifact_iterator().item_input());
+          task->has_parameter_iterator()
+              ? task->parameter_iterator().item_input()
+              : task->artifact_iterator().item_input());
     }
   }
 }
@@ -119,9 +123,9 @@ void VerifyCalls(Verification& verification) {
   graph.reserve(verification.components.size());
   for (const Component& caller : verification.components) {
     graph.push_back({caller.name});
-    for (const auto& [name, task] : SortedEntries(caller.spec->dag().tasks())) {
-      Component* callee =
-          verification.FindComponent(task->component_ref().name());
+    for (size_t i = 0; i < caller.tasks.size(); ++i) {
+      const auto& [name, task] = caller.tasks[i];
+      Component* callee = caller.callees[i];
       if (callee == nullptr) continue;
       graph.back().successors.push_back(callee -
                                         verification.components.data());

@@ -56,7 +56,7 @@ class DagVerifier {
       : dag_(dag),
         verification_(verification),
         report_(verification.report),
-        tasks_(SortedEntries(dag.spec->dag().tasks())) {}
+        tasks_(dag.tasks) {}
 
   void Run() && {
     const Path path = dag_.path() / "dag";
@@ -69,12 +69,14 @@ class DagVerifier {
                              "Kubeflow refuses a DAG that has only exit tasks");
     }
     index_.reserve(tasks_.size());
+    graph_.reserve(tasks_.size());
     for (const auto& [name, task] : tasks_) {
       index_.emplace(name, graph_.size());
       graph_.push_back({name});
     }
     for (size_t i = 0; i < tasks_.size(); ++i) {
-      CheckTask(*tasks_[i].second, path / "tasks" / tasks_[i].first);
+      CheckTask(*tasks_[i].second, dag_.callees[i],
+                path / "tasks" / tasks_[i].first);
       graph_[i].successors = std::exchange(producers_, {});
     }
     CheckOutputs(path / "outputs");
@@ -87,9 +89,9 @@ class DagVerifier {
  private:
   // ---- Tasks ----
 
-  void CheckTask(const Task& task, const Path& path) {
+  void CheckTask(const Task& task, const Component* component,
+                 const Path& path) {
     const std::string& name = task.component_ref().name();
-    const Component* component = verification_.FindComponent(name);
     if (!task.has_component_ref()) {
       report_.Error(path, "it has no 'componentRef'");
     } else if (component == nullptr) {
@@ -156,7 +158,7 @@ class DagVerifier {
                       std::string_view name, const ParameterSource& source,
                       const Path& path) {
     const Type type = SourceType(source, path);
-    input_types_[&source] = type;
+    if (task.has_parameter_iterator()) input_types_[&source] = type;
     if (component == nullptr) return;
 
     const auto& constant = source.runtime_value().constant();
@@ -473,15 +475,15 @@ class DagVerifier {
       return {};
     }
     producers_.push_back(*index);
-    const Task* task = tasks_[*index].second;
-    return {task, verification_.FindComponent(task->component_ref().name())};
+    return {tasks_[*index].second, dag_.callees[*index]};
   }
 
   Component& dag_;
   Verification& verification_;
   Reporter& report_;
-  const Entries<Task> tasks_;
+  const Entries<Task>& tasks_;
   absl::flat_hash_map<std::string_view, size_t> index_;
+  // The types of the inputs of loops.
   absl::flat_hash_map<const ParameterSource*, Type> input_types_;
   std::vector<GraphNode> graph_;
   // The siblings that the task which is being checked waits for.

@@ -169,6 +169,12 @@ class ArtifactCarrier {
 
 }  // namespace
 
-void CarryArtifacts(PipelinePlan& plan) { ArtifactCarrier(plan).Run(); }
+void CarryArtifacts(PipelinePlan& plan) {
+  if (HasChannelOf(plan, Type::Kind::kArtifact) ||
+      HasChannelOf(plan, Type::Kind::kArtifactList) ||
+      HasStepOf(plan, Node::Kind::kLoop)) {
+    ArtifactCarrier(plan).Run();
+  }
+}
 
 }  // namespace penstock::internal

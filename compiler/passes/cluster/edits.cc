@@ -186,6 +186,17 @@ const PlanStep& OriginOf(PipelinePlan& plan, ChannelId id) {
 
 void Rewire(PipelinePlan& plan) { Rewiring(plan).Run(); }
 
+bool HasStepOf(const PipelinePlan& plan, Node::Kind kind) {
+  return std::ranges::find(plan.steps, kind, &PlanStep::kind) !=
+         plan.steps.end();
+}
+
+bool HasChannelOf(const PipelinePlan& plan, Type::Kind kind) {
+  return std::ranges::any_of(plan.channels, [kind](const Channel& channel) {
+    return channel.type.kind == kind;
+  });
+}
+
 IdVector<ChannelId, bool> FindLookedUp(PipelinePlan& plan, bool through_loops) {
   IdVector<ChannelId, bool> marks(plan.channels.size());
   std::vector<ChannelId> pending;

@@ -58,6 +58,11 @@ const PlanStep& OriginOf(PipelinePlan& plan, ChannelId id);
 // to siblings, and routes the channels again.
 void Rewire(PipelinePlan& plan);
 
+// With these a pass can tell that it has nothing to do, in a small part of the
+// time that a walk over the inputs of a large plan takes.
+bool HasStepOf(const PipelinePlan& plan, Node::Kind kind);
+bool HasChannelOf(const PipelinePlan& plan, Type::Kind kind);
+
 // Marks the channels whose values a cluster looks up: those that a step reads,
 // and those that the exports lead to from there. No cluster looks up the
 // pipeline's own outputs. Unless `through_loops`, it stops at each loop.

@@ -73,6 +73,7 @@ void MergeChoice(PipelinePlan& plan, ScopeId id,
 }  // namespace
 
 void MergeBranches(PipelinePlan& plan) {
+  if (!HasStepOf(plan, Node::Kind::kChoice)) return;
   const size_t count = plan.steps.size();
   const auto looked_up = FindLookedUp(plan, /*through_loops=*/true);
   for (const StepId id : plan.steps.ids()) {

@@ -37,6 +37,7 @@ ChannelId ImportBucket(PipelinePlan& plan, Site site) {
 }  // namespace
 
 void OpenBucket(PipelinePlan& plan) {
+  if (!HasChannelOf(plan, Type::Kind::kArtifactList)) return;
   std::optional<ChannelId> bucket;
   for (const StepId id : plan.steps.ids()) {
     PlanStep& step = plan.steps[id];

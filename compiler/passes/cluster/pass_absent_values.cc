@@ -3,6 +3,7 @@
 // group keeps a null only if it comes from a sibling's output, and is not
 // declared. So before each group on the way, a connector gives the value again.
 
+#include <algorithm>
 #include <map>
 #include <utility>
 #include <vector>
@@ -65,6 +66,7 @@ class AbsenceRelay {
 }  // namespace
 
 void PassAbsentValues(PipelinePlan& plan) {
+  if (std::ranges::none_of(plan.channels, &Channel::may_be_absent)) return;
   const size_t count = plan.steps.size();
   AbsenceRelay relay(plan);
   for (const StepId id : plan.steps.ids()) {

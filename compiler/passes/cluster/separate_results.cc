@@ -219,7 +219,7 @@ class IterationSeparator {
 
 void SeparateResults(PipelinePlan& plan) {
   SeparateTasks(plan);
-  IterationSeparator(plan).Run();
+  if (HasStepOf(plan, Node::Kind::kLoop)) IterationSeparator(plan).Run();
 }
 
 }  // namespace penstock::internal

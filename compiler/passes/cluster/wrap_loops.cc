@@ -76,6 +76,7 @@ void NameItems(const PipelinePlan& plan, PlanStep& loop) {
 }  // namespace
 
 void WrapLoops(PipelinePlan& plan) {
+  if (!HasStepOf(plan, Node::Kind::kLoop)) return;
   const size_t count = plan.steps.size();
   const auto looked_up = FindLookedUp(plan, /*through_loops=*/false);
   std::set<StepId> collected;

@@ -357,7 +357,7 @@ ChannelId Resolver::TaskOutput(StepId id, OutputId port, const Type& want) {
                                            Port::Delivery::kEither;
   const Type type =
       is_open ? Settle(TypeOf<Open>(), want) : step.OutputType(port);
-  std::vector<ChannelId>& made = output_channels_[{id, port}];
+  std::pmr::vector<ChannelId>& made = output_channels_[{id, port}];
   for (const ChannelId channel : made) {
     if (plan_.channels[channel].type == type) return channel;
   }

@@ -49,7 +49,7 @@ bool ReadsOutputAt(const Expr& value, int depth) {
 }  // namespace
 
 ChannelId Resolver::GroupOutput(ScopeId id, OutputId index, const Type& type) {
-  std::vector<ChannelId>& made = output_channels_[{id, index}];
+  std::pmr::vector<ChannelId>& made = output_channels_[{id, index}];
   for (const ChannelId channel : made) {
     if (plan_.channels[channel].type == type) return channel;
   }

@@ -43,6 +43,7 @@
 
 #include <deque>
 #include <map>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -186,9 +187,12 @@ class Resolver {
   // ---- The rest remembers what was made, so that readers share it. ----
 
   IdVector<InputId, std::optional<ChannelId>> input_channels_;
-  // Each output of a step has a channel for each type that it is wanted as.
-  std::map<std::pair<StepId, OutputId>, std::vector<ChannelId>>
-      output_channels_;
+  // Each output of a step has a channel for each type that it is wanted as. The
+  // entries are freed in large blocks. Freed one by one, they would leave a
+  // hole in the heap for each task, and the IR would be scattered over those.
+  std::pmr::monotonic_buffer_resource output_memory_;
+  std::pmr::map<std::pair<StepId, OutputId>, std::pmr::vector<ChannelId>>
+      output_channels_{&output_memory_};
   // The outputs of the adapters of Adapt and Whole. The key is the channel and
   // the selector that the adapter reads, the type that it writes, and its
   // scope.
