@@ -131,6 +131,9 @@ penstock_cc_library(
 penstock_cc_library(
     name = "optimized_templates",
     srcs = ["optimized_templates.cc"],
-    implementation_deps = ["@nlohmann_json//:json"],
+    implementation_deps = [
+        "@abseil-cpp//absl/hash",
+        "@nlohmann_json//:json",
+    ],
     alwayslink = True,
 )

@@ -3,6 +3,8 @@
 #ifndef PENSTOCK_RUNTIME_RUNNER_OBSERVING_EXECUTABLES_H_
 #define PENSTOCK_RUNTIME_RUNNER_OBSERVING_EXECUTABLES_H_
 
+#include <sys/stat.h>
+
 #include <string>
 #include <string_view>
 
@@ -13,8 +15,9 @@ namespace penstock::runner::internal {
 bool HasNameOfCode(std::string_view name);
 
 // Returns the program after "#!", or the loader that an ELF file names. The
-// kernel opens that with no system call. Returns "" if there is none.
-std::string InterpreterOf(const std::string& path);
+// kernel opens that with no system call. Returns "" if there is none. `info` is
+// what lstat() gives for `path`.
+std::string InterpreterOf(const std::string& path, const struct stat& info);
 
 }  // namespace penstock::runner::internal
 

@@ -39,6 +39,8 @@ Ledger::Entry& Ledger::EntryFor(const Destination& place) {
   if (is_new) {
     entry.existed = place.exists();
     entry.version = version;
+    entry.was_settled =
+        place.exists() && !S_ISDIR(place.info.st_mode) && IsSettled(place.info);
     entry.fact = {.path = place.path, .named_absolutely = false};
     const auto parent = entries_.find(ParentOf(place.path));
     entry.fact.is_temporary =
@@ -218,6 +220,17 @@ void Ledger::Close(Footprint& footprint) {
   if (footprint.obstacle.empty()) footprint.obstacle = obstacle_;
 }
 
+// Returns the state of a path if what lstat() gives shows that it still has one
+// which is known. That spares two more looks at each library of each task.
+std::optional<std::string> Ledger::UnchangedState(const Entry& entry, int error,
+                                                  const struct stat& info) {
+  if (entry.written) return std::nullopt;
+  if (!entry.existed && error == ENOENT) return kNothing;
+  const bool is_same =
+      entry.was_settled && VersionAt(error, info) == entry.version;
+  return is_same ? entry.before : std::nullopt;
+}
+
 void Ledger::CloseEntry(Entry& entry, std::vector<Fact>& facts) {
   Fact& fact = entry.fact;
   const std::string& path = fact.path;
@@ -249,6 +262,11 @@ void Ledger::CloseEntry(Entry& entry, std::vector<Fact>& facts) {
   const bool only_glanced = !entry.read && !entry.written && !entry.before;
   fact.aspect = only_glanced ? Aspect::kGlance : Aspect::kContent;
   if (entry.moved && is_folder) fact.aspect = Aspect::kTree;
+  if (std::optional<std::string> state = UnchangedState(entry, error, info)) {
+    fact.state = *std::move(state);
+    facts.push_back(fact);
+    return;
+  }
   fact.state = StateOf(path, fact.aspect);
   const bool differs =
       entry.seen && entry.before && *entry.before != fact.state;

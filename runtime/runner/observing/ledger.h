@@ -86,6 +86,8 @@ class Ledger {
     // These describe what was there when the task first came by.
     bool existed = false;
     uint64_t version = 0;
+    // Whether it was a file or a link that cannot change and keep `version`.
+    bool was_settled = false;
 
     // Whether it was seen, or read, before the task changed it.
     bool seen = false;
@@ -113,6 +115,9 @@ class Ledger {
   Entry& EntryFor(const Destination& place);
   std::string StateOf(const std::string& path, Fact::Aspect aspect);
   void CheckVersion(Entry& entry);
+  static std::optional<std::string> UnchangedState(const Entry& entry,
+                                                   int error,
+                                                   const struct stat& info);
   void CloseEntry(Entry& entry, std::vector<Fact>& facts);
 
   Digests& digests_;

@@ -335,7 +335,7 @@ void Observer::Run(HeldCall& call, Destination program) {
     if ((program.info.st_mode & (S_ISUID | S_ISGID)) != 0 && geteuid() != 0) {
       privileged_program_ = program.path;
     }
-    const std::string interpreter = InterpreterOf(program.path);
+    const std::string interpreter = InterpreterOf(program.path, program.info);
     if (interpreter.empty()) return;
     std::optional<Destination> next =
         Locate(call, AT_FDCWD, interpreter, Last::kFollow);
