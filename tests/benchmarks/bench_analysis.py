@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest import mock
 
-from harness import CHECKOUT, Report, build, measure
+from harness import CHECKOUT, Report, build, measure, size
 
 SHARED = Path(os.environ.get("PENSTOCK_SHARED", CHECKOUT.parent / "shared")).resolve() / "bench"
 sys.path.append(str(SHARED))
@@ -96,21 +96,14 @@ def fitting(report: Report, program: Path, table: Path, folder: Path) -> float:
     seconds, mib = best(runs["ours"])
     polars_seconds, polars_mib = best(runs["polars"])
     duckdb_seconds, duckdb_mib = best(runs["duckdb"])
-    report.figure(f"fit of {ROWS:,} rows", seconds, "s")
-    report.figure("  PyArrow, only decoding once", best(runs["decode"])[0], "s")
-    report.figure("  DuckDB", duckdb_seconds, "s")
-    report.figure("  Polars", polars_seconds, "s")
-    report.at_least("  faster than Polars by", polars_seconds / seconds, "times", 2)
-    report.figure("peak memory of the fit", mib, "MiB")
-    report.figure("  DuckDB", duckdb_mib, "MiB")
-    report.figure("  Polars", polars_mib, "MiB")
-    report.at_most("  beside Polars", mib / polars_mib, "times", 1)
-    report.figure("  beside DuckDB (the aim is 1)", mib / duckdb_mib, "times")
-    small = best(runs["tenth"])[0]
-    report.figure(f"fit of {ROWS // 10:,} rows", small, "s")
-    report.at_most("  ten times the rows take", seconds / small, "times", 11)
-    error = peers.worst_rank_error(str(table), fit)
-    report.at_most("worst rank error of a boundary", error, "", 1 / 101)
+    report.beside("Fit", seconds, "Polars", polars_seconds, at_most=1 / 2)
+    report.beside("Fit", seconds, "DuckDB", duckdb_seconds)
+    report.beside("Fit", seconds, "PyArrow only decoding", best(runs["decode"])[0])
+    report.beside("… memory", mib, "Polars", polars_mib, size)
+    report.beside("… memory", mib, "DuckDB", duckdb_mib, size)
+    report.limit("Memory of the fit, beside Polars", mib / polars_mib, 1)
+    report.limit("Fit, beside a tenth of the rows", seconds / best(runs["tenth"])[0], 11)
+    report.limit("Worst rank error of a boundary", peers.worst_rank_error(str(table), fit), 1 / 101)
     return mib
 
 
@@ -128,24 +121,18 @@ def fitting_one_row_group(report: Report, program: Path, table: Path, folder: Pa
     whole = folder / "one_row_group.parquet"
     measure(sys.executable, "-c", AS_ONE_ROW_GROUP, table, whole)
     ours, polars = race(program, "polars", whole, folder)
-    report.figure("fit of the same rows in one row group", ours.seconds, "s")
-    report.figure("  Polars", polars.seconds, "s")
-    report.at_least("  faster than Polars by", polars.seconds / ours.seconds, "times", 2)
+    report.beside("Fit of one row group", ours.seconds, "Polars", polars.seconds, at_most=1 / 2)
     error = peers.worst_rank_error(str(whole), saved_fit(folder))
-    report.at_most("  worst rank error of a boundary", error, "", 1 / 101)
+    report.limit("Worst rank error in one row group", error, 1 / 101)
 
 
 def fitting_csv(report: Report, program: Path, csv: Path, folder: Path, parquet_mib: float) -> None:
     ours, polars = race(program, "polars_csv", csv, folder)
-    report.figure(
-        f"fit of the same rows in {csv.stat().st_size >> 20} MiB of CSV", ours.seconds, "s"
-    )
-    report.figure("  Polars, reading once into memory", polars.seconds, "s")
-    report.at_least("  faster than Polars by", polars.seconds / ours.seconds, "times", 1.2)
-    report.figure("peak memory of the fit of CSV", ours.peak_mib, "MiB")
-    report.figure("  Polars", polars.peak_mib, "MiB")
+    what = f"Fit of {csv.stat().st_size >> 20} MiB of CSV"
+    report.beside(what, ours.seconds, "Polars", polars.seconds, at_most=1 / 1.2)
+    report.beside("… memory", ours.peak_mib, "Polars", polars.peak_mib, size)
     # The vocabularies take most of both, and the rows must take none.
-    report.at_most("  beside the fit of Parquet", ours.peak_mib / parquet_mib, "times", 1.2)
+    report.limit("Memory of the fit of CSV, beside Parquet", ours.peak_mib / parquet_mib, 1.2)
 
 
 def applying(report: Report, program: Path, table: Path, folder: Path) -> None:
@@ -160,13 +147,10 @@ def applying(report: Report, program: Path, table: Path, folder: Path) -> None:
     (seconds, mib), (polars_seconds, polars_mib) = (
         best(list(x)) for x in zip(*rounds, strict=True)
     )
-    report.figure(f"transform of {ROWS:,} rows, Parquet to Parquet", seconds, "s")
-    report.figure("  Polars", polars_seconds, "s")
-    report.at_least("  faster than Polars by", polars_seconds / seconds, "times", 1.2)
-    report.figure("peak memory of the transform", mib, "MiB")
-    report.figure("  Polars", polars_mib, "MiB")
-    for name, file in (("size of the output", "ours"), ("  Polars", "polars")):
-        report.figure(name, (folder / f"{file}.parquet").stat().st_size / 2**20, "MiB")
+    report.beside("Transform", seconds, "Polars", polars_seconds, at_most=1 / 1.2)
+    report.beside("… memory", mib, "Polars", polars_mib, size)
+    ours, theirs = ((folder / f"{name}.parquet").stat().st_size for name in ("ours", "polars"))
+    report.beside("… output", ours / 2**20, "Polars", theirs / 2**20, size)
 
 
 def serving(report: Report, table: Path, folder: Path) -> None:
@@ -178,9 +162,7 @@ def serving(report: Report, table: Path, folder: Path) -> None:
     agree = [abs(a - float(b)) <= 1e-9 for a, b in zip(means, expected, strict=True)]
     if not agree or not all(agree):
         sys.exit("the served rows differ from those of Polars")
-    report.figure("one row", ours * 1e9, "ns")
-    report.figure("  plain C++", plain * 1e9, "ns")
-    report.at_most("  beside plain C++", ours / plain, "times", 1.5)
+    report.beside("Serving one row", ours, "plain C++", plain, at_most=1.5)
 
 
 def main() -> None:

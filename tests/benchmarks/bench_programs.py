@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from harness import Report, build, measure
+from harness import Report, build, measure, size
 
 STARTS = 50
 COMPONENT_STARTS = 1000
@@ -20,7 +20,7 @@ def starts(report: Report) -> None:
     for name in ("penstock", "penstock-cluster", "penstock-transform"):
         program = build(f"//tools:{name}")
         seconds = min(measure(program, "--version").seconds for _ in range(STARTS))
-        report.figure(f"{name} --version", seconds * 1000, "ms")
+        report.alone(f"`{name} --version`", seconds)
 
 
 def seconds_to_run(*words: str) -> float:
@@ -49,9 +49,7 @@ def component_start(report: Report) -> None:
             times.append(seconds_to_run(component, "--executor-input", json.dumps(task)))
             output.unlink()
     ours, floor = statistics.median(times), statistics.median(floors)
-    report.figure("a C++ component that does nothing", ours * 1000, "ms")
-    report.figure("  an empty C++ program", floor * 1000, "ms")
-    report.at_most("  the component takes", ours / floor, "times", 2)
+    report.beside("An empty C++ component", ours, "an empty program", floor, at_most=2)
 
 
 def layers(report: Report, image: Path) -> None:
@@ -65,7 +63,7 @@ def layers(report: Report, image: Path) -> None:
         digest = read("index.json")["manifests"][0]["digest"]
         manifest = read("blobs/" + digest.replace(":", "/"))
     for what, layer in zip(("libraries", "programs"), manifest["layers"], strict=True):
-        report.figure(f"The quickstart's image: the layer of {what}", layer["size"] / 2**20, "MiB")
+        report.alone(f"The image's {what}", layer["size"] / 2**20, size)
 
 
 def main() -> None:

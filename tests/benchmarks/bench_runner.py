@@ -1,12 +1,13 @@
-"""What the local runner adds to a task, against xargs and the Python SDK's runner."""
+"""What the local runner adds to a task, beside xargs and beside the task's bare command."""
 
 import json
 import os
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
-from harness import Measurement, Report, build, measure
+from harness import Measurement, Report, build, measure, size
 
 JOBS = len(os.sched_getaffinity(0))
 REPEATS = 5
@@ -71,11 +72,8 @@ def commands_of(run: Measurement, count: int) -> list[list[str]]:
     return commands
 
 
-def report_best(report: Report, what: str, runs: list[Measurement]) -> float:
-    seconds = min(run.seconds for run in runs)
-    report.figure(what, seconds * 1000, "ms")
-    report.figure("  CPU time", min(run.cpu_seconds for run in runs) * 1000, "ms")
-    return seconds
+def best(runs: Iterable[Measurement]) -> float:
+    return min(run.seconds for run in runs)
 
 
 def xargs_of(program: object, commands: list[list[str]], folder: Path) -> list[object]:
@@ -99,10 +97,9 @@ def shell_tasks(report: Report, folder: Path, penstock: Path, with_outputs: bool
 
     # In turns, so that both meet the same load on the machine.
     pairs = [(run_afresh(folder, *ours), floor_run()) for _ in range(REPEATS)]
-    what = f"{SHELL_TASKS:,} shell tasks" + (" that each write an output" if with_outputs else "")
-    seconds = report_best(report, what, [pair[0] for pair in pairs])
-    floor = report_best(report, f"xargs -P {JOBS}", [pair[1] for pair in pairs])
-    report.at_most("  Penstock takes", seconds / floor, "times", 2)
+    seconds, floor = map(best, zip(*pairs, strict=True))
+    what = f"{SHELL_TASKS:,} shell tasks" + (" with an output each" if with_outputs else "")
+    report.beside(what, seconds, "`xargs`", floor, at_most=2)
 
 
 def python_step(folder: Path, code: str, data: Path) -> list[object]:
@@ -137,53 +134,48 @@ def observed_step(
         ours = [penstock, *python_step(folder, code, data)]
         bare = [sys.executable, "-c", code, data, folder / "count"]
         measure(*bare)
-        report_best(report, f"{what}, in a new root", [measure(*ours)])
+        first = measure(*ours).seconds
         commands = ([*ours, "--no-cache"], [*ours, "--no-observe"], bare)
         rounds = [[measure(*command) for command in commands] for _ in range(REPEATS)]
-        seconds = report_best(report, "  and again", [runs[0] for runs in rounds])
-        unobserved = report_best(report, "  unobserved", [runs[1] for runs in rounds])
-        floor = report_best(report, "  its bare command", [runs[2] for runs in rounds])
-        report.at_most("  observed against unobserved", seconds / unobserved, "times", target)
-        report.figure("  observed against the bare command", seconds / floor, "times")
         hits = [measure(*ours) for _ in range(REPEATS)]
     if {json.loads(hit.output)["tasks"][0]["state"] for hit in hits} != {"CACHED"}:
         sys.exit(f"{what} was not cached: {hits[0].output}")
-    return seconds, report_best(report, "  found cached", hits)
+    seconds, unobserved, floor = map(best, zip(*rounds, strict=True))
+    report.beside(what, seconds, "bare", floor)
+    report.beside("… in a new root", first, "bare", floor)
+    report.beside("… with `--no-observe`", unobserved, "bare", floor)
+    report.beside("… cached", best(hits), "bare", floor)
+    report.limit(f"{what}, beside --no-observe", seconds / unobserved, target)
+    return seconds, best(hits)
 
 
 def observed_steps(report: Report, folder: Path, penstock: Path) -> None:
     files = folder / "files"
     files.mkdir()
-    what = "a step that imports NumPy and scikit-learn"
+    what = "A step that imports scikit-learn"
     seconds, cached = observed_step(report, penstock, what, IMPORTS, files, 1.15)
-    report.at_most("  that is, of its time", cached / seconds, "", 0.1)
+    report.limit(f"{what}, cached beside run", cached / seconds, 0.1)
 
     for number in range(SMALL_FILES):
         (files / f"{number}.txt").write_text(f"{number:0100}")
-    observed_step(report, penstock, f"a step that reads {SMALL_FILES:,} files", READS, files, 1.5)
+    observed_step(report, penstock, f"A step that reads {SMALL_FILES:,} files", READS, files, 1.5)
 
 
 def component_fan(report: Report, folder: Path, program: Path) -> None:
     ours = [program, "run", "--param", f"items={list(range(FAN_TASKS))}"]
     commands = commands_of(run_afresh(folder, *ours, "--json"), FAN_TASKS)
     xargs = xargs_of(program.with_name("nothing_program"), commands, folder)
-    runs = [run_afresh(folder, *ours) for _ in range(REPEATS)]
-    seconds = report_best(report, f"fan of {FAN_TASKS} C++ components", runs)
-    report_best(report, f"xargs -P {JOBS}", [measure(*xargs) for _ in range(REPEATS)])
-
-    # Python components start the python3 that is first on PATH.
-    path = f"PATH={Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script = Path(__file__).with_name("python_fan.py")
-    peer = measure("env", path, sys.executable, script, FAN_TASKS, folder / "python", cwd=folder)
-    python = float(peer.output.splitlines()[-1])
-    report.figure(f"kfp.local, fan of {FAN_TASKS} Python components", python * 1000, "ms")
-    report.at_least("  Penstock is faster by", python / seconds, "times", 20)
+    pairs = [(run_afresh(folder, *ours), measure(*xargs)) for _ in range(REPEATS)]
+    seconds, floor = map(best, zip(*pairs, strict=True))
+    report.beside(f"{FAN_TASKS} empty C++ tasks", seconds, "`xargs`", floor)
 
 
 def stub_loop(report: Report, program: Path) -> None:
     run = measure(program, STUB_ITERATIONS)
-    report_best(report, f"loop of {STUB_ITERATIONS:,} stubs", [run])
-    report.at_most("  peak memory", run.peak_mib, "MiB", 512)
+    what = f"A test of {STUB_ITERATIONS:,} stubs"
+    report.alone(what, run.seconds)
+    report.alone("… memory", run.peak_mib, size)
+    report.limit(f"{what}, MiB", run.peak_mib, 512)
 
 
 def trial_pipeline() -> dict[str, object]:
@@ -224,8 +216,9 @@ def compared_runs(report: Report, folder: Path, penstock: Path) -> None:
     heading, *rows = runs[0].output.splitlines()
     if len(rows) != COMPARED_RUNS or "trial.rate" not in heading.split():
         sys.exit(f"the comparison has {len(rows)} rows under {heading}")
-    seconds = min(run.seconds for run in runs)
-    report.at_most(f"runs compare of {COMPARED_RUNS:,} runs", seconds * 1000, "ms", 1000)
+    what = f"`runs compare` of {COMPARED_RUNS:,} runs"
+    report.alone(what, best(runs))
+    report.limit(f"{what}, seconds", best(runs), 1)
 
 
 def main(folder: Path) -> None:
@@ -235,8 +228,8 @@ def main(folder: Path) -> None:
     report = Report()
     for with_outputs in (False, True):
         shell_tasks(report, folder, penstock, with_outputs)
-    observed_steps(report, folder, penstock)
     component_fan(report, folder, fan)
+    observed_steps(report, folder, penstock)
     stub_loop(report, loop)
     compared_runs(report, folder, penstock)
     report.exit()

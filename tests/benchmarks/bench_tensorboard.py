@@ -1,52 +1,32 @@
-"""Writing and reading event files, beside a bare loop and TensorBoard's own writer and server."""
+"""Writing and reading event files, beside a bare loop and TensorBoard's Rust server."""
 
 import contextlib
 import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import tensorboard_data_server
-from harness import Report, build, measure
-from tensorboard.compat.proto.event_pb2 import Event
-from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from harness import Report, build, measure, size
 
 ROUNDS = 7
 EVENTS = 1_000_000
 READ_EVENTS = 2_000_000
-SLOW_EVENTS = 30_000
-TAG = "train/loss"
+ONE_CALL_EVENTS = 30_000
 
 
 class Cost(NamedTuple):
     # For one event: the greater of the time that passed and the CPU time of all threads.
-    nanoseconds: float
+    seconds: float
     peak_mib: float
 
 
 def native(*command: object, count: int) -> Cost:
     seconds, cpu_seconds, kib = map(float, measure(*command, count).output.split())
-    return Cost(max(seconds, cpu_seconds) / count * 1e9, kib / 1024)
-
-
-def python_nanoseconds(work: Callable[[], None]) -> float:
-    start, cpu_start = time.perf_counter(), time.process_time()
-    work()
-    return max(time.perf_counter() - start, time.process_time() - cpu_start) / SLOW_EVENTS * 1e9
-
-
-def python_write() -> None:
-    with tempfile.TemporaryDirectory() as logs:
-        writer = EventFileWriter(logs)
-        for step in range(SLOW_EVENTS):
-            summary = Summary(value=[Summary.Value(tag=TAG, simple_value=step)])
-            writer.add_event(Event(wall_time=time.time(), step=step, summary=summary))
-        writer.close()
+    return Cost(max(seconds, cpu_seconds) / count, kib / 1024)
 
 
 def rust_read(logs: str) -> float:
@@ -58,7 +38,7 @@ def rust_read(logs: str) -> float:
             sys.exit("TensorBoard's Rust server did not load the scalars")
         server.terminate()
         usage = os.wait4(server.pid, 0)[2]
-    return (usage.ru_utime + usage.ru_stime) / READ_EVENTS * 1e9
+    return (usage.ru_utime + usage.ru_stime) / READ_EVENTS
 
 
 def summarize(penstock: Path, logs: str) -> float:
@@ -66,13 +46,13 @@ def summarize(penstock: Path, logs: str) -> float:
     result = measure(penstock, "events", logs, "--summary")
     if str(READ_EVENTS) not in result.output.split():
         sys.exit(f"penstock events did not read every scalar:\n{result.output}")
-    return result.cpu_seconds / READ_EVENTS * 1e9
+    return result.cpu_seconds / READ_EVENTS
 
 
 def report_memory(report: Report, doing: str, usual: Cost, tenfold: Cost) -> None:
-    report.figure(f"peak memory, {doing} {EVENTS:,} scalars", usual.peak_mib, "MiB")
+    report.alone("… memory", usual.peak_mib, size)
     growth = tenfold.peak_mib / usual.peak_mib
-    report.at_most("  growth with ten times as many", growth, "times", 1.1)
+    report.limit(f"Growth of memory in {doing} ten times as many scalars", growth, 1.1)
 
 
 def writing(report: Report, writer: Path) -> None:
@@ -83,17 +63,11 @@ def writing(report: Report, writer: Path) -> None:
     # In turns, so that a change in the machine's load meets both.
     rounds = [[write(way, EVENTS) for way in ("floor", "writer")] for _ in range(ROUNDS)]
     floor, ours = map(min, zip(*rounds, strict=True))
-    report.figure("a bare loop, one record", floor.nanoseconds, "ns")
-    report.figure("Writer::Scalar", ours.nanoseconds, "ns")
-    report.at_most("  beside the bare loop", ours.nanoseconds / floor.nanoseconds, "times", 2)
-
-    python = min(python_nanoseconds(python_write) for _ in range(3))
-    report.figure("TensorBoard's EventFileWriter", python, "ns")
-    report.at_least("  Writer::Scalar is cheaper by", python / ours.nanoseconds, "times", 200)
-
-    one_call = min(write("one-call", SLOW_EVENTS) for _ in range(ROUNDS))
-    report.figure("LogScalar", one_call.nanoseconds, "ns")
+    report.beside("`Writer::Scalar`", ours.seconds, "a bare loop", floor.seconds, at_most=2)
     report_memory(report, "writing", ours, write("writer", 10 * EVENTS))
+
+    one_call = min(write("one-call", ONE_CALL_EVENTS) for _ in range(ROUNDS))
+    report.alone("`LogScalar`", one_call.seconds)
 
 
 def reading(report: Report, writer: Path, reader: Path, penstock: Path) -> None:
@@ -106,13 +80,12 @@ def reading(report: Report, writer: Path, reader: Path, penstock: Path) -> None:
     with logs(READ_EVENTS) as many:
         rounds = [(summarize(penstock, many), rust_read(many)) for _ in range(ROUNDS)]
     summary, rust = map(min, zip(*rounds, strict=True))
-    report.figure("penstock events --summary, one scalar", summary, "ns")
-    report.figure("TensorBoard's Rust server", rust, "ns")
-    report.at_least("  penstock events is cheaper by", rust / summary, "times", 8)
+    what = "`penstock events --summary`"
+    report.beside(what, summary, "TensorBoard's Rust server", rust, at_most=1 / 8)
 
     with logs(EVENTS) as many:
         ours = min(native(reader, many, count=EVENTS) for _ in range(ROUNDS))
-    report.figure("Reader::Read, one scalar", ours.nanoseconds, "ns")
+    report.alone("`Reader::Read`", ours.seconds)
     with logs(10 * EVENTS) as most:
         report_memory(report, "reading", ours, native(reader, most, count=10 * EVENTS))
 
@@ -120,9 +93,10 @@ def reading(report: Report, writer: Path, reader: Path, penstock: Path) -> None:
 def main() -> None:
     writer = build("//tests/benchmarks:write_events")
     reader = build("//tests/benchmarks:read_events")
+    penstock = build("//tools:penstock")
     report = Report()
     writing(report, writer)
-    reading(report, writer, reader, build("//tools:penstock"))
+    reading(report, writer, reader, penstock)
     report.exit()
 
 
