@@ -1,7 +1,7 @@
 """Runs generated programs on a real Kubeflow, twice each, and compares what every task received
 with the model of the backend and with what the program means.
 
-CI has no cluster, so it does not run this. docs/contributing.md has the command.
+CI has no cluster, so it does not run this. tests/README.md has the command.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Compares analysis/statistics.cc with TensorFlow Transform on the public tables.
 
-It needs an environment of its own, too large for CI: see docs/contributing.md. It prints a line
+It needs an environment of its own, too large for CI: see tests/README.md. It prints a line
 for each result, and exits with 1 if one differs by more than float32 or a documented rule explains.
 TFT has no null, so both get the rows that have all their numbers and their key.
 """

@@ -42,7 +42,7 @@ penstock_cc_binary(
     ],
 )
 
-# Short, seeded and without coverage. docs/contributing.md has the command for long runs.
+# Short, seeded and without coverage. tests/README.md has the command for long runs.
 sh_test(
     name = "fuzz_test",
     size = "medium",
