@@ -7,9 +7,27 @@
 //                                 .ir = text_of_pipeline_file,
 //                                 .parameters = {{"rate", "0.1"}}});
 //
-// A refusal has the server's code and message. A server that cannot be reached
-// gives kUnavailable or kDeadlineExceeded. kUnknown means that a change may or
-// may not have been made.
+// A refusal has the server's code and message, and the server reports a bad
+// spec as kInternal. The client has these codes of its own:
+//
+//   kInvalidArgument     It refused an argument.
+//   kUnavailable,        No answer came, and nothing was changed.
+//   kDeadlineExceeded
+//   kFailedPrecondition  A name is ambiguous, a certificate fails, or the host
+//                        redirects or is not the API.
+//   kResourceExhausted   The answer is HTTP 413 or 429, or is too long.
+//   kDataLoss            The answer is ill-formed, or a list never ends.
+//   kUnknown             A change may or may not have been made.
+//
+// A request that reads, archives, enables, disables or deletes is sent again
+// after a broken connection, a time-out, and HTTP 408, 429 or 5xx other than
+// 501. Any other is sent again only if no connection could be made. After HTTP
+// 401, a request is repeated once if the file of the token or cookie has
+// changed.
+//
+// The client looks for no credentials by itself, and does not sign in through
+// an identity provider. The token and the cookie go only to the host, and no
+// message holds them.
 
 #ifndef PENSTOCK_RUNTIME_CLIENT_CLIENT_H_
 #define PENSTOCK_RUNTIME_CLIENT_CLIENT_H_
@@ -46,9 +64,11 @@ struct Options {
   // Each request fails after this time.
   absl::Duration timeout = absl::Seconds(60);
   // A request that is safe to repeat is tried up to this many more times. The
-  // delay doubles each time.
+  // delay doubles each time, up to 30 seconds.
   int retries = 3;
   absl::Duration retry_delay = absl::Milliseconds(500);
+  // This limits one answer. A page of runs holds their IR, so lower
+  // ListOptions::page_size if a list passes it.
   std::size_t max_response_bytes = std::size_t{64} << 20;
   // A gateway's session cookie as NAME=VALUE, or a file that holds one and is
   // read for each request. Give at most one.
@@ -144,12 +164,14 @@ struct RunRequest {
   std::string description = {};
   std::string experiment_id = {};
   // The text of an IR file, YAML or JSON, with its platform spec if it has one.
+  // The client checks its form, but not its graph as `penstock check` does.
   std::string ir = {};
   std::string pipeline_id = {};
   std::string version_id = {};  // Empty means the latest.
   // Each value is JSON text: `0.1`, `"text"`, `[1, 2]`.
   std::map<std::string, std::string> parameters = {};
-  // Empty means the default root of `ir`, or else the cluster's.
+  // Empty means the default root of `ir`, or else the cluster's. The server
+  // ignores the root of an uploaded pipeline, so set this for a run of one.
   std::string pipeline_root = {};
   std::string service_account = {};
 };
@@ -188,7 +210,11 @@ struct ListOptions {
 // Keeps a connection open between calls. Use it from one thread at a time.
 //
 // Find... takes a name or an ID. It gives kNotFound, or kFailedPrecondition
-// with the IDs if several have the name. Every other method takes IDs.
+// with the IDs if several have the name. Every other method takes IDs. With a
+// namespace set, a shared pipeline is found only by its ID.
+//
+// List... reads every page, or stops at the limit. To wait for a run, call
+// GetRun() until IsFinal() says that it has ended.
 class Client {
  public:
   // Checks the options, and sends nothing.
@@ -229,7 +255,8 @@ class Client {
 
   // Never makes two runs. If the answer is lost it looks for the run, by a
   // marker that it put at the end of the description, and gives kUnknown if
-  // that does not settle it.
+  // that does not settle it. Kubeflow's UI shows that marker, and the client
+  // removes it when it reads a run.
   absl::StatusOr<Run> CreateRun(const RunRequest& request);
   absl::StatusOr<Run> GetRun(std::string_view id);
   absl::StatusOr<Run> FindRun(std::string_view name_or_id);
@@ -242,7 +269,8 @@ class Client {
 
   // Like CreateRun, this never makes a second one when an answer is lost. If
   // the request has IR or a version, each run gets its own value for a macro
-  // such as [[ScheduledTime]] or [[Index]] in a string parameter.
+  // such as [[ScheduledTime]] or [[Index]] in a string parameter. A schedule of
+  // a pipeline's latest version gets only [[RunUUID]] and [[CurrentTime]].
   absl::StatusOr<RecurringRun> CreateRecurringRun(const RunRequest& request,
                                                   const Schedule& schedule);
   absl::StatusOr<RecurringRun> FindRecurringRun(std::string_view name_or_id);

@@ -42,7 +42,9 @@ struct RunOptions {
   double cpus = 0;
   int64_t memory_bytes = 0;
   std::optional<std::vector<std::string>> gpus;
-  // Starts and writes nothing, and reports tasks as kPlanned.
+  // Starts and writes nothing, and reports tasks as kPlanned. It lists a loop
+  // of unknown length once, and every branch that it cannot decide. What would
+  // fail in such a branch gets a message, and does not fail the run.
   bool dry_run = false;
   // Carries on this run, named as for Store::FindRun(), in place of starting a
   // new one. It keeps its id and its inputs, except those in `params`.
@@ -64,7 +66,8 @@ struct RunOptions {
   // Whether the first failure stops all tasks but exit tasks.
   bool fail_fast = false;
   // If set, only this task or group runs, with the tasks that it needs. If that
-  // leaves some out, the run ends as kStopped, and can be resumed.
+  // leaves some out, the run ends as kStopped, and can be resumed. Exit tasks
+  // are left out too. The run fails if the task is never reached.
   std::string until;
   ir::HostAccess host_access;
   // Lets every command run on this machine, not only those of `host_access`.

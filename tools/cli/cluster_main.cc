@@ -148,8 +148,8 @@ int ClusterMain(int argc, char** argv) {
                      {schedule}),
                 verb("disable", "Keep a schedule from starting runs",
                      DisableSchedule, {schedule}),
-                verb("delete", "Delete a schedule", DeleteSchedule,
-                     {schedule})},
+                verb("delete", "Delete a schedule, and end its runs",
+                     DeleteSchedule, {schedule})},
       .default_verb = "list"};
   return RunProgram(
       {.name = "cluster",

@@ -63,7 +63,9 @@ absl::Status Sort(const std::vector<std::string>& keys, Comparison& table);
 // columns that do not fit into it go into further tables below.
 std::string ComparisonText(const Comparison& table, size_t width);
 
-// Returns a JSON array with an object for each row.
+// Returns a JSON array with an object for each row. That has `run`, `pipeline`,
+// `state`, `start_time`, `end_time`, `git`, and the columns' exact values under
+// `parameters` and `metrics`.
 std::string ComparisonJson(const Comparison& table);
 
 }  // namespace penstock::history

@@ -72,7 +72,14 @@ struct Lineage {
 // they are now. Fails with NotFound if none has its content.
 absl::StatusOr<Lineage> Trace(runner::Store& store, const std::string& file);
 
+// Traces the first 3 matches, and leaves out empty parameters.
 std::string LineageText(const Lineage& lineage);
+
+// Returns all of it, as an object. Each of `matches` has a `path`, a `source`
+// and `reused_by`. A source has an index into `tasks` as `task`, the `output`,
+// and any `inner_path`. Each of `tasks` has `run`, `path`, `is_import`,
+// `parameters` and `inputs`, each of which has a `uri` and any `source`. `runs`
+// has the makers' runs by id.
 std::string LineageJson(const Lineage& lineage);
 
 }  // namespace penstock::history

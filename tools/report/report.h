@@ -2,6 +2,9 @@
 //
 //   PENSTOCK_ASSIGN_OR_RETURN(RunData data, LoadRun(store, run));
 //   return ReplaceFile("report.html", RenderReport(data));
+//
+// Each section is a file of this folder, and has its limits at its top. Html
+// escapes every value that is not itself Html.
 
 #ifndef PENSTOCK_TOOLS_REPORT_REPORT_H_
 #define PENSTOCK_TOOLS_REPORT_REPORT_H_

@@ -4,6 +4,11 @@
 // A path such as /data may not exist, and only root could create it. So the
 // process gets a new root in memory, to which each entry of the real root is
 // bound, and /data is made there. For /mnt/data the same is then done to /mnt.
+//
+// New entries directly in / and in such a parent therefore last only for the
+// task. An output that is a link into a mounted folder leads nowhere for other
+// tasks. For a user other than root the namespace is inside a user namespace,
+// in which `sudo` does not work.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_PROCESS_MOUNTS_H_
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_PROCESS_MOUNTS_H_

@@ -10,6 +10,11 @@
 //   SCRATCH/outputs.inputs/    the copies of its input artifacts
 //   SCRATCH/runs/RUN/          copies of the workspace, of its checkpoint, and
 //                              of the store's files that its parameters name
+//
+// The workspace and the checkpoint are as the run left them, so the checkpoint
+// of a task that succeeded is empty. A remote input is downloaded as it is
+// today. A task that finds a path of the store in another way, such as inside a
+// file, can still write there.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_REPLAYING_REPLAY_H_
 #define PENSTOCK_RUNTIME_RUNNER_REPLAYING_REPLAY_H_

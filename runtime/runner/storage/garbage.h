@@ -1,4 +1,8 @@
 // Finds out which files of runs nothing refers to.
+//
+// A kept run needs what it took from the cache, what its parameters, commands
+// and outputs name, and what its files link to or list by path. A file counts
+// as such a list if it names a file of any run in its first 64 KiB.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_STORAGE_GARBAGE_H_
 #define PENSTOCK_RUNTIME_RUNNER_STORAGE_GARBAGE_H_

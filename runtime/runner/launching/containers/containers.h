@@ -1,4 +1,11 @@
 // Runs tasks in their images, with Podman or Docker.
+//
+// A container is named penstock-RUN-... and labelled penstock.run=RUN. It runs
+// as the user, so that its outputs are the user's; with a rootless engine that
+// is the container's root. SELinux labelling is off for it, since the
+// alternative is to relabel the user's files. Its memory limit allows no swap,
+// and its CPU limit is kept between 0.01 and the number of processors. No value
+// of a variable appears in the process list.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINERS_H_
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_CONTAINERS_H_

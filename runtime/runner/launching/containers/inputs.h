@@ -1,5 +1,9 @@
 // Decides what to mount in a task's container. Files have the same paths inside
 // it as outside, so its command is the one that a dry run shows.
+//
+// The files that a task wrote beside an artifact, such as PATH.pkl, are mounted
+// with it. A task with more than 200 input files gets the whole `tasks` folder
+// of each run that made them, in place of one mount for each.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_INPUTS_H_
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_CONTAINERS_INPUTS_H_

@@ -1,4 +1,10 @@
 // Gives Python components their packages without touching the user's Python.
+//
+// An environment lies on top of the user's Python or active virtual
+// environment, and the versions that the component asks for win. A new one is
+// made when the requirements, the index, a PIP_ variable, the interpreter, the
+// user's packages, or a local wheel, source folder or file of requirements
+// changes. An index's password is not written to it.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_LAUNCHING_PYTHON_PYTHON_ENVIRONMENTS_H_
 #define PENSTOCK_RUNTIME_RUNNER_LAUNCHING_PYTHON_PYTHON_ENVIRONMENTS_H_

@@ -55,7 +55,8 @@ absl::Status ServerFlags::Complete() {
 void StartFlags::AddTo(std::vector<Flag>& flags) {
   flags.insert(
       flags.end(),
-      {{"--experiment", "NAME", "Where the run goes; made if it is missing",
+      {{"--experiment", "NAME",
+        "Where the run goes, by default Default; made if it is missing",
         &experiment},
        {"--run-name", "TEXT",
         "What the run or schedule is called; by default, the pipeline's name "
