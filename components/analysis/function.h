@@ -4,6 +4,10 @@
 //   absl::Status Preprocess(const Context& context, Inputs& in, Outputs& out);
 //
 //   PENSTOCK_ANALYSIS(Preprocess);
+//
+// Finding the columns for a Context costs one more scan of each CSV file,
+// cached or not. In a sharded fit it is one more loop, which fails if the
+// rule's `max_phases` is too low.
 
 #ifndef PENSTOCK_COMPONENTS_ANALYSIS_FUNCTION_H_
 #define PENSTOCK_COMPONENTS_ANALYSIS_FUNCTION_H_

@@ -23,6 +23,11 @@
 namespace penstock {
 
 // Data files, in groups that one task each reads.
+//
+// The names of one shard's files may take 100 KiB. A merge gets all its parts
+// in one argument of a command, which on a cluster has room for about 400. A
+// file that changes during a run fails it, and so does one that is reached
+// twice.
 class Shards {
  public:
   // Adds the task that lists them. It is never cached, so later tasks are

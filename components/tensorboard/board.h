@@ -26,7 +26,9 @@ struct TensorboardOptions {
   std::string image = {};
   std::string pod_template_spec = "null";
   // The Kubernetes secret with the "accesskey" and "secretkey" of a minio://
-  // store, which each task on the board gets if it exists. Empty means none.
+  // store, which each task on the board gets if it exists. Empty means none. A
+  // pod has no login for the stock store otherwise, since the launcher keeps
+  // its own to itself. The task gets MINIO_ACCESS_KEY and MINIO_SECRET_KEY.
   std::string store_secret = "mlpipeline-minio-artifact";
 };
 
@@ -41,6 +43,13 @@ class Tensorboard {
   // comes `name`. If that is empty, the task's name does, unless the items tell
   // all unnamed runs apart. Tasks that are given one name share a run for equal
   // items, so the rounds of a Repeat can continue one curve.
+  //
+  // An item that no input takes as it is gives "item=0.1". A loop with an index
+  // gives "rate=0.1,index=2", one over artifacts "data=2", and the second of
+  // two equal items "rate=0.1 (2)". Unsafe characters become %XX, and a name
+  // past 120 bytes ends in a digest. A compiled pipeline that is used as a step
+  // does not know the loops or boards around it, so its runs may mix with
+  // others.
   void Show(const Value<Artifact>& logs, const std::string& name = {},
             internal::Site site = std::source_location::current()) const;
 

@@ -9,6 +9,16 @@
 //
 // If there are no values, the fit has a warning, a table has no rows, and a
 // statistic is null, except that a count or a sum is 0.
+//
+// Arithmetic is in float64. Minima, maxima and sums of integers are exact;
+// elsewhere an integer beyond 2^53 is rounded. A mean, a variance or a total of
+// weights that overflows is an error.
+//
+// These groups of analyzers share one partial result, and one cache entry, if
+// their columns are the same: Min() and Max(); Mean() and Variance();
+// Quantiles() with one epsilon; Vocabulary(), CountPerKey() and Mode();
+// Covariance() and Pca(). So another `buckets`, `top_k` or `components` reads
+// no cached data again.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_ANALYZERS_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_ANALYZERS_H_
@@ -125,7 +135,8 @@ Column<int64_t> RowCount(const Column<T>& x) {
   return Column<int64_t>(internal::analyzers::MakeRowCount(x.internal_node()));
 }
 
-// Mean and Variance skip infinities. The variance's divisor is n.
+// Mean and Variance skip infinities. The variance's divisor is n. The variance
+// of a constant is exactly 0.
 template <internal::analyzers::Numeric T>
 Column<double> Mean(const Column<T>& x) {
   namespace a = internal::analyzers;
@@ -140,6 +151,12 @@ Column<double> Variance(const Column<T>& x) {
 // The `buckets` - 1 boundaries that cut the finite values into equal shares.
 // Boundary k is the sorted value at index floor(k * n / buckets): exactly for
 // fewer than 32,768 values, and otherwise within epsilon * n places.
+//
+// `buckets` is from 1 to 1,000,000, and boundaries may repeat. The bound holds
+// for any split into datasets and any order. The sketch uses no randomness, so
+// the same datasets give the same boundaries. It holds about 32,768 values, and
+// at most 64 / epsilon + 1 points of 16 bytes for each doubling of the data
+// beyond that.
 template <internal::analyzers::Numeric T>
 Table<Boundaries> Quantiles(const Column<T>& x, int64_t buckets,
                             const QuantileOptions& options = {}) {
@@ -162,6 +179,10 @@ Table<Boundaries> Quantiles(const Column<T>& x, const Column<W>& weights,
 
 // The distinct tokens, by count descending and then by bytes descending.
 // Integers compare as decimal text. Gives a Table<Tokens<...>>.
+//
+// Counting takes 32 to 40 bytes for each distinct token, and a token of more
+// than 8 bytes takes its length and 8 more. Putting the tokens in order takes
+// about as much again. The limit is about 2^30 tokens.
 template <internal::analyzers::Categorical T>
 auto Vocabulary(
     const Column<T>& x,
@@ -185,6 +206,10 @@ auto Vocabulary(
 // A vocabulary in memory that depends on `top_k`, which it needs, and not on
 // the number of distinct tokens. A count is never too high, and is too low by
 // at most total / (4 * top_k + 1).
+//
+// It keeps max(4,096, 4 * top_k) Misra-Gries counters, and is exact for up to
+// that many distinct tokens. With more, it may give fewer than `top_k`, which
+// is at most 10,000,000.
 template <internal::analyzers::Categorical T>
 auto ApproximateVocabulary(
     const Column<T>& x,
@@ -239,8 +264,9 @@ Table<PerKey<K, double>> DocumentFrequency(const Column<std::vector<K>>& x) {
       internal::analyzers::MakeDocumentFrequency(x.internal_node()));
 }
 
-// Counts the values from each edge up to, but without, the next. Values
-// outside join the end bins. The edges are finite and strictly ascending.
+// Counts the values from each edge up to, but without, the next. Values outside
+// join the end bins. The edges are finite and strictly ascending. With no
+// values, each bin counts 0.
 template <internal::analyzers::Numeric T>
 Table<Bins> Histogram(const Column<T>& x, const std::vector<double>& edges) {
   return Table<Bins>(
@@ -248,7 +274,8 @@ Table<Bins> Histogram(const Column<T>& x, const std::vector<double>& edges) {
 }
 
 // With `bins` equal bins from the least finite value to the greatest, which
-// takes one more phase.
+// takes one more phase. A constant column falls in the last bin. The limit is
+// 1,000,000 bins.
 template <internal::analyzers::Numeric T, std::integral N>
 Table<Bins> Histogram(const Column<T>& x, N bins) {
   return Table<Bins>(
@@ -256,7 +283,8 @@ Table<Bins> Histogram(const Column<T>& x, N bins) {
 }
 
 // These give a list with the result for each position. The lists that are not
-// null must have one length, of at most 65,536.
+// null must have one length, of at most 65,536. If every row is null, so is the
+// result.
 template <internal::analyzers::Numeric T>
 Column<std::vector<T>> ElementwiseMin(const Column<std::vector<T>>& x) {
   namespace a = internal::analyzers;
@@ -308,7 +336,8 @@ Table<Matrix> Covariance(const Column<std::vector<T>>& x) {
 
 // A d x `components` matrix whose columns are unit eigenvectors of the
 // covariance, largest eigenvalue first. In each, the item of the greatest
-// magnitude is positive; among equals, the first.
+// magnitude is positive; among equals, the first. Where eigenvalues are equal,
+// the basis depends on rounding. Project() of lookups.h applies the matrix.
 template <internal::analyzers::Numeric T>
 Table<Matrix> Pca(const Column<std::vector<T>>& x, int64_t components) {
   return Table<Matrix>(

@@ -34,17 +34,33 @@ enum class ClockChange : uint8_t {
   kLater = 3
 };
 
+// A time is an instant in the years 0 to 10000, kept to the microsecond. A date
+// is the first instant of its day. Empty text, "NaT", "nan" and the null
+// markers are null. These spellings need no format:
+// - The date: 2024-01-31, 2024/1/31, 2024.01.31, 20240131, 31 Jan 2024,
+//   31-Jan-2024, January 31, 2024; and 31.01.2024 or 1/31/2024, with '.', '/'
+//   or '-'.
+// - Then a clock, after 'T' or a space: 18:30, 18:30:05.25, 183005, 6:30 PM.
+// - Then an offset: Z, UTC, GMT, +05:30, -0800, +01. Names such as EST are not
+//   read.
 struct TimeOptions {
   // How text is written, such as "%d.%m.%y %H:%M". By default it is ISO 8601 or
-  // another usual spelling, such as 31.01.2024 or 1/31/2024 6:30 PM.
+  // another usual spelling, such as 31.01.2024 or 1/31/2024 6:30 PM. A year of
+  // two digits needs a format. It has these fields of strptime: %Y %y %m %b %B
+  // %d %e %j %a %A %H %I %p %M %S %z %F %T %%, and %f for the digits of a
+  // fraction. Names are English, and %y is from 1969 to 2068.
   std::string format;
   // The zone of the values that have none of their own, and the default zone of
   // calendar fields. It is a name such as "Europe/Berlin" or "UTC", or an
   // offset such as "+05:30". Without it, such values count as UTC, and are an
-  // error if the function uses them in another zone.
+  // error if the function uses them in another zone. That includes comparing or
+  // combining them with a column whose zone is not UTC. Stored dates and
+  // Spark's 96-bit timestamps have no zone of their own. The fit reads the
+  // machine's zone data, or that in TZDIR.
   std::string zone;
   // When clocks jump from 02:00 to 03:00, the earlier 02:30 is 01:30, and the
-  // later is 03:30.
+  // later is 03:30. A skipped reading is an error by default, since it suggests
+  // a wrong zone; Python gives the later.
   ClockChange skipped = ClockChange::kError;
   ClockChange repeated = ClockChange::kEarlier;
   // Whether a value that is no time, such as "0000-00-00", is null and not an
@@ -192,6 +208,11 @@ class Outputs {
   // kept value is computed from them, wherever in the function this call is.
   // The condition itself, with its analyzers, sees the rows that earlier calls
   // leave.
+  //
+  // For example, DropRows(Abs(ZScore(x)) > 3) finds the outliers in one phase,
+  // and an output ZScore(x) is fitted without them in the next. No mapper of an
+  // output fails on a dropped row, but its cells must be readable as their
+  // types. The profile covers all rows, which takes one more scan.
   void DropRows(const Column<bool>& condition) {
     rows_.drops.push_back(condition.internal_node());
   }
@@ -199,6 +220,12 @@ class Outputs {
   // Gives each row to one of `parts`, by the hash of its key's text. Every
   // analyzer sees only the first part. The shares must add up to 1.
   // FittedTransform::Select() chooses a part to transform.
+  //
+  // A key's slot is the XXH3-64 of its text, with `seed`, modulo 1,000,000,007,
+  // and the parts take consecutive ranges of slots in their order. So the
+  // shares are met only as closely as chance allows. An integer is its decimal
+  // digits, and null is the empty text. For a key of several columns, use
+  // Concat().
   void SplitRows(const Column<std::string>& key,
                  const std::vector<SplitPart>& parts, uint64_t seed = 0);
   void SplitRows(const Column<int64_t>& key,

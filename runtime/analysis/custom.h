@@ -186,6 +186,10 @@ concept CustomAnalyzer =
 
 // `empty` has seen no rows. Each chunk of the data gets a copy, on any thread.
 // None of its methods may throw.
+//
+// Two classes may share a Name(), unless their C++ names are equal too: then
+// planning fails. The cache cannot see your code, so the analyzer's phase reads
+// every dataset in each fit.
 template <typename A, typename... T>
   requires(sizeof...(T) > 0 && CustomAnalyzer<A, T...>)
 auto Analyze(const A& empty, const Column<T>&... columns) {

@@ -25,6 +25,11 @@
 
 namespace penstock::analysis {
 
+// Scalers compute in float64, so they round integers above 2^53. Numbers are
+// equal up to rounding if their deviation is at most 2^-48 times the size of
+// their mean, or max - min at most that times the size of the minimum. So 19.99
+// and 19.990000000000002 are constant, and -1e-15 and 1e-15 are not. Integers
+// must be exactly equal.
 struct ScaleOptions {
   // If all values of the fit, a position or a key are equal up to rounding.
   Fallback constant = Fallback::Shift();
@@ -125,7 +130,8 @@ auto ElementwiseScaleTo01(const Column<std::vector<T>>& x,
 }
 
 // Ids from 0 to `buckets` - 1, for equal shares of the fit's values. Repeated
-// boundaries leave ids unused. After a fit with no values every id is 0.
+// boundaries leave ids unused. After a fit with no values every id is 0. The
+// fit warns of that, and if one bucket holds all values.
 template <internal::MadeOf<double, int64_t> T>
 auto Bucketize(const Column<T>& x, int64_t buckets,
                const QuantileOptions& options = {}) {

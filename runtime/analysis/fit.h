@@ -42,16 +42,25 @@ struct FitOptions {
   int threads = 0;
   // A folder for each dataset's partial results, or empty for no cache.
   // Processes can share it.
+  //
+  // An entry's key covers the dataset's content and options for reading, all
+  // that feeds the analyzer, and the analyzer's parameters, but no name of a
+  // dataset. A local file is hashed again when its device, inode, size or times
+  // change, or if it was under 2 seconds old. Remote files and data in memory
+  // are hashed in each fit. A damaged entry is computed again.
   std::string cache;
   // Called on any of the threads, one call at a time.
   std::function<void(const Progress&)> progress;
   // A request ends the fit with a Cancelled error.
   std::stop_token stop;
   // When a fit ends, the cache drops the entries that were used least recently
-  // until it takes no more than this.
+  // until it takes no more than this. An entry counts in whole blocks of 4 KiB.
+  // Other files in the folder are neither counted nor deleted.
   uint64_t max_cache_bytes = uint64_t{4} << 30;
   // Whether the transform keeps a profile of each input, for Validate(). The
-  // first scan then also reads the inputs that its analyzers do not need.
+  // first scan then also reads the inputs that its analyzers do not need. If
+  // one of those is missing or faulty, the fit goes on and keeps no profile of
+  // it.
   bool profile = true;
 };
 

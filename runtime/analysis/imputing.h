@@ -32,7 +32,9 @@ NodePtr MakeMode(NodePtr x);
 // between two values, as NumPy's default. `share` is from 0 to 1.
 //
 // It is exact for any amount of data. That takes two phases: the first narrows
-// down the place, and the second holds at most one value in 200.
+// down the place, and the second holds at most one value in 200. That is 40 MB
+// for a billion rows. New data usually moves the place, so the second phase
+// then reads cached datasets again.
 template <internal::MadeOf<double, int64_t> T>
 Column<double> Quantile(const Column<T>& x, double share) {
   return Column<double>(

@@ -6,6 +6,9 @@
 //   out.Add("age", ApplyBuckets(in.Number("age"), FixedBoundaries({18, 65})));
 //
 // They take a column of values or, item by item, of lists. Null gives null.
+//
+// A table has at most 2^31 - 1 keys. Each mapper builds an index of 8 bytes a
+// key, or up to 32 in a small table, when it is first applied.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_LOOKUPS_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_LOOKUPS_H_
@@ -99,7 +102,8 @@ internal::ColumnLike<T, int64_t> ApplyVocabulary(
       tokens.internal_node(), vocabulary.internal_node(), options));
 }
 
-// How many boundaries are at most x, so a tie goes up. NaN gives null.
+// How many boundaries are at most x, so a tie goes up. NaN gives null. Integers
+// compare exactly.
 template <internal::MadeOf<double, int64_t> T>
 internal::ColumnLike<T, int64_t> ApplyBuckets(
     const Column<T>& x, const Table<Boundaries>& boundaries) {

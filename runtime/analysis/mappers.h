@@ -9,6 +9,10 @@
 // must be equally long. Unless it says otherwise, a mapper gives null for null,
 // and for NaN it gives NaN, or null as an integer. Integers stay integers
 // unless a number is beside them, and their overflow is an error.
+//
+// An integer that is compared with a number becomes a number too. If either of
+// two lists is null, so is the result. A bad option, such as a pattern that is
+// not valid, fails the plan before any data is read.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_MAPPERS_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_MAPPERS_H_
@@ -91,7 +95,7 @@ template <internal::NumberOrInteger A, internal::NumberOrInteger B>
 auto operator*(const A& a, const B& b) {
   return internal::MapAlike("Multiply", a, b);
 }
-// A number, also for integers.
+// A number, also for integers. Division by zero gives an infinity or NaN.
 template <internal::NumberOrInteger A, internal::NumberOrInteger B>
 auto operator/(const A& a, const B& b) {
   return internal::MapNumbers("Divide", a, b);
@@ -135,6 +139,8 @@ template <internal::NumberOrInteger A>
 auto Sqrt(const A& x) {
   return internal::MapNumbers("Sqrt", x);
 }
+// Log() and the functions below, up to Sigmoid(), use the C library, so their
+// last bit can differ between machines.
 template <internal::NumberOrInteger A>
 auto Log(const A& x) {
   return internal::MapNumbers("Log", x);
@@ -255,6 +261,8 @@ template <internal::AnyArgument A, internal::SameKind<A> B>
 auto FillNull(const A& x, const B& fill) {
   return internal::MapAlike("FillNull", x, fill);
 }
+// IsNull() is never null. It looks at a list's items: for the list itself,
+// write IsNull(Length(list)).
 template <internal::AnyArgument A>
 auto IsNull(const A& x) {
   return internal::MapItems<bool>("IsNull", x);
@@ -275,6 +283,7 @@ Column<T> Null() {
 
 // Conversions. A Boolean is 0 or 1, or "false" or "true".
 
+// Empty text counts as text that cannot be read.
 template <internal::ArgumentOf<double, int64_t, bool, std::string> A>
 auto ToNumber(const A& x, ParseOptions options = {}) {
   return internal::Mapped<double, A>(internal::MakeConversion(
@@ -296,6 +305,8 @@ auto ToText(const A& x) {
 
 // Text. A character is a Unicode code point, or a byte that is not UTF-8.
 
+// Lower() and Upper() use the simple mappings of Unicode 14, in every locale,
+// and do not normalize. A byte that is not UTF-8 keeps its value.
 template <internal::TextArgument A>
 auto Lower(const A& text) {
   return internal::MapAlike("Lower", text);
@@ -410,7 +421,8 @@ template <typename T>
 auto Distinct(const Column<std::vector<T>>& list) {
   return internal::MapLists<std::vector<T>>("Distinct", list);
 }
-// Appends `fill`, or zero, false or empty text, up to `width` items.
+// Appends `fill`, or zero, false or empty text, up to `width` items. `width` is
+// at most 65,536.
 template <typename T, internal::AnyArgument F = T>
   requires(std::convertible_to<F, Column<T>> && internal::SameKind<F, T>)
 auto Pad(const Column<std::vector<T>>& list, int64_t width, const F& fill = {},
@@ -459,6 +471,11 @@ Column<std::vector<std::string>> BagOfWords(
 // for an unseen token, sets none, and one from `width` up is an error. Without
 // a `width`, the ids must have a known range, as those of a vocabulary, of
 // buckets and of hashes do.
+//
+// The range is also known for ToInteger() of a Boolean, and for % or Clip() of
+// integers with constants. Where(), FillNull(), List(), ItemAt(), OrEmpty(),
+// Pad() and Distinct() pass it on. `width` is at most 65,536, and MultiHot()
+// skips null items.
 Column<std::vector<double>> OneHot(const Column<int64_t>& id,
                                    std::optional<int64_t> width = {});
 Column<std::vector<double>> MultiHot(const Column<std::vector<int64_t>>& ids,

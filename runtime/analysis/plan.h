@@ -3,6 +3,9 @@
 // Inputs and literals have level 0, and a mapper has the highest level of its
 // inputs. An analyzer runs in the phase of that number, and its result has the
 // next level.
+//
+// A plan has at most 100 phases, and an expression is nested at most 4,096
+// deep. Mappers are computed again in each phase, so no column is stored.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_PLAN_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_PLAN_H_

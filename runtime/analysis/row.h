@@ -10,6 +10,14 @@
 //   row.Set("city", "Lima");
 //   if (absl::Status status = row.Run(); !status.ok()) return status;
 //   std::optional<double> result = row.Get(scaled).value();
+//
+// A Row treats values as the fit did: a null marker such as -999 is null, and a
+// number for a float32 column is rounded. For an id that is stored as a number
+// and read as text, give its digits. An unsigned integer of 64 bits is not
+// taken.
+//
+// To reload a transform, make new handles and rows. Run() and Get() fail for a
+// handle of another transform.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_ROW_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_ROW_H_

@@ -55,6 +55,12 @@ Column<int64_t> Folds(int64_t count, const Column<T>&... columns) {
 // A label is a number, an integer or a Boolean, and the fit skips a row whose
 // label is null, NaN or infinite. Every other row needs a fold from 0 to 99.
 // Planning fails if `fold` reads a column that `label` reads.
+//
+// A skipped row with a null fold gets the value of a new row. For classes,
+// encode `label == "a"` for each. An analyzer of the encoding, as in ZScore(),
+// sees the values of training rows, and the rows of a later part of a split
+// count as new. The fit takes one phase, and about 100 bytes for each key in
+// each fold.
 template <internal::LookupKey K, internal::Item L>
   requires internal::MadeOf<L, double, int64_t, bool>
 Column<double> TargetEncode(const Column<K>& key, const Column<L>& label,

@@ -3,6 +3,18 @@
 //
 //   auto result = Validate(fitted, {DataFile("today.parquet")});
 //   if (result.ok() && !result->passed()) std::cerr << result->ToText();
+//
+// The profile has the exact counts of rows and of nulls, which include NaN, and
+// with at least 5 values the range, rounded outwards. The rest is from a
+// uniform sample of up to 8,192 values: for numbers and times the median and
+// bins at about every 5%, and for text the counts of up to 256 tokens that come
+// at least 5 times, each as a hash of 24 bits.
+//
+// Text of which less than half is such tokens, as ids and free text are, has no
+// unknown tokens, and its drift is that of its lengths. Times may move on, so
+// they have no drift, and only earlier ones are out of range. Lists are
+// compared by their items. A finding names a new token only if it comes at
+// least 5 times. A column that only the fit read may be missing.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_VALIDATE_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_VALIDATE_H_

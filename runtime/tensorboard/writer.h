@@ -39,6 +39,8 @@ struct WriterOptions {
   // For a run that goes on from a checkpoint: the first step that it does
   // again. TensorBoard then drops the folder's earlier points from that step
   // on. Its Rust reader does so for each tag from that tag's first new point.
+  // Earlier files are not changed, and an embedding stays until its step is
+  // logged again.
   std::optional<int64_t> resume_at_step;
 };
 
@@ -58,6 +60,10 @@ enum class Outcome { kSuccess, kFailure };
 // The child of a fork may destroy a writer that it inherited, which writes
 // nothing, but must not log to it. std::exit destroys no local variables, so
 // call Flush before it.
+//
+// A writer has one background thread, which takes no signals. Flushing does not
+// fsync. Under `ulimit -f`, ignore SIGXFSZ, as for any write. Invalid events
+// are refused because one of them can stop TensorBoard from loading.
 class Writer {
  public:
   // Creates `directory` if need be, and the file. Call Flush at once to learn
@@ -85,6 +91,7 @@ class Writer {
   // `file` is the content of a PNG, JPEG or GIF file.
   void EncodedImage(std::string_view tag, int64_t step, std::string_view file);
 
+  // Logs the sound as 16-bit WAV.
   void Audio(std::string_view tag, int64_t step, const Sound& sound);
 
   // Text is shown as it is, and Markdown is rendered.

@@ -40,6 +40,12 @@ struct LiveOptions {
 //
 // Give each LiveWriter a place of its own, or let one end before the next
 // begins. The child of a fork may only destroy one that it inherited.
+//
+// The events go into a series of objects. The last one is replaced at most 15
+// times, and only while it is under 256 KiB, so no byte is sent more than 16
+// times unless a request fails. For a URI the local file is in $TMPDIR, and
+// gives back the space of what was uploaded. In a pod, minio:// is
+// seaweedfs.kubeflow:9000.
 class LiveWriter : public Writer {
  public:
   // Logs to a local folder, or to one at s3://, minio:// or gs://. For a store,
