@@ -1,4 +1,4 @@
-"""Bazel rules for components, pipelines and their images. See docs/components.md."""
+"""Bazel rules for components, pipelines and their images. See docs/reference/build.md."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//runtime/component/startup:defs.bzl", "quick_start")

@@ -1,4 +1,4 @@
-"""The rule for images of C++ components. See docs/component-images.md."""
+"""The rule for images of C++ components. See docs/reference/build.md."""
 
 load("@penstock_settings//:cc.bzl", "CcInfo")
 

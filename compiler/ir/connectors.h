@@ -6,7 +6,7 @@
 // starting a process. Connectors, and the groups that the compiler adds with
 // them, are no tasks of the user's: reports and task paths leave them out.
 //
-// docs/clusters.md says which defect each of them avoids.
+// docs/internals/backend.md says which defect each of them avoids.
 
 #ifndef PENSTOCK_COMPILER_IR_CONNECTORS_H_
 #define PENSTOCK_COMPILER_IR_CONNECTORS_H_

@@ -1,4 +1,4 @@
-"""The rule that makes components of a preprocessing function. See docs/analysis-pipelines.md."""
+"""The rule that makes components of a preprocessing function. See docs/reference/analysis.md."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//codegen:defs.bzl", "penstock_component")

@@ -5,7 +5,7 @@
 //   auto fitted = AnalyzeFeaturesInShards(p, train);
 //   auto parts = penstock::TransformInShards(p, fitted, train);
 //
-// See docs/analysis-pipelines.md.
+// See docs/reference/analysis.md.
 
 #ifndef PENSTOCK_COMPONENTS_ANALYSIS_SHARDS_H_
 #define PENSTOCK_COMPONENTS_ANALYSIS_SHARDS_H_

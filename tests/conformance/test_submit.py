@@ -371,7 +371,7 @@ def test_a_pipeline_program_needs_an_image_and_remote_data(built, run, penstock,
     output(run(program, "compile", "-o", "unbound.yaml"))
     for result in (run(program, "submit", *host), penstock("submit", "unbound.yaml", *host)):
         assert "'train_model'" in refusal(result)
-        assert "add penstock_image(" in result.stderr
+        assert "the target of a penstock_image" in result.stderr
     image = ["--image", "registry.example/quickstart@sha256:" + "0" * 64]
     result = run(program, "submit", *host, *image, "--param", "data=table.csv")
     assert "input 'data' is the local path 'table.csv'" in refusal(result)

@@ -1,5 +1,6 @@
-// What a program means, by the rules in docs/language.md and docs/running.md.
-// It shares no code with the SDK, the compiler or the runner.
+// What a program means, by the rules in docs/reference/pipelines.md and
+// docs/reference/local-runs.md. It shares no code with the SDK, the compiler or
+// the runner.
 
 #ifndef PENSTOCK_TESTS_DIFFERENTIAL_EVALUATE_H_
 #define PENSTOCK_TESTS_DIFFERENTIAL_EVALUATE_H_

@@ -1,5 +1,5 @@
 // Makes a cluster reuse no more than a local run does, and reports the defects
-// that no IR avoids. docs/clusters.md lists them.
+// that no IR avoids. docs/internals/backend.md lists them.
 
 #include <algorithm>
 #include <set>

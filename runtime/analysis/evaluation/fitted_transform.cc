@@ -28,7 +28,7 @@ namespace {
 
 using Role = Node::Role;
 
-// docs/formats.md has the layout.
+// docs/internals/formats.md has the layout.
 constexpr Format kFormat = {"PENSTOCK-TRANSFORM\n", kFitVersion,
                             "fitted transform", 1};
 constexpr size_t kMaxBytes = size_t{16} << 30;

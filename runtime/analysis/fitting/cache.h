@@ -1,5 +1,5 @@
-// Each dataset's accumulators, stored by content. docs/formats.md has the
-// layout.
+// Each dataset's accumulators, stored by content. docs/internals/formats.md has
+// the layout.
 
 #ifndef PENSTOCK_RUNTIME_ANALYSIS_FITTING_CACHE_H_
 #define PENSTOCK_RUNTIME_ANALYSIS_FITTING_CACHE_H_

@@ -37,8 +37,9 @@ struct Conventions {
 
   DayOrder DayOrderOf(const std::string& column) const;
 
-  // These write and read counted fields, each with a name. docs/formats.md
-  // lists them. Version 1 has no fields, and takes no bytes.
+  // These write and read counted fields, each with a name.
+  // tests/formats/README.md lists them. Version 1 has no fields, and takes no
+  // bytes.
   void Save(Encoder& out) const;
   static Conventions Load(uint32_t version, Decoder& in);
 

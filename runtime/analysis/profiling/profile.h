@@ -70,7 +70,7 @@ struct InputProfile {
   int64_t surprises = 0;
 };
 
-// docs/formats.md has the layout. No profiles take no bytes.
+// tests/formats/README.md has the layout. No profiles take no bytes.
 std::string EncodeProfiles(std::span<const InputProfile> profiles);
 absl::StatusOr<std::vector<InputProfile>> DecodeProfiles(
     std::string_view bytes);

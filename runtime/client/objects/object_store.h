@@ -4,8 +4,8 @@
 //   absl::Status status = store.Put("minio://mlpipeline/a.csv", "a.csv");
 //
 // Endpoints and logins come from the variables and files that the tools of AWS
-// and Google Cloud read; docs/submitting.md lists them. With no login, requests
-// are anonymous. A cloud's metadata service is never asked for one.
+// and Google Cloud read; docs/reference/clusters.md lists them. With no login,
+// requests are anonymous. A cloud's metadata service is never asked for one.
 //
 // Errors name the URI. A missing object gives kNotFound.
 

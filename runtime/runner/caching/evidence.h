@@ -1,5 +1,5 @@
 // All that is stored with a result to decide later whether it still holds.
-// docs/formats.md has the layout.
+// tests/formats/README.md has the layout.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_CACHING_EVIDENCE_H_
 #define PENSTOCK_RUNTIME_RUNNER_CACHING_EVIDENCE_H_

@@ -69,7 +69,7 @@ absl::Status CanRun(const Container& container, const PlacementRules& rules,
   std::string_view other_way =
       "; or see the commands with --dry-run, and let them run straight on this "
       "machine with --on-host, or with on_host = True on the component's Bazel "
-      "rule";
+      "rule (ON_HOST in CMake)";
   if (rules.in_images) {
     other_way = "; or leave out --in-images";
   } else if (ProgramName(container)) {

@@ -1,4 +1,4 @@
-// The SQLite file of a root. docs/formats.md has the format.
+// The SQLite file of a root. docs/internals/formats.md has the format.
 
 #ifndef PENSTOCK_RUNTIME_RUNNER_STORAGE_DATABASE_H_
 #define PENSTOCK_RUNTIME_RUNNER_STORAGE_DATABASE_H_

@@ -1,5 +1,6 @@
-// The limits of docs/limits.md that only C++ reaches, just past their values
-// and under a memory cap. tests/conformance/test_limits.py has the others.
+// The limits of docs/reference/limits.md that only C++ reaches, just past their
+// values and under a memory cap. tests/conformance/test_limits.py has the
+// others.
 
 #include <sys/resource.h>
 

@@ -1,6 +1,6 @@
 // Makes random edits between and during runs of random pipelines, and holds
-// each cached run to an uncached one. docs/contributing.md says how to run more
-// rounds.
+// each cached run to an uncached one. docs/internals/contributing.md says how
+// to run more rounds.
 
 #include <chrono>
 #include <cstdlib>

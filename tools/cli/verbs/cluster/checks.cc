@@ -127,9 +127,8 @@ void CheckImages(const ir::Document& document, Diagnostics& diagnostics) {
         .Error({}, "a cluster needs an image for the C++ components " +
                        absl::StrJoin(programs, ", "))
         .AddNote(
-            "add penstock_image(name = \"image\", pipeline = \":NAME\", "
-            "repository = \"registry.example/team/NAME\") to the BUILD file, "
-            "and submit with the target :image")
+            "submit with the target of a penstock_image, such as `image` in a "
+            "project from `penstock init`")
         .AddNote("or name an image that holds them with --image");
   }
   for (const std::string& label : others) {
