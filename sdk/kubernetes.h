@@ -10,6 +10,19 @@
 //
 // A member that is a Value may be known only at run time. The compiler checks
 // all that is constant, and reports a mistake at the call of With.
+// The task waits for the producer of a run-time value. If it is an
+// OptionalInput that a run leaves out, a cluster skips the setting, so PvcMount
+// takes none.
+//
+// Equal settings count once. For the timeout, the pull policy, the JSON forms
+// of a selector or an affinity, a field of the security context, or one key of
+// a label, annotation or selector, the later setting wins. It is an error to
+// give a variable, a mount path or the name of a volume or an init container
+// twice, or to mix NodeSelector with NodeSelectorJson. All other settings add
+// up.
+//
+// The settings of a scope do not reach the steps that the compiler adds, nor
+// the tasks at the end of this file.
 
 #ifndef PENSTOCK_SDK_KUBERNETES_H_
 #define PENSTOCK_SDK_KUBERNETES_H_
@@ -227,6 +240,8 @@ struct InitContainer {
 };
 
 // ---- Tasks, for Pipeline::Add. They have no pod, and are never cached. ----
+// With a cache, a cluster would skip creating a claim that an earlier run has
+// deleted.
 
 // Creates a persistent volume claim, which outlives the run unless it is
 // deleted.

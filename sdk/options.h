@@ -29,6 +29,8 @@ struct PipelineConfig {
   std::string pipeline_root = {};
   // How long a cluster lets a run take, and how long it keeps a finished one's
   // pods. Zero means the cluster's default.
+  // `ttl` is written for each outcome that has no time of its own, because a
+  // stock cluster's hour for that outcome would otherwise win.
   std::chrono::seconds deadline{0};
   std::chrono::seconds ttl{0};
   std::chrono::seconds ttl_on_success{0};

@@ -13,6 +13,10 @@
 // once. It may return a value or a std::tuple of values, which is the only way
 // for its results to get out. If it returns nothing, the call gives a Scope
 // that other steps can wait for.
+//
+// The reader of a scope's result waits for all of the scope, unless a group, an
+// exit scope or a sub-pipeline only hands back an artifact, an Open, a Json or
+// an optional input from outside it.
 
 #ifndef PENSTOCK_SDK_PIPELINE_H_
 #define PENSTOCK_SDK_PIPELINE_H_
@@ -247,6 +251,7 @@ class Pipeline {
   //
   // The body may return more values than it takes, such as a loss for the test.
   // It may take the round's number, from 1, as a last parameter.
+  // A round starts when every task of the round before has succeeded.
   template <typename Start, typename Body, typename Until>
   auto Repeat(const Start& start, Body&& body, Until&& until,
               const RepeatOptions& options,

@@ -93,7 +93,10 @@ class RunSetters {
                site);
   }
 
-  // Whether an earlier result may be reused. It may, by default.
+  // Whether an earlier result may be reused. It may, by default. On a task
+  // itself, `true` also lets a local run reuse a task that would otherwise run
+  // every time, such as one that used the network. On a group or in Settings it
+  // only undoes a `false` further out.
   Self Caching(bool enabled,
                internal::Site site = std::source_location::current()) {
     return Set(Kind::kCaching, "", enabled, site);

@@ -126,6 +126,8 @@ class ContainerTask : public TaskHandle<Self>, public ContainerSetters<Self> {
 
   // Lets the task fail, after its retries, without failing the run. What needs
   // its outputs is then skipped, and a loop drops that iteration's results.
+  // Such a task takes no CacheKey, and none with IgnoreUpstreamFailure may
+  // depend on it in a way that would skip it.
   Self MayFail(internal::Site site = std::source_location::current()) {
     internal::AllowFailure(NodeOf(*this), site);
     return static_cast<Self&>(*this);
@@ -133,6 +135,10 @@ class ContainerTask : public TaskHandle<Self>, public ContainerSetters<Self> {
 
   // Whether a task that may fail has run and succeeded. An output of the same
   // name hides this method, and Succeeded(task) then gives the same.
+  //
+  // Where a test has shown this to be true, reading the task, or a task that it
+  // needed, skips nothing. That is so in the branch of the test, later in the
+  // same test, and in the branches after If(!task.succeeded()).
   Value<bool> succeeded(
       internal::Site site = std::source_location::current()) const {
     return Succeeded(*this, site);

@@ -1,5 +1,10 @@
 // Reads IR from YAML or JSON.
 //
+// Keys may be in camel or snake case, and the two documents may come in either
+// order. A job, as SDK 1.8 writes it, gives its arguments as the pipeline's
+// defaults and its gcsOutputDirectory as the root. Of Kubernetes manifests, the
+// one PipelineVersion is read.
+//
 //   Diagnostics diagnostics;
 //   std::optional<Document> document = ParseDocument(text, path, diagnostics);
 

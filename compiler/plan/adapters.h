@@ -1,6 +1,18 @@
 // The components of the small shell steps that the compiler adds where the IR
 // has no other way. Each has the input "input" and the output "output", unless
 // it says otherwise.
+//
+//   to-value      A file feeds a value.
+//   to-file       A value feeds a file.
+//   pass-value    A scope returns what none of its tasks made, a loop collects
+//                 a merged value, or a computed value goes where the IR takes
+//                 only a plain one: a loop's items, a test's operand, a URI, an
+//                 image, a resource or a Kubernetes setting.
+//   join-values   A list or a dict has a run-time part that is no string.
+//   fill-default  An optional input reaches a sub-pipeline's input that has a
+//                 default.
+//   get-uri       The pipeline calls UriOf.
+//   do-nothing    A scope has no task.
 
 #ifndef PENSTOCK_COMPILER_PLAN_ADAPTERS_H_
 #define PENSTOCK_COMPILER_PLAN_ADAPTERS_H_

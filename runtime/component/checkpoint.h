@@ -18,6 +18,10 @@
 // name without a slash. Keep all that belongs together in one file, since a
 // task can be killed between two saves. Threads may save different names at
 // once.
+//
+// A local run keeps the folder when only a task's limits or GPUs change, and
+// the task's log says why it was emptied otherwise. The cache ignores what a
+// task does in the folder. A unit test can pass any folder.
 
 #ifndef PENSTOCK_RUNTIME_COMPONENT_CHECKPOINT_H_
 #define PENSTOCK_RUNTIME_COMPONENT_CHECKPOINT_H_

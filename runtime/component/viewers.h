@@ -9,6 +9,8 @@
 // The UI chooses a viewer by the output's type, so each function fails on an
 // output of another type. One whose type is empty, as in a unit test, passes.
 // A call that fails changes nothing, and its message names the output.
+// A second call replaces the first: an output holds one value of each metric,
+// one matrix, one curve and one file.
 
 #ifndef PENSTOCK_RUNTIME_COMPONENT_VIEWERS_H_
 #define PENSTOCK_RUNTIME_COMPONENT_VIEWERS_H_
@@ -79,6 +81,10 @@ struct TensorBoardViewer {
   std::string image = {};
   // If not empty, a JSON object that gives the pod credentials or volumes.
   // For a minio:// URI, the default gives it the login of the stock store.
+  // TensorBoard gets such a URI as s3://, and the default names the address
+  // seaweedfs.kubeflow:9000 and the secret mlpipeline-minio-artifact. For a
+  // store elsewhere, set S3_ENDPOINT, AWS_ACCESS_KEY_ID and
+  // AWS_SECRET_ACCESS_KEY in a template.
   std::string pod_template_spec = {};
 };
 

@@ -18,6 +18,8 @@ View MarkdownFile(const std::string& path);
 
 // Returns the viewers of an mlpipeline-ui-metadata file. A faulty viewer
 // becomes a note.
+// The list may also have confusion_matrix and roc viewers. A viewer is shown if
+// its source is inline or an artifact of the run.
 std::vector<View> ViewersFile(const Page& page, const std::string& path);
 
 }  // namespace penstock::report

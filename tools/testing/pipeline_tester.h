@@ -125,7 +125,8 @@ class PipelineTester {
 
   // An artifact input is a path or a URI. Fails the test if the pipeline does
   // not compile, an input is wrong, a task that starts has no stub, or a stub
-  // throws or leaves an output parameter unset.
+  // throws or leaves an output parameter unset. That holds even if the test
+  // expects a failed run, except that a task marked MayFail() may fail so.
   TestRun Run(const Dict& inputs = {},
               std::source_location site = std::source_location::current());
 

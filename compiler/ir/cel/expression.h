@@ -2,6 +2,12 @@
 //
 //   auto positive = Expression::Parse("inputs.parameter_values['n'] > 0");
 //   absl::StatusOr<bool> result = positive->EvaluateCondition({{"n", 3}});
+//
+// This subset has numbers, strings, Booleans, null and lists; comparison,
+// logic, arithmetic, `?:`, `in`, `a[b]` and `a.b`; and the functions size, has,
+// int, double, string, bool, dyn, parseJson, startsWith, endsWith, contains and
+// matches. A condition sees inputs.parameter_values. A selector sees
+// string_value, number_value, bool_value, list_value and struct_value.
 
 #ifndef PENSTOCK_COMPILER_IR_CEL_EXPRESSION_H_
 #define PENSTOCK_COMPILER_IR_CEL_EXPRESSION_H_

@@ -1,4 +1,9 @@
 // Checks the meaning of IR, whichever compiler wrote it.
+//
+// Types follow the backend. A STRING input takes anything, integers and doubles
+// are interchangeable, and a loop's items and selected fields match any type. A
+// task may pass inputs that its component does not declare. Artifact types that
+// differ get only a warning.
 
 #ifndef PENSTOCK_COMPILER_IR_VERIFY_VERIFIER_H_
 #define PENSTOCK_COMPILER_IR_VERIFY_VERIFIER_H_

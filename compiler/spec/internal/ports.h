@@ -1,5 +1,16 @@
 // The inputs and outputs of a v1 spec: as they are declared, and as their use
 // in the command settles them.
+//
+// Raw {{$.inputs...}} or {{$.outputs...}} text counts as a use. A port of a
+// value type is a parameter, but a file for inputPath, inputUri or outputUri.
+// An input of an artifact type is open if inputValue reads it. An open input
+// that is not used arrives as its argument comes, unless the command takes the
+// executor input: then an unused open port is a file. The outputs named
+// "MLPipeline UI metadata" and "MLPipeline Metrics" are always files.
+//
+// An input with a default is optional. A default of another type is ignored,
+// with a warning unless it is empty, null or None. If a list has a dict as its
+// default, or the reverse, the input becomes open and keeps the default's text.
 
 #ifndef PENSTOCK_COMPILER_SPEC_INTERNAL_PORTS_H_
 #define PENSTOCK_COMPILER_SPEC_INTERNAL_PORTS_H_
