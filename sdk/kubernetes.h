@@ -1,5 +1,6 @@
 // What a task's pod gets on Kubernetes, and tasks that create or delete a
-// volume claim. The target is //sdk:kubernetes; see docs/kubernetes.md.
+// volume claim. The target is //sdk:kubernetes; see
+// docs/reference/pipelines.md.
 //
 //   namespace k8s = penstock::kubernetes;
 //

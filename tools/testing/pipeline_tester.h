@@ -1,5 +1,5 @@
 // Unit tests for pipelines: runs a pipeline's IR in this process, with a typed
-// stub in the place of each component. See docs/testing.md.
+// stub in the place of each component. See docs/guide/test.md.
 //
 //   #include "steps/train.stub.h"
 //
