@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "nlohmann/json_fwd.hpp"
+#include "nlohmann/json.hpp"
 #include "penstock/runtime/client/internal/answers.h"
 #include "penstock/runtime/client/internal/api.h"
 #include "penstock/runtime/client/internal/http.h"

@@ -124,10 +124,19 @@ def test_a_new_project_builds_runs_and_passes_its_test(project):
     assert "1 test passes" in output("tools/bazel", "test", "//...", cwd=project)
 
 
-def test_a_workspace_has_every_rule_and_library(project):
+def test_a_workspace_builds_with_the_systems_compiler_and_its_assertions_on(project):
+    """This also shows that no source relies on a precompiled header, which only Clang gets."""
     use_workspace(project)
-    needed = output("tools/bazel", "cquery", "deps(//:image + //:pipeline_test)", cwd=project)
-    assert "@penstock//runtime/runner:runner" in needed
+    append(
+        project / ".bazelrc",
+        "common --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=0 --repo_env=CC=/usr/bin/gcc\n"
+        "build --extra_toolchains=@local_config_cc_toolchains//:all --compilation_mode=fastbuild\n",
+    )
+    run = output("tools/bazel", "run", "//:pipeline", "--", "run", "--json", cwd=project)
+    assert json.loads(run)["outputs"] == {"words": 4}
+    assert "clang" not in output(
+        "readelf", "--string-dump=.comment", project / "bazel-bin/pipeline"
+    )
 
 
 def test_a_module_keeps_its_own_libraries_and_toolchain(project, run):
