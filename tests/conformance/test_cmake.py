@@ -13,27 +13,11 @@ from pathlib import Path
 
 import pytest
 from container_engine import Podman
+from projects import BARE, CHECKOUT, loaded, output
 from pyarrow import parquet
 from test_shipping import registry  # noqa: F401
 
 pytestmark = pytest.mark.install
-
-CHECKOUT = Path(__file__).resolve().parents[2]
-# What a machine with no conda environment has.
-BARE = {"PATH": "/usr/bin:/bin", "PENSTOCK_ENGINE": "none"}
-
-
-def output(*command, **options):
-    words = [str(word) for word in command]
-    result = subprocess.run(words, capture_output=True, text=True, timeout=3000, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout.strip()
-
-
-def loaded(program):
-    """The paths of the shared libraries that a program loads."""
-    lines = output("ldd", program, env=BARE).splitlines()
-    return [line.split("=>")[1].split("(")[0].strip() for line in lines if "=>" in line]
 
 
 @pytest.fixture(scope="module")
@@ -282,6 +266,16 @@ def test_a_component_finds_the_system_that_it_expects(
         system = layer.getnames()
     assert ("penstock/lib/libc.so.6" in system) == (name != "on_recent")
     assert "penstock/lib/libgreeting.so" not in system
+
+
+def test_an_image_leaves_a_gpus_driver_to_the_node(cmake_build, make):
+    make(cmake_build, "on_gpu")
+    assert str(cmake_build / "libcuda.so") in loaded(
+        next(cmake_build.glob("uses_gpu.generated/*_program"))
+    )
+    with tarfile.open(cmake_build / "on_gpu.parts/programs.tar.gz") as layer:
+        libraries = [name for name in layer.getnames() if name.startswith("penstock/lib/")]
+    assert libraries == ["penstock/lib/libgreeting.so"]
 
 
 @pytest.mark.parametrize(

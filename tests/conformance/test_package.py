@@ -76,12 +76,23 @@ def test_a_bazel_project_compiles_only_its_own_code(bazel, tmp_path, kfp_server)
         for name in names
         if name.endswith(".o")
     ]
-    # These let a component load abseil late, and hold the paths of this environment.
+    # These small files fit a program to the abseil of this environment.
     assert sorted(name.split(".")[0] for name in objects) == [
+        "abseil_debug",
         "abseil_stubs",
         "first_call",
         "lazy_calls",
     ]
+
+
+def test_a_bazel_project_can_keep_its_assertions(bazel, tmp_path, run):
+    project = tmp_path / "project"
+    shutil.copy(Path(__file__).with_name("cmake_project") / "asserts.cc", project)
+    (project / "BUILD").write_text(
+        'cc_binary(name = "asserts", srcs = ["asserts.cc"], deps = ["@abseil-cpp//absl/status"])'
+    )
+    bazel("build", "--compilation_mode=dbg", "//:asserts")
+    assert "Assertion" in run(project / "bazel-bin/asserts").stderr
 
 
 def test_a_bazel_project_runs_the_quickstart_of_the_package(bazel):

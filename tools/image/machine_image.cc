@@ -27,12 +27,19 @@ namespace fs = std::filesystem;
 // The real path of each library, by the name that programs ask for.
 using Libraries = std::map<std::string, std::string>;
 
+// Such a library must match the kernel's module, so each node gives a container
+// its own. A copy in the image would be found before that one.
+bool IsPartOfGpuDriver(const std::string& name) {
+  return name.starts_with("libcuda.so") || name.starts_with("libnvidia-");
+}
+
 absl::StatusOr<Libraries> LibrariesOfAll(const MachineImage& image) {
   Libraries all;
   for (const auto& [component, program] : image.programs) {
     PENSTOCK_ASSIGN_OR_RETURN(const Libraries found,
                               LibrariesOnThisMachine(program));
     for (const auto& [name, path] : found) {
+      if (IsPartOfGpuDriver(name)) continue;
       std::error_code error;
       const std::string file = fs::canonical(path, error);
       if (error) return absl::ErrnoToStatus(error.value(), path);

@@ -1,14 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//third_party:cc.bzl", "UNOPTIMIZED", "WARNINGS")
 load(":defs.bzl", "archive_library")
-
-# It undefines NDEBUG, and so can use no precompiled header.
-cc_library(
-    name = "abseil_debug",
-    srcs = ["abseil_debug.cc"],
-    copts = WARNINGS + UNOPTIMIZED,
-    deps = ["@abseil-cpp//absl/status"],
-)
 
 # The targets of the CMake package. Those called internal_* serve its functions, and are no API.
 LIBRARIES = {
@@ -36,7 +26,6 @@ LIBRARIES = {
         "//codegen:body_deps",
         "//runtime/component:viewers",
     ],
-    "internal_abseil_debug": [":abseil_debug"],
     "internal_analysis_plan": ["//components/analysis:internal_plan_main"],
     "internal_analysis_steps": [
         "//components/analysis:internal_analyze",

@@ -17,10 +17,6 @@ endforeach()
 # Declares penstock::NAME. The further arguments are the shared libraries that it may need.
 function(_penstock_library name)
   set(needed "")
-  if(NOT name STREQUAL "internal_abseil_debug")
-    # Code that is compiled without NDEBUG calls a few functions that the packaged abseil lacks.
-    list(APPEND needed penstock::internal_abseil_debug)
-  endif()
   foreach(library IN LISTS ARGN ITEMS stdc++)
     # The others are parts of the system's C library.
     if(EXISTS "${_penstock_root}/lib/lib${library}.so")

@@ -48,6 +48,12 @@ foreach(base old recent)
   penstock_image(on_${base} COMPONENTS probe REPOSITORY registry.example/probe BASE ${base}.tar)
 endforeach()
 
+# This library stands for a GPU's driver.
+add_library(cuda SHARED ${probe}/greeting.cc)
+penstock_component(uses_gpu SPEC count_words.yaml SOURCES count_words.cc STEM count_words
+  LIBRARIES "-Wl,--no-as-needed" cuda greeting "-Wl,--as-needed")
+penstock_image(on_gpu COMPONENTS uses_gpu REPOSITORY registry.example/gpu)
+
 # Each public library has, or links, all that any part of it calls.
 file(CONFIGURE OUTPUT empty.cc CONTENT "int main() {}\n")
 add_library(empty OBJECT "${CMAKE_BINARY_DIR}/empty.cc")

@@ -47,7 +47,8 @@ outputs:
         - openssl >=${{ openssl }},<4
         - xxhash >=${{ xxhash }},<0.9
         - zlib >=${{ zlib }},<2
-        # An image takes its C library and its time zones from these.
+        # An image takes its C library, its certificates and its time zones from these.
+        - ca-certificates
         - patchelf
         - sysroot_linux-64 ==${{ sysroot_linux_64 }}
         - tzdata
