@@ -179,13 +179,17 @@ def test_a_pod_that_is_starting_has_no_log_yet(cluster, server, run_id):
     assert output(cluster("logs", run_id)) == "==> train[1] (RUNNING) <==\nepoch 1"
 
 
+def test_does_not_retry_a_run_that_succeeded(cluster, succeeded):
+    assert "nothing to retry" in refusal(cluster("retry", succeeded))
+
+
 def test_prints_logs_as_a_local_run_does(cluster, succeeded):
     assert cluster("logs", succeeded).stdout == (
         "==> train[1] (SUCCEEDED) <==\nepoch 1\nepoch 2\n==> train-2 (SUCCEEDED) <==\nlast\n"
     )
     whole = cluster("logs", succeeded, "-t", "train-2", "--whole-pod")
     assert whole.stdout == launcher_log("last\n")
-    assert "has no log" in cluster("logs", succeeded, "-t", "for-loop-2[0]").stderr
+    assert "has printed nothing" in cluster("logs", succeeded, "-t", "for-loop-2[0]").stderr
     assert "no task failed" in cluster("logs", succeeded, "--failed").stderr
     assert "did you mean 'train'" in refusal(cluster("logs", succeeded, "-t", "trian"))
 

@@ -70,7 +70,7 @@ def configure(release, project, cmake, environment):
             "PENSTOCK_PYTHON": sys.executable,
         }
         defines = [f"-D{key}={value}" for key, value in settings.items()]
-        cmake("-S", project, "-B", project / name, *defines, *flags)
+        cmake("-S", project, "-B", project / name, "-Werror=dev", *defines, *flags)
         return project / name
 
     return in_folder

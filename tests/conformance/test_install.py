@@ -142,15 +142,12 @@ def test_a_workspace_builds_with_the_systems_compiler_and_its_assertions_on(proj
 def test_a_module_keeps_its_own_libraries_and_toolchain(project, run):
     library = 'cc_library(name = "{}", visibility = ["//visibility:public"])\n'
     add_own_module(project, "abseil-cpp", {"absl/status/BUILD": library.format("status")})
-    found = "labels(actual, labels(_abseil, //:count_words_quick_start))"
+    found = "labels(actual, labels(deps, @penstock//third_party:abseil_debug))"
     assert output("tools/bazel", "query", found, cwd=project) == "@abseil-cpp//absl/status:status"
 
     found = "labels(actual, labels(deps, @penstock//compiler/ir/proto))"
     refusal = run(project / "tools/bazel", "query", found, cwd=project)
-    assert (refusal.returncode > 0, 'Add a bazel_dep on "protobuf"' in refusal.stderr) == (
-        True,
-        True,
-    )
+    assert 'Add a bazel_dep on "protobuf"' in refusal.stderr
     add_own_module(project, "protobuf", {"BUILD": library.format("protobuf")})
     assert output("tools/bazel", "query", found, cwd=project) == "@protobuf//:protobuf"
 

@@ -36,8 +36,15 @@ endfunction()
 # is built only for a pipeline that uses it.
 function(_penstock_analysis_step step namespace)
   set(component ${name}_${step})
-  penstock_component(${component} SPEC "${sources}/${step}.yaml" SOURCES "${sources}/${step}.body.cc"
-    NAMESPACE "${namespace}" INCLUDE_PREFIX "${arg_INCLUDE_PREFIX}" STEM ${arg_STEM}_${step}
+  # CMake warns of a keyword whose value is empty.
+  set(options STEM ${arg_STEM}_${step})
+  if(NOT namespace STREQUAL "")
+    list(APPEND options NAMESPACE "${namespace}")
+  endif()
+  if(DEFINED arg_INCLUDE_PREFIX)
+    list(APPEND options INCLUDE_PREFIX "${arg_INCLUDE_PREFIX}")
+  endif()
+  penstock_component(${component} SPEC "${sources}/${step}.yaml" SOURCES "${sources}/${step}.body.cc" ${options}
     LIBRARIES ${name}_function penstock::internal_analysis_steps)
   _penstock_leave_unoptimized(${component}_body ${component}_program)
   set_target_properties(${component}_body ${component}_program PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -28,9 +28,9 @@ FittedTransform SmallFit(const FitOptions& options = {}) {
 
 TEST(InspectTest, ShowsEachPartAsText) {
   EXPECT_EQ(InspectAsText(SmallFit(), {.top = 2}).value(), R"(Inputs
-  x     number  8 rows, 25% null, 1 to 3, median about 2
+  x     number  8 rows, 25% null, 1 to 3
   city  text    8 rows, 0% null, 1 common token
-  y     number  8 rows, 0% null, 0 to inf, median about 0 (read only by the fit)
+  y     number  8 rows, 0% null, 0 to inf (read only by the fit)
 
 Outputs
   z     number                ZScore(x, 2, 1)

@@ -63,11 +63,14 @@ std::string ProfileText(const InputProfile& profile) {
                         CountOf(std::ssize(profile.tokens), "common token"));
   }
   if (std::isnan(profile.median)) return text;
-  const std::string median = MeasureText(profile.median, kind);
-  if (kind == Kind::kText)
-    return absl::StrCat(text, ", median length about ", median);
-  return absl::StrCat(text, ", ", RangeText(profile.low, profile.high, kind),
-                      kind == Kind::kBoolean ? "" : ", median about " + median);
+  if (kind != Kind::kText)
+    absl::StrAppend(&text, ", ", RangeText(profile.low, profile.high, kind));
+  // A profile blurs the median over its neighbours, so that it reveals no row.
+  // In a small sample those are most of the values.
+  constexpr int64_t kLeastForMedian = 40;
+  if (kind == Kind::kBoolean || profile.sampled < kLeastForMedian) return text;
+  return absl::StrCat(text, ", median ", kind == Kind::kText ? "length " : "",
+                      "about ", MeasureText(profile.median, kind));
 }
 
 Lines InputLines(const std::vector<TrainedInput>& inputs) {

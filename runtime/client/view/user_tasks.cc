@@ -248,6 +248,10 @@ class TaskFinder {
                           ir::kNeedInputPrefix)) {
       return "a task before it did not succeed";
     }
+    // Both SDKs name a branch in this way, unless the user has named it.
+    if (RE2::FullMatch(place.name, R"(condition(-\d+)+)")) {
+      return "its branch was not taken";
+    }
     return ir::IsHiddenTask(place.name)
                ? "a condition is false"
                : absl::StrCat("the condition of ", Quoted(place.name),

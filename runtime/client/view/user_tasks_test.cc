@@ -141,6 +141,13 @@ TEST(UserTasksTest, SaysWhyTheTasksOfAGroupWereSkipped) {
                   "SKIPPED e/x: a task before it did not succeed"));
 }
 
+TEST(UserTasksTest, DoesNotNameABranchThatTheUserHasNotNamed) {
+  EXPECT_THAT(
+      Rows(TasksOf(Task("condition-2", "group"), Group("group", Task("x")),
+                   {"condition-2|Skipped|Skipped"})),
+      ElementsAre("SKIPPED condition-2/x: its branch was not taken"));
+}
+
 TEST(UserTasksTest, FindsAnExitTaskUnderTheTaskThatItFollows) {
   const std::string root =
       Task("body") +

@@ -30,6 +30,7 @@ penstock_pipeline(sum SOURCES sum.cc LIBRARIES add)
 
 set(analysis tests/conformance/analysis)
 penstock_analysis(own_function SOURCES ${analysis}/own_function.cc ROW_FUNCTIONS INCLUDE_PREFIX ${analysis})
+penstock_analysis(with_no_options SOURCES ${analysis}/own_function.cc)
 penstock_pipeline(apply_own_function SOURCES ${analysis}/apply_own_function.cc
   LIBRARIES own_function own_function_sharded)
 

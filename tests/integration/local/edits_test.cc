@@ -1,5 +1,5 @@
 // Makes random edits between and during runs of random pipelines, and holds
-// each cached run to an uncached one. docs/internals/contributing.md says how
+// each cached run to an uncached one. tests/README.md says how
 // to run more rounds.
 
 #include <chrono>

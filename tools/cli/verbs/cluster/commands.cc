@@ -146,6 +146,7 @@ absl::Status PrintRunLogs(Client& client, const ClusterFlags& flags) {
   }
   const bool alone = tasks.size() == 1 && !flags.task.empty();
   absl::Status status;
+  bool all_are_empty = true;
   for (const TaskView& task : tasks) {
     const std::string title =
         absl::StrCat(runner::LabelOfPath(task.path), " (", task.state, ")");
@@ -157,9 +158,12 @@ absl::Status PrintRunLogs(Client& client, const ClusterFlags& flags) {
     } else if (!log->empty()) {
       if (!alone) std::cout << "==> " << Printable(title) << " <==\n";
       PrintLog(*log, !alone);
-    } else if (alone) {
-      Say(title + " has no log");
+      all_are_empty = false;
     }
+  }
+  if (status.ok() && all_are_empty && !tasks.empty()) {
+    Say(alone ? runner::LabelOfPath(tasks.front().path) + " has printed nothing"
+              : "the tasks have printed nothing");
   }
   return status;
 }
@@ -204,6 +208,10 @@ absl::Status StopRun(Client& client, const ClusterFlags& flags) {
 absl::Status RetryRun(Client& client, const ClusterFlags& flags) {
   PENSTOCK_ASSIGN_OR_RETURN(const client::Run run,
                             client.FindRun(flags.subject));
+  if (run.state == "SUCCEEDED") {
+    return absl::FailedPreconditionError(
+        "run " + run.id + " succeeded, so there is nothing to retry");
+  }
   PENSTOCK_RETURN_IF_ERROR(client.RetryRun(run.id));
   Say("Retrying run " + run.id);
   if (!flags.wait) return absl::OkStatus();

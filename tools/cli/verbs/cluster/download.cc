@@ -68,10 +68,9 @@ class Fetcher {
     if (uri.starts_with("minio://")) {
       const absl::Status status = view_.DownloadThroughUi(artifact, path);
       if (!absl::IsFailedPrecondition(status)) return status;
-      tried = absl::StrCat(
-          "\n  note: the host does not serve Kubeflow's UI, "
-          "which needs no login to the store: ",
-          status.message());
+      tried =
+          "\n  note: with the URL of Kubeflow's UI as the host, this needs no "
+          "login to the store";
     }
     const absl::Status status =
         client::Download(StoreAt(client::StoreEndpointOf(artifact)), uri, path);
