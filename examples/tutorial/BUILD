@@ -1,6 +1,7 @@
 # The project of `penstock init`, as the tutorial and the guide to testing leave it.
 
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//codegen:defs.bzl", "penstock_component", "penstock_pipeline")
 
 # The sources include generated headers by their bare names, as in the top folder of a project.

@@ -5,7 +5,10 @@
 #include "penstock/runtime/analysis/analysis.h"
 #include "penstock/runtime/analysis/io.h"
 
-using namespace penstock::analysis;
+using penstock::analysis::DataFile;
+using penstock::analysis::Fit;
+using penstock::analysis::Inputs;
+using penstock::analysis::Outputs;
 
 void Preprocess(Inputs& in, Outputs& out);
 

@@ -4,7 +4,8 @@
 
 #include "penstock/runtime/analysis/row.h"
 
-using namespace penstock::analysis;
+using penstock::analysis::FittedTransform;
+using penstock::analysis::Row;
 
 absl::Status Serve() {
   auto fitted = FittedTransform::Load("trips.fitted");
