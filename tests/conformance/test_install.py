@@ -20,13 +20,16 @@ cc_library(name = "a", srcs = ["a.cc"])
 filegroup(name = "none")
 cc_toolchain_config(
     name = "config",
-    tool_paths = {tool: "/own/" + tool for tool in "ar cpp gcc ld nm objdump strip".split(" ")},
-    **{key: "own" for key in ["abi_libc_version", "abi_version", "compiler", "cpu",
-        "host_system_name", "target_libc", "target_system_name", "toolchain_identifier"]})
+    tool_paths = {tool: "/own/" + tool
+        for tool in "ar cpp gcc ld llvm-cov nm objcopy objdump strip".split(" ")},
+    abi_libc_version = "own", abi_version = "own", compiler = "own", cpu = "own",
+    host_system_name = "own", target_libc = "own", target_system_name = "own",
+    toolchain_identifier = "own")
 cc_toolchain(
     name = "own",
     toolchain_config = ":config",
-    **{kind + "_files": ":none" for kind in "all compiler dwp linker objcopy strip".split(" ")})
+    all_files = ":none", compiler_files = ":none", dwp_files = ":none", linker_files = ":none",
+    objcopy_files = ":none", strip_files = ":none")
 toolchain(
     name = "toolchain",
     toolchain = ":own",

@@ -189,8 +189,8 @@ def test_a_failed_run_ends_with_its_cause(command, run):
 
 @pytest.mark.parametrize(
     ("pipeline", "size"),
-    [(fill, "1m"), (main, "16k"), (main, "96k"), (main, "160k"), (main, "400k")],
-    ids=["output", "16k", "96k", "160k", "400k"],
+    [(fill, "1m"), (main, "16k"), (main, "96k"), (main, "160k"), (main, "240k")],
+    ids=["output", "16k", "96k", "160k", "240k"],
 )
 def test_a_full_disk_fails_cleanly_and_the_run_carries_on(pipeline, size, command, run, tmp_path):
     script = f"""
