@@ -127,6 +127,13 @@ def test_a_new_project_builds_runs_and_passes_its_test(project):
     assert "1 test passes" in output("tools/bazel", "test", "//...", cwd=project)
 
 
+def test_a_workspace_has_every_rule_and_library(project):
+    use_workspace(project)
+    needed = output("tools/bazel", "cquery", "deps(//:image + //:pipeline_test)", cwd=project)
+    assert "@penstock//runtime/runner:runner" in needed
+
+
+@pytest.mark.cold
 def test_a_workspace_builds_with_the_systems_compiler_and_its_assertions_on(project):
     """This also shows that no source relies on a precompiled header, which only Clang gets."""
     use_workspace(project)
