@@ -12,8 +12,7 @@ import pytest
 from container_engine import Podman
 from kfp_api import SpecReader
 from kfp_server import KfpServer
-
-CHECKOUT = Path(__file__).resolve().parents[2]
+from projects import CHECKOUT, output
 
 # No test pulls an image. Those of containers name their engine.
 os.environ["PENSTOCK_ENGINE"] = "none"
@@ -61,8 +60,8 @@ def built():
 def release(tmp_path_factory):
     """The release archive, unpacked and then moved to a path with a space."""
     folder = tmp_path_factory.mktemp("release")
-    archive = subprocess.check_output([CHECKOUT / "tools/release", folder], text=True).strip()
-    subprocess.run(["tar", "-xf", archive], cwd=folder, check=True)
+    archive = output(CHECKOUT / "tools/release", folder)
+    output("tar", "-xf", archive, cwd=folder)
     os.remove(archive)
     (unpacked,) = folder.iterdir()
     yield unpacked.rename(folder / "moved here")

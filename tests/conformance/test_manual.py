@@ -1,28 +1,27 @@
 """The manual's code compiles, and its links and the files that it names exist."""
 
-import subprocess
 from pathlib import Path
 
 import pytest
 from manual import Manual, compiling_targets, source_of, stale_mentions
+from projects import CHECKOUT, output
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 # The manual quotes the examples, and the project that `penstock init` writes.
 QUOTED = ("examples", "tools/cli/verbs/init")
 
 
-def output(*command):
-    return subprocess.check_output(command, cwd=CHECKOUT, text=True)
-
-
 def files(*patterns):
     """The checkout's files that Git does not ignore."""
-    names = output("git", "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns)
+    names = output(
+        "git", "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns, cwd=CHECKOUT
+    )
     return [CHECKOUT / name for name in names.split("\0") if (CHECKOUT / name).is_file()]
 
 
 def query(expression, form):
-    return output("tools/bazel", "query", "--noshow_progress", f"--output={form}", expression)
+    return output(
+        "tools/bazel", "query", "--noshow_progress", f"--output={form}", expression, cwd=CHECKOUT
+    )
 
 
 def expect_none(faults):
@@ -32,7 +31,7 @@ def expect_none(faults):
 
 @pytest.fixture(scope="module")
 def cmark():
-    return Path(output("tools/environment").strip()) / "bin/cmark-gfm"
+    return Path(output(CHECKOUT / "tools/environment")) / "bin/cmark-gfm"
 
 
 @pytest.fixture(scope="module")

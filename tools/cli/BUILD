@@ -102,13 +102,13 @@ penstock_cc_library(
     ],
 )
 
-# penstock_pipeline links this, in any workspace.
 fixed_runfile(
     name = "cluster_program",
     src = "//tools:penstock-cluster",
     path = "penstock/tools/penstock-cluster",
 )
 
+# penstock_pipeline links this, in any workspace.
 penstock_cc_library(
     name = "pipeline_main",
     srcs = ["pipeline_main.cc"],
